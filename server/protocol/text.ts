@@ -1,0 +1,44 @@
+export type JsonObject = Record<string, unknown>;
+export type Plan = string | JsonObject;
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** JavaScript compares UTF-16 units, which puts an emoji before "～"; other languages do not. */
+function byCodePoint(left: string, right: string): number {
+  for (let index = 0; index < left.length && index < right.length; index++) {
+    const difference = (left.codePointAt(index) ?? 0) - (right.codePointAt(index) ?? 0);
+    if (difference !== 0) return difference;
+  }
+  return left.length - right.length;
+}
+
+/** Compact JSON with keys sorted by code point at every depth. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value) ?? "null";
+  const members = Object.keys(value)
+    .filter((key) => value[key] !== undefined)
+    .sort(byCodePoint)
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
+  return `{${members.join(",")}}`;
+}
+
+/** The text that stands for a plan, however its file was saved. */
+export function planText(plan: Plan): string {
+  return typeof plan === "string"
+    ? plan.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")
+    : canonicalJson(plan);
+}
+
+/** The first line that says something, cut to fit a list. */
+export function headline(text: string, length = 120): string {
+  const line = (/\S.*/.exec(text)?.[0] ?? "").trim();
+  const characters = [...line.slice(0, length * 2 + 2)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : line;
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { Actor } from "@/server/protocol/actor";
+import { RootTaskAnchor } from "@/server/protocol/fields";
+import { Verdict } from "@/server/protocol/review/reply";
+import * as record from "@/server/protocol/run/records";
+import { Policy } from "@/server/protocol/settings";
+import { Attachment, PlanField } from "./run-inputs";
+
+export const RunSummary = z
+  .object({
+    id: z.string(),
+    url: z.string(),
+    project_id: z.string(),
+    title: z.string(),
+    scope: record.Scope,
+    phase: record.Phase,
+    status: record.RunStatus,
+    waiting_on: record.WaitingOn,
+    parked_reason: record.ParkedReason.nullable(),
+    version: z.int(),
+    sequence: z.int(),
+    root_trace_id: z.string(),
+    revision: z.int().describe("From 1; 0 until there is a plan."),
+    approved_revision: z.int().nullable(),
+    rounds_spent: z.int(),
+    max_review_rounds: z.int(),
+    author: record.Author,
+    repository: z.string().nullable(),
+    external_id: z.string().nullable(),
+    created_at: z.string(),
+    updated_at: z.string(),
+  })
+  .meta({ id: "RunSummary" });
+export type RunSummary = z.infer<typeof RunSummary>;
+
+export const AllowedDecision = z.object({
+  decision: record.DecisionKind,
+  label: z.string(),
+  effect: z.string(),
+  needs_reason: z.boolean(),
+  /** Present where the decision raises a bound. */
+  extra: z.object({ unit: z.string(), default: z.int() }).nullable(),
+});
+export type AllowedDecision = z.infer<typeof AllowedDecision>;
+
+export const RunView = RunSummary.extend({
+  anchor: RootTaskAnchor.nullable(),
+  request: z.string().nullable(),
+  policy: Policy.describe("The project's policy, tightened once a person has refused."),
+  approved_by: Actor.nullable(),
+  approved_plan: PlanField.nullable().describe(
+    "The text to follow, where a person edited it before approving.",
+  ),
+  attention: z
+    .object({ reason: record.ItemReason, detail: z.string(), alarm: z.boolean(), since: z.string() })
+    .nullable()
+    .describe("Why a person is needed."),
+  revisions: z.array(record.Revision),
+  rounds: z.array(record.Round.extend({ findings: z.array(record.Finding) })),
+  late_verdicts: z.array(
+    record.Exchange.extend({ revision: z.int(), verdict: Verdict, created_at: z.string() }),
+  ),
+  findings: z.array(record.Finding),
+  decisions: z.array(record.Decision).describe("People's decisions, with their notes and comments."),
+  allowed_decisions: z.array(AllowedDecision).describe("What a person may decide now; empty for agents."),
+  collected: z.boolean().describe("An agent has read this version of the run."),
+  tokens_spent: z.int(),
+  next: z.string().describe("What the agent should do now."),
+}).meta({ id: "Run" });
+export type RunView = z.infer<typeof RunView>;
+
+export const RevisionView = z.object({
+  revision: z.int(),
+  digest: z.string(),
+  plan: PlanField,
+  attachments: z.array(Attachment),
+});
+export type RevisionView = z.infer<typeof RevisionView>;
+
+export const TranscriptView = z.object({
+  prompt: z.string(),
+  replies: z.array(z.string()).describe("Two where the first was unclear."),
+});
+export type TranscriptView = z.infer<typeof TranscriptView>;
+
+export const EventView = z.object({
+  sequence: z.int(),
+  type: z.string(),
+  trace_id: z.string().nullable(),
+  actor: Actor,
+  created_at: z.string(),
+  summary: z.string(),
+  data: z.record(z.string(), z.unknown()),
+  hash: z.string(),
+});
+export type EventView = z.infer<typeof EventView>;
