@@ -16,6 +16,8 @@ export function dataFolder(variables: Variables = process.env) {
     agentKey: join(root, "agent.key"),
     /** Where the server that last used this folder listens. */
     address: join(root, "address"),
+    /** The link that makes the first admin; there only while no admin exists. */
+    firstAdminLink: join(root, "first-admin-link"),
   };
 }
 
