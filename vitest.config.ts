@@ -4,6 +4,8 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     include: ["{server,cli,client,local,components,test}/**/*.test.{ts,tsx}"],
+    // The workers share one PostgreSQL server, which starts on first use and ends with this process.
+    env: { COUNTERSIGN_TEST_OWNER: String(process.pid) },
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

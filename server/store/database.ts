@@ -1,0 +1,81 @@
+import { chmod, mkdir } from "node:fs/promises";
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import type { DataFolder } from "@/local/data-folder";
+import { PrismaClient } from "@/server/store/generated/client";
+import { migrate } from "./migrate";
+import { DEADLINE_MS } from "./pool";
+import { connectToServer } from "./postgres-server";
+
+export type Statement = { name?: string; text: string; values?: unknown[] };
+
+/** What differs between the embedded database and a PostgreSQL server. */
+export interface Backend {
+  kind: "embedded" | "server";
+  /** On the embedded database it has one connection: while you hold it, every other query waits. */
+  pool: pg.Pool;
+  /** Lets one replica at a time do `work`, which may use the pool. Not re-entrant. */
+  withStartupLock<T>(work: () => Promise<T>): Promise<T>;
+  /** Throws a Refusal when the disk is nearly full. */
+  assertWritable(): void;
+  /** Drives the embedded database's upkeep. */
+  countCommit(): void;
+  /** Hears other replicas. Messages sent while it reconnects are lost. The embedded database has none. */
+  listen(channel: string, onMessage: (payload: string) => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface Database extends Backend {
+  prisma: PrismaClient;
+  /** A statement with a name is prepared once per connection. */
+  query<Row>(statement: Statement): Promise<Row[]>;
+}
+
+export interface DatabaseOptions {
+  url: string | undefined;
+  folder: DataFolder;
+  /** How long a query or a transaction may take. */
+  deadlineMs?: number;
+}
+
+/** The database is migrated when this resolves. */
+export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+  const backend = await openBackend(options);
+  try {
+    await backend.withStartupLock(() => migrate(backend.pool));
+  } catch (error) {
+    await backend.close();
+    throw error;
+  }
+  const prisma = new PrismaClient({ adapter: new PrismaPg(backend.pool) });
+  let closing: Promise<void> | undefined;
+  return {
+    ...backend,
+    prisma,
+    query: (statement) => query(backend.pool, statement),
+    close: () => (closing ??= prisma.$disconnect().finally(backend.close)),
+  };
+}
+
+async function openBackend({ url, folder, deadlineMs = DEADLINE_MS }: DatabaseOptions): Promise<Backend> {
+  if (url) return connectToServer(url, deadlineMs);
+  await mkdir(folder.root, { recursive: true, mode: 0o700 });
+  await chmod(folder.root, 0o700);
+  // Loaded on demand, so that a deployment on a PostgreSQL server needs no native add-on.
+  const { startEmbedded } = await import("./embedded/backend");
+  return startEmbedded(folder, deadlineMs);
+}
+
+/** Unlike `pool.query`, this keeps the connection and its prepared statements after a refused statement. */
+async function query<Row>(pool: pg.Pool, statement: Statement): Promise<Row[]> {
+  const client = await pool.connect();
+  let broken = false;
+  try {
+    return (await client.query(statement)).rows;
+  } catch (error) {
+    broken = !(error instanceof pg.DatabaseError && error.severity === "ERROR");
+    throw error;
+  } finally {
+    client.release(broken);
+  }
+}

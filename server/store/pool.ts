@@ -1,0 +1,41 @@
+import pg from "pg";
+import { log } from "@/server/log";
+
+export const DEADLINE_MS = 30_000;
+
+const deadlines = new WeakMap<pg.PoolClient, NodeJS.Timeout>();
+
+/**
+ * A pool that bounds both the wait for a connection and the time that anyone holds one, so the deadline covers
+ * Prisma and the job queue too. `onOverdue` runs after the late connection has been cut.
+ */
+export function boundedPool(config: pg.PoolConfig, deadlineMs: number, onOverdue?: () => void): pg.Pool {
+  const pool = new pg.Pool({ connectionTimeoutMillis: deadlineMs, ...config });
+  pool.on("error", (error) => log.warn({ cause: error.message }, "Lost an idle database connection"));
+  // A connection in use reports its failure to its query as well. Unheard, the event would end the process.
+  pool.on("connect", (client) => client.on("error", () => {}));
+  pool.on("acquire", (client) => {
+    const cut = () => {
+      client.connection.stream.destroy(new Error(`The database did not finish within ${deadlineMs} ms.`));
+      onOverdue?.();
+    };
+    deadlines.set(client, setTimeout(cut, deadlineMs));
+  });
+  pool.on("release", (_error, client) => clearTimeout(deadlines.get(client)));
+  return pool;
+}
+
+/** For work that grows with the data, such as a migration. The connection is not used again. */
+export async function withoutDeadline<T>(
+  pool: pg.Pool,
+  work: (client: pg.PoolClient) => Promise<T>,
+): Promise<T> {
+  const client = await pool.connect();
+  clearTimeout(deadlines.get(client));
+  try {
+    await client.query("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
+    return await work(client);
+  } finally {
+    client.release(true);
+  }
+}
