@@ -1,10 +1,13 @@
 // Scripts in plain JavaScript run on a fresh clone, so whatever they import at the top is part of Node.
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const ROOT = dirname(import.meta.dirname);
 
 export const installed = (program) => join(ROOT, "node_modules", ".bin", program);
+
+export const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
 export function fail(message, status = 1) {
   console.error(message);

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, join, relative } from "node:path";
+import { build } from "esbuild";
+import { fail, installed, ROOT, readJson, run } from "./run.js";
+
+const DIST = join(ROOT, "dist");
+
+// Every file lies directly in dist/, which is how local/package-root.ts finds the package.
+const BUNDLES = [
+  {
+    entryPoints: { server: "server/main.ts", database: "server/store/embedded/child.ts" },
+    chunkNames: "server-[hash]",
+    packages: "external",
+    define: { "process.env.NODE_ENV": '"production"' },
+  },
+  {
+    // Its dependencies are inside, and each subcommand is a chunk, so that Node reads little at start-up.
+    entryPoints: { cli: "cli/main.ts" },
+    chunkNames: "cli-[hash]",
+    minifySyntax: true,
+    minifyWhitespace: true,
+    // CommonJS dependencies call `require` for Node's own modules.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  },
+  { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
+];
+
+export async function bundle() {
+  const shared = { absWorkingDir: ROOT, outdir: DIST, platform: "node", target: "node20", format: "esm" };
+  const results = await Promise.allSettled(
+    BUNDLES.map((options) => build({ ...shared, ...options, bundle: true, splitting: true, metafile: true })),
+  );
+  if (results.some(({ status }) => status === "rejected")) fail("The build failed.");
+
+  const outputs = Object.assign({}, ...results.map(({ value }) => value.metafile.outputs));
+  assertImportsAreShipped(outputs);
+  for (const file of readdirSync(DIST)) {
+    if (file.endsWith(".js") && !outputs[`dist/${file}`]) rmSync(join(DIST, file));
+  }
+}
+
+/** Such an import would work in a checkout and fail once installed. */
+function assertImportsAreShipped(outputs) {
+  const shipped = Object.keys(readJson("package.json").dependencies);
+  for (const [file, { imports }] of Object.entries(outputs)) {
+    for (const { path, external } of imports) {
+      if (!external || isBuiltin(path) || /^[.<]/.test(path)) continue;
+      if (shipped.some((name) => path === name || path.startsWith(`${name}/`))) continue;
+      fail(`${file} imports ${path}, which is not among the dependencies in package.json.`);
+    }
+  }
+}
+
+export function writeClientTypes() {
+  const types = join(DIST, "types");
+  rmSync(types, { recursive: true, force: true });
+  run(installed("tsc"), ["--project", "tsconfig.client.json"], { quiet: true });
+
+  // The compiler leaves import paths as written, and only this project knows `@/` or may omit the extension.
+  for (const name of readdirSync(types, { recursive: true }).filter((path) => path.endsWith(".d.ts"))) {
+    const file = join(types, name);
+    const top = relative(dirname(file), types) || ".";
+    const portable = readFileSync(file, "utf8").replace(
+      /(from |import\(?\s?)"(@\/|\.\.?\/)([^"]+?)(?:\.[jt]s)?"/g,
+      (_match, keyword, start, path) => `${keyword}"${start === "@/" ? `${top}/` : start}${path}.js"`,
+    );
+    writeFileSync(file, portable);
+  }
+}

@@ -1,3 +1,0 @@
-import { generateClient } from "./prisma-client.js";
-
-generateClient();
