@@ -1,0 +1,13 @@
+import Link from "next/link";
+import { Doorway } from "@/components/account/doorway";
+import { buttonStyle } from "@/components/ui/button";
+
+export default function NotFound() {
+  return (
+    <Doorway title="Page not found" lead="Nothing lives at this address. Check the link for a missing part.">
+      <Link href="/" className={buttonStyle({ variant: "primary", size: "lg" })}>
+        Go to the inbox
+      </Link>
+    </Doorway>
+  );
+}

@@ -1,0 +1,21 @@
+import { TRPCClientError } from "@trpc/client";
+import type { RefusalBody } from "@/server/protocol/refusal";
+
+export function refusalOf(error: unknown): RefusalBody | undefined {
+  return (error instanceof TRPCClientError && error.data?.refusal) || undefined;
+}
+
+export function isSignedOut(error: unknown): boolean {
+  return error instanceof TRPCClientError && error.data?.httpStatus === 401;
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof TRPCClientError && !error.data)
+    return "The server did not answer. Check the connection.";
+  return refusalOf(error)?.message ?? (error instanceof Error ? error.message : String(error));
+}
+
+/** What the server found wrong with one field of the input. */
+export function fieldError(error: unknown, field: string): string | undefined {
+  return refusalOf(error)?.issues?.find((issue) => issue.path[0] === field)?.message;
+}

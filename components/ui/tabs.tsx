@@ -1,0 +1,79 @@
+import { Tabs as Radix, ToggleGroup } from "radix-ui";
+import type { ReactNode } from "react";
+import { cn } from "./cn";
+
+export type Tab = { id: string; label: string; count?: number; content: ReactNode };
+
+type TabsProps = { label: string; tabs: Tab[]; value: string; onChange: (id: string) => void };
+
+/** Fills a flex column. Only the chosen tab is mounted. */
+export function Tabs({ label, tabs, value, onChange }: TabsProps) {
+  return (
+    <Radix.Root value={value} onValueChange={onChange} className="flex flex-1 flex-col md:min-h-0">
+      <Radix.List
+        aria-label={label}
+        className="sticky top-0 z-10 flex shrink-0 overflow-x-auto border-b bg-canvas px-2 [scrollbar-width:none] md:px-4"
+      >
+        {tabs.map((tab) => (
+          <Radix.Trigger
+            key={tab.id}
+            value={tab.id}
+            className="relative flex h-11 shrink-0 items-center gap-1.5 px-2 font-medium text-muted -outline-offset-2 after:absolute after:inset-x-2 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent md:h-9"
+          >
+            {tab.label}
+            <Count value={tab.count} />
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      {tabs.map((tab) => (
+        <Radix.Content
+          key={tab.id}
+          value={tab.id}
+          className="@container relative flex-1 -outline-offset-2 md:min-h-0 md:overflow-y-auto"
+        >
+          {tab.content}
+        </Radix.Content>
+      ))}
+    </Radix.Root>
+  );
+}
+
+export function Count({ value, className }: { value?: number; className?: string }) {
+  if (!value) return null;
+  return (
+    <span className={cn("rounded-full bg-hover px-1.5 py-px text-muted text-xs tabular-nums", className)}>
+      {value.toLocaleString("en")}
+    </span>
+  );
+}
+
+type SegmentedProps<Value extends string> = {
+  label: string;
+  options: Record<Value, string>;
+  value: Value;
+  onChange: (value: Value) => void;
+  className?: string;
+};
+
+/** One choice among a few, all in view. */
+export function Segmented<Value extends string>(props: SegmentedProps<Value>) {
+  return (
+    <ToggleGroup.Root
+      type="single"
+      aria-label={props.label}
+      value={props.value}
+      onValueChange={(value) => value && props.onChange(value as Value)}
+      className={cn("inline-flex h-11 shrink-0 rounded-md bg-hover p-0.5 md:h-8", props.className)}
+    >
+      {Object.entries<string>(props.options).map(([value, label]) => (
+        <ToggleGroup.Item
+          key={value}
+          value={value}
+          className="rounded-[5px] border border-transparent px-2.5 font-medium text-muted hover:text-ink aria-checked:border-line aria-checked:bg-canvas aria-checked:text-ink"
+        >
+          {label}
+        </ToggleGroup.Item>
+      ))}
+    </ToggleGroup.Root>
+  );
+}
