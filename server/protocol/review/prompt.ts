@@ -1,7 +1,7 @@
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { Finding } from "@/server/protocol/run/records";
 import { canonicalJson, type Plan, planText } from "@/server/protocol/text";
-import { enclose, MATERIAL_RULES, type Material } from "./material";
+import { enclose, FINDING_LABEL, MATERIAL_RULES, type Material } from "./material";
 
 // No line here may read as a verdict, or a reviewer that repeats its input would give one.
 const INSTRUCTIONS = `You are reviewing a plan that another agent wrote, before any of it is carried out. Be its adversary: look for flawed assumptions, missing phases, ordering hazards and broken conventions.
@@ -20,9 +20,6 @@ If you cannot write JSON, write your review and end it with the line "VERDICT: A
 ${MATERIAL_RULES}`;
 
 const REMINDER = "\nThat is all the material. Now give your own review, in the form asked for above.\n";
-
-/** Opens the label of a piece that a reviewer or a person wrote. */
-export const FINDING_LABEL = "finding ";
 
 function findingMaterial({ id, severity, title, detail, quote, origin, history }: Finding): Material[] {
   const notes = history.filter(({ kind, note }) => kind !== "rebutted" && note);

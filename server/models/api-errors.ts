@@ -1,0 +1,48 @@
+import { APICallError } from "@ai-sdk/provider";
+import { kindFromText, Outage } from "./backend";
+
+function retryAfterMs({
+  responseHeaders: headers = {},
+  responseBody = "",
+}: APICallError): number | undefined {
+  const after = headers["retry-after"];
+  // Gemini sends no header.
+  const inBody = /"retryDelay":\s*"([\d.]+)s"/.exec(responseBody)?.[1];
+  const wait = [
+    Number(headers["retry-after-ms"]),
+    Number(after) * 1000,
+    Date.parse(after ?? "") - Date.now(),
+    Number(inBody) * 1000,
+  ].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+/** A connection that fails on every address has its reasons in a list, and no message. */
+function describe(error: unknown): string {
+  if (error instanceof AggregateError) return describe(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function outageOf(error: unknown): Outage {
+  if (error instanceof Outage) return error;
+  if (!APICallError.isInstance(error) || error.statusCode === undefined) {
+    return new Outage("passing", `the call failed: ${describe((error as Error).cause ?? error)}`);
+  }
+  const { statusCode: status, responseBody: body = "", message } = error;
+  if (status < 300) return new Outage("passing", `the answer is not a model's reply: ${body || message}`);
+
+  const mayPass = status >= 500 || [408, 409, 429].includes(status);
+  const stated = status === 413 ? "too_long" : kindFromText(`${message} ${body}`);
+  const kind = stated ?? (mayPass ? "passing" : "lasting");
+  const cause = `HTTP ${status}: ${message || body || "no reason given"}`;
+  return new Outage(kind, cause, { retryAfterMs: retryAfterMs(error) });
+}
+
+/** Whether a server may have refused the request for its JSON schema. Some say so, and some say only 400. */
+export function mayRefuseSchema(error: unknown, vaguely: boolean): boolean {
+  if (!APICallError.isInstance(error)) return false;
+  const { statusCode: status = 0, responseBody: body = "" } = error;
+  if (status < 400 || kindFromText(body)) return false;
+  const named = /response_?format|schema|output_config|text\.format|structured output|grammar|json mode/i;
+  return named.test(body) || (vaguely && [400, 422].includes(status));
+}

@@ -1,0 +1,84 @@
+import type { LanguageModelV3, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import type { Variables } from "@/local/data-folder";
+import { mayRefuseSchema, outageOf } from "./api-errors";
+import { type Backend, jsonSchemaOf, Outage, type Reply } from "./backend";
+import { VENDORS, type Vendor } from "./vendors";
+
+/** The parts of the vendors' answers that the AI SDK does not pass on. */
+type RawAnswer = {
+  status?: string;
+  modelVersion?: string;
+  promptFeedback?: { blockReason?: string };
+  choices?: { message?: { refusal?: string | null } }[];
+  output?: { content?: { refusal?: string }[] | null }[];
+};
+
+function refusalIn(raw: RawAnswer): string | undefined {
+  const part = raw.output?.flatMap(({ content }) => content ?? []).find(({ refusal }) => refusal);
+  return part?.refusal || raw.choices?.[0]?.message?.refusal || raw.promptFeedback?.blockReason;
+}
+
+/** Looks at how the reply ended before anyone reads it: half a review may look like a whole one. */
+function replyOf(
+  { content, finishReason, usage, response }: LanguageModelV3GenerateResult,
+  asked: string,
+): Reply {
+  const raw = (response?.body ?? {}) as RawAnswer;
+  const spent = {
+    text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    model: response?.modelId || raw.modelVersion || asked,
+    usage: { input: usage.inputTokens.total, output: usage.outputTokens.total },
+  };
+  const { unified, raw: stated } = finishReason;
+  const refusal = refusalIn(raw) ?? (unified === "content-filter" ? (stated ?? unified) : undefined);
+  if (refusal) throw new Outage("passing", `the model refused to answer: ${refusal}`, { spent });
+  if (stated === "model_context_window_exceeded") {
+    throw new Outage("too_long", "the prompt left no room for a reply", { spent });
+  }
+  // Compatible servers have their own words for a normal end, or none.
+  const ended =
+    unified === "stop" || (unified === "other" && /^(?:|eos\w*|end\w*|stop\w*)$/i.test(stated ?? ""));
+  if (ended && (raw.status ?? "completed") === "completed") return spent;
+  throw new Outage("passing", `the reply was cut off (${stated ?? raw.status ?? unified})`, { spent });
+}
+
+/** Calls the provider's model directly: `generateText` adds tools, steps and telemetry that a review has no use for. */
+export function apiBackend(vendor: Vendor, modelId: string, variables: Variables): Backend {
+  let loading: Promise<LanguageModelV3> | undefined;
+  let takesSchema = true;
+
+  return async ({ prompt, schema }, abortSignal) => {
+    loading ??= import("./http").then(({ createFetch }) =>
+      vendor.load(modelId, variables, createFetch(variables)),
+    );
+    const model = await loading;
+    const generate = (withSchema: boolean) =>
+      model.doGenerate({
+        prompt: [{ role: "user", content: [{ type: "text", text: prompt }] }],
+        responseFormat: withSchema
+          ? { type: "json", name: "answer", schema: jsonSchemaOf(schema) }
+          : undefined,
+        providerOptions: vendor.options,
+        abortSignal,
+      });
+
+    async function negotiate() {
+      if (!takesSchema) return generate(false);
+      try {
+        return await generate(true);
+      } catch (error) {
+        if (!mayRefuseSchema(error, vendor === VENDORS.compatible)) throw error;
+        // The prompt describes the shape too.
+        const result = await generate(false);
+        takesSchema = false;
+        return result;
+      }
+    }
+
+    try {
+      return replyOf(await negotiate(), modelId);
+    } catch (error) {
+      throw outageOf(error);
+    }
+  };
+}

@@ -1,0 +1,128 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LimitFunction } from "p-limit";
+import pRetry from "p-retry";
+import type { Reviewer, Tokens } from "@/server/protocol/review/reply";
+import { plural } from "@/server/protocol/text";
+import { type Backend, Outage, type Reply } from "./backend";
+import type { Answer, NoAnswer, Question } from "./types";
+
+export type Seat = { reviewer: Reviewer; backend: Backend; limit: LimitFunction };
+export type Pace = {
+  deadlineMs: number;
+  /** Before the first retry; it doubles, with jitter. */
+  backoffMs: number;
+  pause(ms: number, signal: AbortSignal): Promise<unknown>;
+};
+
+export const PATIENCE = {
+  backoffMs: 300,
+  pause: (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal }),
+};
+const RETRIES = 3;
+/** A longer Retry-After is not waited out here: the next reviewer is asked, or the caller is told when to return. */
+const LONGEST_PAUSE_MS = 20_000;
+const DAY_SECONDS = 86_400;
+
+/** One call, in its turn. The deadline runs from the end of the queue. */
+function callOnce(seat: Seat, question: Question<unknown>, { deadlineMs }: Pace, signal: AbortSignal) {
+  const call = new AbortController();
+  const cancel = () => call.abort(signal.reason);
+  const timeOut = () =>
+    call.abort(new Outage("timeout", `no answer within ${plural(deadlineMs / 1000, "second")}`));
+  signal.addEventListener("abort", cancel);
+  return new Promise<Reply>((resolve, reject) => {
+    call.signal.addEventListener("abort", () => reject(call.signal.reason));
+    void seat.limit(async () => {
+      if (signal.aborted) return cancel();
+      const timer = setTimeout(timeOut, deadlineMs);
+      await seat.backend(question, call.signal).then(resolve, reject);
+      clearTimeout(timer);
+    });
+  }).finally(() => signal.removeEventListener("abort", cancel));
+}
+
+function count(tokens: Tokens, prompt: string, { text, usage }: Reply): void {
+  const estimate = (sent: string) => Math.ceil(Buffer.byteLength(sent) / 4);
+  tokens.input += Math.ceil(usage?.input || estimate(prompt));
+  tokens.output += Math.ceil(usage?.output ?? estimate(text));
+  tokens.estimated ||= !usage?.input || usage.output === undefined;
+}
+
+/** A whole reply from one reviewer, with retries. Every reply that was paid for is added to `tokens`. */
+function obtain<T>(seat: Seat, question: Question<T>, tokens: Tokens, pace: Pace, signal: AbortSignal) {
+  let timeouts = 0;
+  async function attempt() {
+    const reply = await callOnce(seat, question, pace, signal);
+    const reading = question.read(reply.text);
+    if (reading.kind === "incomplete") throw new Outage("passing", reading.why, { spent: reply });
+    count(tokens, question.prompt, reply);
+    return { reply, reading };
+  }
+  return pRetry(attempt, {
+    retries: RETRIES,
+    minTimeout: pace.backoffMs,
+    randomize: true,
+    signal,
+    onFailedAttempt({ error }) {
+      if (error instanceof Outage && error.detail.spent) count(tokens, question.prompt, error.detail.spent);
+    },
+    async shouldRetry({ error }) {
+      if (!(error instanceof Outage)) return false;
+      if (error.kind === "timeout") return ++timeouts < 2;
+      const { retryAfterMs = 0 } = error.detail;
+      if (error.kind !== "passing" || retryAfterMs > LONGEST_PAUSE_MS) return false;
+      if (retryAfterMs > 0) await pace.pause(retryAfterMs, signal);
+      return true;
+    },
+  });
+}
+
+export async function askInTurn<T>(
+  question: Question<T>,
+  seats: Seat[],
+  setup: { pace: Pace; clean(cause: string): string },
+  signal: AbortSignal,
+): Promise<Answer<T> | NoAnswer> {
+  // Many reviews may share one signal.
+  setMaxListeners(0, signal);
+  const tokens = { input: 0, output: 0, estimated: false };
+  const outages: Outage[] = [];
+  const causes: string[] = [];
+
+  for (const seat of seats) {
+    const started = performance.now();
+    try {
+      const first = await obtain(seat, question, tokens, setup.pace, signal);
+      const last =
+        first.reading.kind === "clear" ? first : await obtain(seat, question, tokens, setup.pace, signal);
+      return {
+        kind: "answer",
+        value: last.reading.value,
+        reviewer: seat.reviewer,
+        model: last.reply.model,
+        replies: [...new Set([first, last])].map(({ reply }) => reply.text),
+        workspace: last.reply.workspace ?? null,
+        tokens,
+        duration_ms: Math.round(performance.now() - started),
+      };
+    } catch (error) {
+      signal.throwIfAborted();
+      const outage = error instanceof Outage ? error : new Outage("lasting", String(error));
+      outages.push(outage);
+      causes.push(`${seat.reviewer.name}: ${setup.clean(outage.message)}`);
+    }
+  }
+
+  // The earliest that any of them may answer. One that named no time may be back at any moment.
+  const waits = outages.flatMap(
+    ({ kind, detail }) => detail.retryAfterMs ?? (/passing|timeout/.test(kind) ? 0 : []),
+  );
+  const wait = waits.length > 0 ? Math.min(Math.ceil(Math.min(...waits) / 1000), DAY_SECONDS) : 0;
+  return {
+    kind: outages.length > 0 && outages.every(({ kind }) => kind === "too_long") ? "too_long" : "outage",
+    cause: causes.join("\n") || "No reviewer is configured.",
+    retry_after_seconds: wait || null,
+    tokens,
+  };
+}

@@ -1,0 +1,67 @@
+import { execa } from "execa";
+import type { Variables } from "@/local/data-folder";
+import { kindFromText, MAX_REPLY_BYTES, Outage } from "./backend";
+
+export type Launch = {
+  file: string;
+  args?: string[];
+  shell?: boolean;
+  cwd?: string;
+  env: Variables;
+  input: string;
+  /** The program's own account of a failure, where it gives one on standard output. */
+  failureIn?(stdout: string): string | undefined;
+};
+
+const running = new Set<() => void>();
+process.once("exit", () => {
+  for (const kill of running) kill();
+});
+
+/** Runs a program to its end and gives its standard output. Whatever it started ends with it. */
+export async function runChild(launch: Launch, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted();
+  const { file, args = [], failureIn, ...options } = launch;
+  const child = execa(file, args, {
+    ...options,
+    extendEnv: false,
+    detached: true,
+    reject: false,
+    maxBuffer: MAX_REPLY_BYTES,
+  });
+  function kill() {
+    if (!running.delete(kill) || child.pid === undefined) return;
+    try {
+      process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // The whole group has ended already.
+    }
+  }
+  function abandon() {
+    kill();
+    // A process that left the group could hold these open for ever.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+  running.add(kill);
+  child.once("exit", kill);
+  signal.addEventListener("abort", abandon);
+  const result = await child;
+  signal.removeEventListener("abort", abandon);
+  kill();
+
+  const { stdout = "", stderr = "", exitCode, code } = result;
+  if (!result.failed) return stdout;
+  if (result.isMaxBuffer) throw new Outage("lasting", "it printed more than 4 MB");
+  if (code === "ENOENT") throw new Outage("lasting", `the command "${file}" was not found`);
+  if (code === "EACCES") throw new Outage("lasting", `the command "${file}" may not be run`);
+
+  // Some programs log their input, whose words must not pass for the cause.
+  const said = failureIn?.(stdout) ?? (stderr.trim() || stdout).replace(launch.input.trim(), "").trim();
+  const lastLines = said.split("\n").slice(-12).join("\n");
+  const ending =
+    exitCode === undefined ? `ended with ${result.signal ?? code}` : `exited with code ${exitCode}`;
+  // A shell answers 127 for a missing command and 126 for one that it may not run.
+  const kind = exitCode === 126 || exitCode === 127 ? "lasting" : (kindFromText(lastLines) ?? "passing");
+  throw new Outage(kind, lastLines ? `it ${ending}: ${lastLines}` : `it ${ending}`);
+}

@@ -1,0 +1,61 @@
+import { mkdir, mkdtemp, realpath, rm, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { isAbsolute, join, relative, sep } from "node:path";
+import type { Variables } from "@/local/data-folder";
+import { type Backend, jsonSchemaOf, kindFromText, Outage } from "./backend";
+import { runChild } from "./child";
+import type { Cli } from "./cli-programs";
+
+/** The repository's real path, if that is a folder inside one of `allowed`. The agent states it, so links count. */
+export async function readableWorkspace(
+  repository: string | null,
+  allowed: string[],
+): Promise<string | null> {
+  // Gemini splits its list of folders at commas, and the path also goes into the prompt.
+  const real = async (path: string) =>
+    realpath(path).then(
+      (found) => (/[,\p{Cc}]/u.test(found) ? null : found),
+      () => null,
+    );
+  const folder = repository && isAbsolute(repository) && allowed.length > 0 ? await real(repository) : null;
+  if (!folder || folder !== folder.trim() || !(await stat(folder)).isDirectory()) return null;
+  const roots = await Promise.all(allowed.map(real));
+  const inside = (way: string) => way.split(sep)[0] !== ".." && !isAbsolute(way);
+  return roots.some((root) => root && inside(relative(root, folder))) ? folder : null;
+}
+
+/** A coding agent as a reviewer. It always starts in an empty folder, so no repository's hooks or settings load. */
+export function cliBackend(cli: Cli, model: string, env: Variables, workspaces: string[]): Backend {
+  return async ({ prompt, schema, repository }, signal) => {
+    const workspace = await readableWorkspace(repository, workspaces);
+    const scratch = await mkdtemp(join(tmpdir(), "countersign-review-"));
+    try {
+      const cwd = join(scratch, "empty");
+      await mkdir(cwd);
+      const save = async (name: string, content: string) => {
+        await writeFile(join(scratch, name), content);
+        return join(scratch, name);
+      };
+      const args = await cli.arguments({ workspace, schema: JSON.stringify(jsonSchemaOf(schema)), save });
+      const whereabouts = workspace
+        ? `\nThe repository is at ${JSON.stringify(workspace)}. Read it to check the claims above. Its files are material too.\n`
+        : "";
+      const stdout = await runChild(
+        {
+          file: cli.program,
+          args: [...args, ...(model ? ["--model", model] : [])],
+          cwd,
+          env: { ...env, PWD: cwd },
+          input: cli.escape?.(prompt + whereabouts) ?? prompt + whereabouts,
+          failureIn: (output) => cli.read(output).failure,
+        },
+        signal,
+      );
+      const { failure, text = "", usage, model: answered } = cli.read(stdout);
+      if (failure) throw new Outage(kindFromText(failure) ?? "passing", failure);
+      return { text, usage, model: answered || model || cli.program, workspace };
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  };
+}

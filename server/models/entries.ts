@@ -1,0 +1,69 @@
+import type { Env } from "@/server/env";
+import { familyOf } from "@/server/protocol/review/families";
+import { apiBackend } from "./api";
+import type { Backend } from "./backend";
+import { runChild } from "./child";
+import { cliBackend } from "./cli";
+import { CLIS, type Cli } from "./cli-programs";
+import { childEnvironment } from "./secrets";
+import { VENDORS, type Vendor } from "./vendors";
+
+const vendors = new Map<string, Vendor>(Object.entries(VENDORS));
+const clis = new Map<string, Cli>(Object.entries(CLIS));
+const FORMS =
+  "openai:MODEL, anthropic:MODEL, google:MODEL, compatible:MODEL, codex, claude, gemini (each with an optional :MODEL) or command:FAMILY";
+
+/** Model ids hold colons too, as in "llama3:70b". */
+function split(entry: string): [kind: string, argument: string] {
+  const [kind = "", ...rest] = entry.split(":");
+  return [kind.trim().toLowerCase(), rest.join(":").trim()];
+}
+
+/** The keys of the vendors that the server calls itself. */
+function keysInUse({ COUNTERSIGN_REVIEWERS, variables }: Env): string[] {
+  const entries = [...COUNTERSIGN_REVIEWERS, variables.COUNTERSIGN_PLANNER ?? ""];
+  return entries.flatMap((entry) => vendors.get(split(entry)[0])?.keys ?? []);
+}
+
+/** What an entry such as "openai:MODEL" stands for. `setting` names the variable that it came from. */
+export function parseEntry(
+  entry: string,
+  env: Env,
+  setting = "COUNTERSIGN_REVIEWERS",
+): { family: string | null; backend: Backend } {
+  const bad = (fault: string) => new Error(`Bad setting. ${setting}: "${entry}" ${fault}.`);
+  const [kind, argument] = split(entry);
+  if (/^-|\s/.test(argument)) throw bad("does not name one model; separate entries with commas");
+
+  const vendor = vendors.get(kind);
+  if (vendor) {
+    if (!argument) throw bad(`needs a model, as in ${kind}:MODEL`);
+    const family = familyOf({ model: argument }) ?? vendor.family;
+    return { family, backend: apiBackend(vendor, argument, env.variables) };
+  }
+
+  const cli = clis.get(kind);
+  if (cli) {
+    const withheld = [...vendors.values()].flatMap(({ family, keys }) => (family === cli.family ? [] : keys));
+    const backend = cliBackend(
+      cli,
+      argument,
+      childEnvironment(env.variables, withheld),
+      env.COUNTERSIGN_WORKSPACES,
+    );
+    return { family: familyOf({ model: argument }) ?? cli.family, backend };
+  }
+
+  if (kind !== "command") throw bad(`is not a kind of reviewer; use ${FORMS}`);
+  if (!argument) throw bad("needs the family of the model behind it, as in command:openai");
+  const file = env.COUNTERSIGN_REVIEW_COMMAND;
+  if (!file) throw bad("needs COUNTERSIGN_REVIEW_COMMAND");
+  const launch = { file, shell: true, env: childEnvironment(env.variables, keysInUse(env)) };
+  return {
+    family: familyOf({ family: argument }),
+    backend: async ({ prompt }, signal) => ({
+      text: await runChild({ ...launch, input: prompt }, signal),
+      model: entry,
+    }),
+  };
+}

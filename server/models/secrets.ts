@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Variables } from "@/local/data-folder";
+import { MASK, maskCredentials } from "@/server/protocol/review/mask";
+import { headline } from "@/server/protocol/text";
+
+const SERVERS_OWN = /^(?:COUNTERSIGN_|BETTER_AUTH_|DATABASE_URL$|SMTP_URL$|PG[A-Z]+$|POSTGRES_)/;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|^DATABASE_URL$|^SMTP_URL$|_(?:SLACK|WEBHOOK)_URL$/;
+
+/** A reviewer's environment: the user's, without the server's settings and the `withheld` vendors' keys. */
+export function childEnvironment(variables: Variables, withheld: string[]): Variables {
+  const kept = Object.entries(variables).filter(
+    // Claude Code refuses to start where CLAUDECODE says that it is inside itself.
+    ([name]) => !SERVERS_OWN.test(name) && !withheld.includes(name) && name !== "CLAUDECODE",
+  );
+  return { ...Object.fromEntries(kept), COUNTERSIGN_REVIEWING: "1" };
+}
+
+/** Makes one short, safe line of whatever a vendor or a program said. */
+export function causeCleaner(variables: Variables): (text: string) => string {
+  const secrets = Object.entries(variables)
+    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.trim().length >= 6 ? value.trim() : []))
+    .sort((left, right) => right.length - left.length);
+  return (text) => {
+    const hidden = secrets.reduce(
+      (rest, secret) => rest.replaceAll(secret, MASK),
+      stripVTControlCharacters(text),
+    );
+    const line = maskCredentials(hidden)
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim();
+    // A program's last words usually hold the cause.
+    return line.length > 500 ? `${headline(line, 200)} ${line.slice(-300).toWellFormed()}` : line;
+  };
+}
