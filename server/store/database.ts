@@ -1,4 +1,3 @@
-import { chmod, mkdir } from "node:fs/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import type { DataFolder } from "@/local/data-folder";
@@ -6,6 +5,7 @@ import { PrismaClient } from "@/server/store/generated/client";
 import { migrate } from "./migrate";
 import { DEADLINE_MS } from "./pool";
 import { connectToServer } from "./postgres-server";
+import { makePrivateFolder } from "./private-folder";
 
 export type Statement = { name?: string; text: string; values?: unknown[] };
 
@@ -58,9 +58,13 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 }
 
 async function openBackend({ url, folder, deadlineMs = DEADLINE_MS }: DatabaseOptions): Promise<Backend> {
+  makePrivateFolder(folder);
   if (url) return connectToServer(url, deadlineMs);
-  await mkdir(folder.root, { recursive: true, mode: 0o700 });
-  await chmod(folder.root, 0o700);
+  if (process.platform === "win32") {
+    throw new Error(
+      "The embedded database needs Linux or macOS. Run Countersign in WSL, or set DATABASE_URL.",
+    );
+  }
   // Loaded on demand, so that a deployment on a PostgreSQL server needs no native add-on.
   const { startEmbedded } = await import("./embedded/backend");
   return startEmbedded(folder, deadlineMs);

@@ -21,8 +21,13 @@ export function boundedPool(config: pg.PoolConfig, deadlineMs: number, onOverdue
     };
     deadlines.set(client, setTimeout(cut, deadlineMs));
   });
-  pool.on("release", (_error, client) => clearTimeout(deadlines.get(client)));
+  pool.on("release", (_error, client) => liftDeadline(client));
   return pool;
+}
+
+/** Until the connection is released. A server's own time-outs stay; `withoutDeadline` lifts those too. */
+export function liftDeadline(client: pg.PoolClient): void {
+  clearTimeout(deadlines.get(client));
 }
 
 /** For work that grows with the data, such as a migration. The connection is not used again. */
@@ -31,7 +36,7 @@ export async function withoutDeadline<T>(
   work: (client: pg.PoolClient) => Promise<T>,
 ): Promise<T> {
   const client = await pool.connect();
-  clearTimeout(deadlines.get(client));
+  liftDeadline(client);
   try {
     await client.query("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
     return await work(client);

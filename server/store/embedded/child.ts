@@ -36,7 +36,10 @@ try {
   if (!existsSync(`${folder}/PG_VERSION`)) throw new Error("PG_VERSION is missing from the folder.");
   const db = await openCluster(folder);
   await relay(db, socket);
-  process.once("message", () => db.close().then(() => process.exit(0)));
+  process.on("message", (message) => {
+    if (message === "stop") db.close().then(() => process.exit(0));
+    else process.send?.("ready");
+  });
   process.send?.("ready");
 } catch (error) {
   console.error((error as Error)?.message ?? error);

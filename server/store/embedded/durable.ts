@@ -9,7 +9,13 @@ import { NodeFS } from "@electric-sql/pglite/nodefs";
 /** How PostgreSQL leaves its main loop on an ordinary SQL error. */
 const SQL_ERROR_STATUS = 100;
 
-const SETTINGS = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "shared_buffers=64MB"];
+const SETTINGS = [
+  "fsync=on",
+  "wal_sync_method=fsync",
+  "timezone=UTC",
+  // All of it is resident from the start, and the operating system caches the files anyway.
+  "shared_buffers=32MB",
+];
 
 type Stream = { nfd?: number; node: unknown };
 type HostFileSystem = {

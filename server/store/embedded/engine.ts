@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/local/package-root";
@@ -20,8 +20,8 @@ function startChild(parameters: string[]): Child {
   const child = fork(PROGRAM.path, parameters, {
     cwd: PACKAGE_ROOT,
     execArgv: PROGRAM.execArgv,
-    // It needs none of the server's secrets.
-    env: { NODE_ENV: "production", TMPDIR: process.env.TMPDIR },
+    // It needs none of the server's secrets. The threshold makes glibc give back the WebAssembly compiler's memory.
+    env: { NODE_ENV: "production", TMPDIR: process.env.TMPDIR, MALLOC_MMAP_THRESHOLD_: "131072" },
     stdio: ["pipe", "ignore", "pipe", "ipc"],
   });
   let said = "";
@@ -42,59 +42,77 @@ export async function createDatabase(folder: string): Promise<void> {
   if (child.process.exitCode !== 0) throw new Error(`Cannot create the database in ${folder}: ${cause}`);
 }
 
+/** False if the child ends first. */
+function saysReady({ process: child }: Child): Promise<boolean> {
+  return new Promise((resolve) => {
+    const settle = (ready: boolean) => {
+      child.off("message", yes).off("close", no);
+      resolve(ready);
+    };
+    const yes = () => settle(true);
+    const no = () => settle(false);
+    child.on("message", yes).on("close", no);
+  });
+}
+
 /** The child process that serves a database folder. After it has ended, the next `ready` starts another. */
 export class Engine {
   readonly socketFolder = mkdtempSync(
     join(Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(), "countersign-"),
   );
-  #running: { child: Child; ready: Promise<void> } | undefined;
+  /** The name that pg expects. */
+  readonly #socket = join(this.socketFolder, ".s.PGSQL.5432");
+  #child: Child | undefined;
+  #checking: Promise<void> | undefined;
   #stopped = false;
 
   constructor(private readonly folder: string) {}
 
-  get pid(): number | undefined {
-    return this.#running?.child.process.pid;
-  }
-
-  async ready(): Promise<void> {
-    if (this.#stopped) throw new Error("The database is closed.");
-    this.#running ??= this.#start();
-    return this.#running.ready;
+  /** Resolves when the socket takes connections. */
+  ready(): Promise<void> {
+    this.#checking ??= this.#startUnlessAlive().finally(() => {
+      this.#checking = undefined;
+    });
+    return this.#checking;
   }
 
   /** The only way to interrupt a query. What was committed is recovered from the write-ahead log. */
   kill(): void {
-    this.#running?.child.process.kill("SIGKILL");
-    this.#running = undefined;
+    this.#child?.process.kill("SIGKILL");
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    const child = this.#running?.child;
     const overdue = setTimeout(() => this.kill(), STOP_GRACE_MS);
-    child?.process.send("stop", (error) => error && this.kill());
-    await child?.ended;
+    this.#child?.process.send("stop", (error) => error && this.kill());
+    await this.#child?.ended;
     clearTimeout(overdue);
     rmSync(this.socketFolder, { recursive: true, force: true });
   }
 
-  #start() {
-    // The socket has no authentication, so only the owner may enter its folder. The name is the one pg expects.
-    const socket = join(this.socketFolder, ".s.PGSQL.5432");
+  /** It has to be asked: a dying child's socket closes before its end is reported. */
+  async #isAlive(child: Child): Promise<boolean> {
+    // Some systems clear out old temporary files, sockets included.
+    if (!child.process.connected || !existsSync(this.#socket)) return false;
+    child.process.send("ready?", (error) => error && this.kill());
+    return saysReady(child);
+  }
+
+  async #startUnlessAlive(): Promise<void> {
+    if (this.#child) {
+      if (await this.#isAlive(this.#child)) return;
+      this.kill();
+      log.error({ cause: await this.#child.ended }, "The embedded database stopped; restarting it");
+    }
+    if (this.#stopped) throw new Error("The database is closed.");
+
+    // The socket has no authentication, so only the owner may enter its folder.
     rmSync(this.socketFolder, { recursive: true, force: true });
     mkdirSync(this.socketFolder, { mode: 0o700 });
-
-    const child = startChild([this.folder, socket]);
-    const ready = new Promise<void>((resolve, reject) => {
-      child.process.once("message", () => {
-        resolve();
-        child.ended.then((cause) => this.#stopped || log.error({ cause }, "The embedded database stopped"));
-      });
-      child.ended.then((cause) => {
-        if (this.#running?.child === child) this.#running = undefined;
-        reject(new Error(`Cannot open the database in ${this.folder}: ${cause}`));
-      });
-    });
-    return { child, ready };
+    const child = startChild([this.folder, this.#socket]);
+    this.#child = child;
+    if (await saysReady(child)) return;
+    this.#child = undefined;
+    throw new Error(`Cannot open the database in ${this.folder}: ${await child.ended}`);
   }
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
-import type { PGlite } from "@electric-sql/pglite";
+import { type PGlite, protocol } from "@electric-sql/pglite";
 
 /** Query, Sync and Flush: the messages after which a client waits for an answer. */
 const ENDS_REQUEST = new Set(Buffer.from("QSH"));
@@ -28,9 +28,9 @@ export async function relay(db: PGlite, path: string): Promise<void> {
 
 /** A new connection must not inherit a transaction, prepared statements or settings. */
 function resetSession(db: PGlite): void {
-  for (const sql of ["ROLLBACK", "DISCARD ALL"]) {
-    const message = Buffer.from(`Q\0\0\0\0${sql}\0`);
-    message.writeUInt32BE(message.length - 1, 1);
+  const { query, sync } = protocol.serialize;
+  // After a failed request the session ignores everything until a Sync, which on its own could commit.
+  for (const message of [query("ROLLBACK"), sync(), query("ROLLBACK"), query("DISCARD ALL")]) {
     db.execProtocolRawSync(message);
   }
 }

@@ -2,25 +2,42 @@ import { statfsSync } from "node:fs";
 import type pg from "pg";
 import { log } from "@/server/log";
 import { Refusal } from "@/server/protocol/refusal";
-import { withoutDeadline } from "@/server/store/pool";
+import { liftDeadline } from "@/server/store/pool";
 
 export const COMMITS_BETWEEN_UPKEEP = 10_000;
+const COMMITS_BETWEEN_REPLANNING = 500;
 export const UPKEEP_INTERVAL_MS = 5 * 60_000;
 export const DISK_FLOOR_MB = 200;
 const DISK_READING_LASTS_MS = 500;
+
+const TABLES = `
+  SELECT oid::regclass::text AS name FROM pg_class
+  WHERE relkind = 'r' AND relnamespace <> 'information_schema'::regnamespace`;
 
 /** PGlite has no background processes, so nothing else vacuums it or lets it reuse its write-ahead log. */
 export function startUpkeep(pool: pg.Pool) {
   let commits = 0;
   let running: Promise<unknown> | undefined;
+  let stopped = false;
+  const report = (error: Error) => log.error({ cause: error.message }, "The database's upkeep failed");
+
+  /** A table at a time, so that waiting requests get the connection in between. */
+  async function vacuumAndCheckpoint() {
+    const { rows: tables } = await pool.query<{ name: string }>(TABLES);
+    for (const sql of [...tables.map(({ name }) => `VACUUM (ANALYZE) ${name}`), "CHECKPOINT"]) {
+      if (stopped) return;
+      const client = await pool.connect();
+      liftDeadline(client);
+      // A failure, as on a full disk, must not keep the checkpoint from freeing space.
+      await client.query(sql).catch(report);
+      client.release();
+    }
+  }
 
   function run() {
     commits = 0;
-    running ??= withoutDeadline(pool, async (client) => {
-      await client.query("VACUUM (ANALYZE)");
-      await client.query("CHECKPOINT");
-    })
-      .catch((error: Error) => log.error({ cause: error.message }, "The database's upkeep failed"))
+    running ??= vacuumAndCheckpoint()
+      .catch(report)
       .finally(() => {
         running = undefined;
       });
@@ -30,8 +47,11 @@ export function startUpkeep(pool: pg.Pool) {
   return {
     countCommit() {
       if (++commits >= COMMITS_BETWEEN_UPKEEP) run();
+      // A prepared statement that was planned on a tiny table goes on scanning it as it grows.
+      else if (commits % COMMITS_BETWEEN_REPLANNING === 0) pool.query("DISCARD PLANS").catch(report);
     },
     async stop() {
+      stopped = true;
       clearInterval(timer);
       await running;
     },
