@@ -7,15 +7,16 @@ const OWNER_ONLY = 0o700;
 const STICKY = 0o1000;
 
 /** Creates the data folder, or closes an existing one to other users. */
-export function makePrivateFolder({ root, database }: DataFolder): void {
+export function makePrivateFolder(folder: DataFolder): void {
+  const { root, database } = folder;
+  const ours = [...Object.values(folder), `${database}.new`, join(root, "lost+found")];
   try {
     mkdirSync(root, { recursive: true, mode: OWNER_ONLY });
     const { mode } = statSync(root);
     if ((mode & 0o777) === OWNER_ONLY) return;
 
     const holdsOtherFolders = readdirSync(root, { withFileTypes: true }).some(
-      (entry) =>
-        entry.isDirectory() && entry.name !== "lost+found" && !join(root, entry.name).startsWith(database),
+      (entry) => entry.isDirectory() && !ours.includes(join(root, entry.name)),
     );
     // Closing a folder such as /tmp or /var/lib would break the machine.
     if (mode & STICKY || holdsOtherFolders) {
