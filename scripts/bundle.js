@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { build } from "esbuild";
 import { fail, installed, ROOT, readJson, run } from "./run.js";
 
 const DIST = join(ROOT, "dist");
+const OWN_IMPORT = /(from |import\(?\s?)"((?:@\/|\.)[^"]*?)(?:\.[jt]s)?"/g;
 
 // Every file lies directly in dist/, which is how local/package-root.ts finds the package.
 const BUNDLES = [
@@ -62,11 +63,11 @@ export function writeClientTypes() {
   // The compiler leaves import paths as written, and only this project knows `@/` or may omit the extension.
   for (const name of readdirSync(types, { recursive: true }).filter((path) => path.endsWith(".d.ts"))) {
     const file = join(types, name);
-    const top = relative(dirname(file), types) || ".";
-    const portable = readFileSync(file, "utf8").replace(
-      /(from |import\(?\s?)"(@\/|\.\.?\/)([^"]+?)(?:\.[jt]s)?"/g,
-      (_match, keyword, start, path) => `${keyword}"${start === "@/" ? `${top}/` : start}${path}.js"`,
-    );
+    const portable = readFileSync(file, "utf8").replace(OWN_IMPORT, (_match, keyword, path) => {
+      const target = path.startsWith("@/") ? join(types, path.slice(2)) : join(dirname(file), path);
+      const module = existsSync(join(target, "index.d.ts")) ? join(target, "index") : target;
+      return `${keyword}"./${relative(dirname(file), module)}.js"`;
+    });
     writeFileSync(file, portable);
   }
 }
