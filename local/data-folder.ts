@@ -18,6 +18,14 @@ export function dataFolder(variables: Variables = process.env) {
     address: join(root, "address"),
     /** The link that makes the first admin; there only while no admin exists. */
     firstAdminLink: join(root, "first-admin-link"),
+    /** Which run each file and each coding session is on. */
+    threads: join(root, "threads"),
+    /** The settings as they were before `setup` changed them. */
+    beforeSetup: join(root, "before-setup.json"),
+    /** Of a server started in the background: the lock that it holds, its process id and its output. */
+    backgroundLock: join(root, "background.lock"),
+    backgroundPid: join(root, "background.pid"),
+    backgroundLog: join(root, "server.log"),
   };
 }
 

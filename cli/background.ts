@@ -1,0 +1,100 @@
+import { spawn } from "node:child_process";
+import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "@/client/index";
+import { isLoopback } from "@/local/connection";
+import { dataFolder, readIfPresent, readVariables } from "@/local/data-folder";
+import { lockIfFree } from "@/local/file-lock";
+import { PACKAGE_ROOT } from "@/local/package-root";
+
+export const COMMAND_FILE = join(PACKAGE_ROOT, "bin", "countersign.js");
+
+const POLL_MS = 100;
+const PATIENCE_MS = 90_000;
+/** Ours may have lost the data folder to a server started by hand, which then needs a moment. */
+const AFTER_EXIT_MS = 3000;
+const LOG_BYTES = 5_000_000;
+
+/** Called by the server-to-be. Of any number started at once, one gets true; the rest leave before loading anything. */
+export function becomeBackgroundServer(): boolean {
+  const folder = dataFolder();
+  if (!lockIfFree(folder.backgroundLock)) return false;
+  writeFileSync(folder.backgroundPid, String(process.pid), { mode: 0o600 });
+  if (statSync(folder.backgroundLog).size > LOG_BYTES) truncateSync(folder.backgroundLog);
+  return true;
+}
+
+function isBackgroundServerAlive(): boolean {
+  const { backgroundLock } = dataFolder();
+  if (!existsSync(backgroundLock)) return false;
+  const unlock = lockIfFree(backgroundLock);
+  unlock?.();
+  return !unlock;
+}
+
+/** Whoever names both an address and a key runs that server themselves. */
+export function isOursToStart(client: Client): boolean {
+  const { COUNTERSIGN_URL, COUNTERSIGN_KEY } = readVariables();
+  return client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
+}
+
+export function isUp(client: Client): Promise<boolean> {
+  return client.health({ retrySeconds: 0, answerSeconds: 5 }).then(
+    () => true,
+    () => false,
+  );
+}
+
+function serverEnvironment(lastAddress: URL): NodeJS.ProcessEnv {
+  const { DATABASE_URL, ...inherited } = process.env;
+  return {
+    ...inherited,
+    // Without our secret beside it, this is the database of whatever project the agent is working on.
+    ...(inherited.COUNTERSIGN_SECRET?.trim() && { DATABASE_URL }),
+    // Links that were handed out before the reboot keep working.
+    ...(!readVariables().PORT && isLoopback(lastAddress) && { PORT: lastAddress.port }),
+    COUNTERSIGN_DATA: dataFolder().root,
+    COUNTERSIGN_QUIET_LINK: "1",
+  };
+}
+
+/** Starts this machine's server so that it outlives the caller, and waits until it answers. */
+export async function startBackgroundServer(client: Client): Promise<void> {
+  const folder = dataFolder();
+  mkdirSync(folder.root, { recursive: true, mode: 0o700 });
+  const log = openSync(folder.backgroundLog, "a", 0o600);
+  const child = spawn(process.execPath, [COMMAND_FILE, "serve", "--background"], {
+    cwd: folder.root,
+    env: serverEnvironment(new URL(client.connection().url)),
+    stdio: ["ignore", log, log],
+    detached: true,
+    windowsHide: true,
+  });
+  child.unref();
+  closeSync(log);
+
+  let giveUpAt = Date.now() + PATIENCE_MS;
+  while (Date.now() < giveUpAt) {
+    await sleep(POLL_MS);
+    if (client.connection().key && (await isUp(client))) return;
+    const hasExited = child.exitCode !== null || child.signalCode !== null;
+    if (hasExited && !isBackgroundServerAlive()) giveUpAt = Math.min(giveUpAt, Date.now() + AFTER_EXIT_MS);
+  }
+  const lastWords = readIfPresent(folder.backgroundLog)?.split("\n").at(-1)?.slice(0, 500) ?? "";
+  throw new Error(`The local server did not start. ${lastWords} (Its log is ${folder.backgroundLog}.)`);
+}
+
+/** False where none runs. The lock shows that the recorded process id is still that server's. */
+export async function stopBackgroundServer(): Promise<boolean> {
+  if (!isBackgroundServerAlive()) return false;
+  const pid = Number(readIfPresent(dataFolder().backgroundPid));
+  if (!(pid > 1)) throw new Error("The background server is just starting. Try again.");
+  process.kill(pid, "SIGTERM");
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  while (isBackgroundServerAlive()) {
+    if (Date.now() > giveUpAt) throw new Error(`The background server (process ${pid}) does not stop.`);
+    await sleep(POLL_MS);
+  }
+  return true;
+}

@@ -1,0 +1,134 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { connect } from "@/cli/connect";
+import { indented, messageOf, oneLine, print, printJson } from "@/cli/output/terminal";
+import { describeHooks } from "@/cli/setup/hook-settings";
+import type { Client, ServerStatus } from "@/client/index";
+import { dataFolder, readSettingsFile, readVariables } from "@/local/data-folder";
+
+export type Check = { name: string; state: "ok" | "warn" | "fail"; detail: string; fix?: string };
+
+const ok = (name: string, detail: string): Check => ({ name, state: "ok", detail });
+const warn = (name: string, detail: string, fix: string): Check => ({ name, state: "warn", detail, fix });
+const fail = (name: string, detail: string, fix: string): Check => ({ name, state: "fail", detail, fix });
+
+function checkNode(): Check {
+  const recent = process.versions.node.localeCompare("20.19", "en", { numeric: true }) >= 0;
+  return recent ? ok("Node", process.version) : fail("Node", process.version, "Install Node 20.19 or later.");
+}
+
+function checkFolder(): Check {
+  const folder = dataFolder();
+  if (!existsSync(folder.root)) return ok("Data folder", `${folder.root} (made on the first start)`);
+  try {
+    accessSync(folder.root, constants.R_OK | constants.W_OK);
+    if (!statSync(folder.root).isDirectory()) throw new Error(`${folder.root} is not a folder.`);
+    readSettingsFile(folder);
+  } catch (error) {
+    return fail(
+      "Data folder",
+      messageOf(error),
+      "Repair it, or set COUNTERSIGN_DATA to a folder of your own.",
+    );
+  }
+  return process.platform !== "win32" && statSync(folder.root).mode & 0o077
+    ? warn("Data folder", `Other users can open ${folder.root}.`, `Run: chmod 700 "${folder.root}"`)
+    : ok("Data folder", folder.root);
+}
+
+export async function checkReviewers(client: Client, status: ServerStatus): Promise<Check[]> {
+  if (status.reviewers.length === 0) {
+    return [
+      warn(
+        "Reviewers",
+        "None, so every plan waits for a person.",
+        "Run `countersign setup`, or set COUNTERSIGN_REVIEWERS.",
+      ),
+    ];
+  }
+  const fix = "Check its login, or its key and model id, where the server runs; then restart the server.";
+  try {
+    const { results } = await client.testReviewers();
+    return results.map(({ name, ok: works, detail, duration_ms }) =>
+      works
+        ? ok(`Reviewer ${name}`, `Answered in ${duration_ms} ms.`)
+        : fail(`Reviewer ${name}`, detail, fix),
+    );
+  } catch (error) {
+    return [fail("Reviewers", messageOf(error), "Test them on the settings page.")];
+  }
+}
+
+async function* checkServer(): AsyncGenerator<Check> {
+  const client = connect();
+  try {
+    await client.health({ retrySeconds: 0, answerSeconds: 5 });
+    yield ok("Server", client.connection().url);
+  } catch (error) {
+    yield fail("Server", messageOf(error), "Start it with `countersign serve`, or correct COUNTERSIGN_URL.");
+    const reviewers = readVariables().COUNTERSIGN_REVIEWERS ?? "none set here";
+    yield warn(
+      "Key, admin, reviewers",
+      `Not checked (reviewers: ${reviewers}).`,
+      "Run this again once the server is up.",
+    );
+    return;
+  }
+
+  let status: ServerStatus;
+  try {
+    status = await client.status();
+  } catch (error) {
+    const fix =
+      "Set COUNTERSIGN_KEY to an agent key from the settings page. On the server's own machine, unset it.";
+    yield fail("Key", messageOf(error), fix);
+    return;
+  }
+  yield ok(
+    "Key",
+    `Project ${status.project.name}, on Countersign ${status.version} (${status.database} database).`,
+  );
+  yield status.has_admin
+    ? ok("Admin", "An admin can sign in.")
+    : fail(
+        "Admin",
+        "Nobody can sign in yet.",
+        "Open the link that the server printed, or run `countersign setup` in a terminal.",
+      );
+  if (!status.worker) {
+    yield warn(
+      "Worker",
+      "Off, so reviews wait for POST /api/jobs/run.",
+      "Unset COUNTERSIGN_WORKER, or call that from cron.",
+    );
+  }
+  yield* await checkReviewers(client, status);
+}
+
+async function* allChecks(): AsyncGenerator<Check> {
+  yield checkNode();
+  const folder = checkFolder();
+  yield folder;
+  for (const { title, fault } of describeHooks()) {
+    yield fault
+      ? fail(`Hook for ${title}`, fault, "Run `countersign setup` again.")
+      : ok(`Hook for ${title}`, "Installed.");
+  }
+  // The server's address and the key are in that folder.
+  if (folder.state !== "fail") yield* checkServer();
+}
+
+export function printCheck({ name, state, detail, fix }: Check): void {
+  const colour = ({ ok: "green", warn: "yellow", fail: "red" } as const)[state];
+  print(`${state.padEnd(4)}  ${oneLine(name)}: ${oneLine(detail)}`, colour);
+  if (fix) print(indented(fix, "      "));
+}
+
+export async function doctor({ json }: { json?: boolean }): Promise<number> {
+  const checks: Check[] = [];
+  for await (const check of allChecks()) {
+    checks.push(check);
+    if (!json) printCheck(check);
+  }
+  if (json) printJson({ checks });
+  return checks.some(({ state }) => state === "fail") ? 2 : 0;
+}

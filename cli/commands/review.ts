@@ -1,0 +1,79 @@
+import { dirname } from "node:path";
+import { connect } from "@/cli/connect";
+import { type ReportFlags, report, waitAndReport } from "@/cli/output/report";
+import { note } from "@/cli/output/terminal";
+import { citedAttachments, namedAttachments } from "@/cli/plans/attachments";
+import { type PlanFile, readPlanFile } from "@/cli/plans/plan-file";
+import { findRepository } from "@/cli/plans/repository";
+import { readThread, restartThread } from "@/cli/plans/thread";
+import { hasCode, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
+import type { Attachment, Rebuttal } from "@/server/protocol/wire/run-inputs";
+
+export type ReviewFlags = ReportFlags & {
+  new?: boolean;
+  run?: string;
+  author?: string;
+  title?: string;
+  attach?: true | string[];
+  rebut?: Rebuttal[];
+  escalate?: string;
+  maxRounds?: number;
+};
+
+async function gather(attach: true | string[], file: PlanFile, repository?: string): Promise<Attachment[]> {
+  if (attach !== true) return namedAttachments(attach, repository);
+  if (!repository)
+    throw new Error("--attach without files needs a git repository. Name the files to attach.");
+  const { attachments, skipped } = await citedAttachments(file.plan, repository, file.path);
+  for (const sentence of skipped) note(`Left out. ${sentence}`);
+  return attachments;
+}
+
+export async function review(path: string, flags: ReviewFlags): Promise<number> {
+  const file = await readPlanFile(path, flags.title);
+  const { plan } = file;
+  const repository = (file.path && findRepository(dirname(file.path))) ?? findRepository(process.cwd());
+  const attachments = flags.attach && (await gather(flags.attach, file, repository));
+  if (attachments) note(`Attached: ${attachments.map(({ name }) => name).join(", ") || "nothing"}`);
+
+  const client = connect();
+  const { external_id } = flags.new ? restartThread(file.identity) : readThread(file.identity);
+  const findRun = () => (flags.run ? client.getRun(flags.run) : client.findRun(external_id));
+
+  function submit(): Promise<Run> {
+    const submission = { plan, attachments, rebuttals: flags.rebut };
+    if (flags.run) return client.submitPlan(flags.run, submission);
+    const settings = {
+      title: flags.title,
+      author: { model: flags.author },
+      max_review_rounds: flags.maxRounds,
+    };
+    return client.createRun({ scope: "plan", external_id, repository, ...settings, ...submission });
+  }
+
+  async function escalate(reason: string): Promise<Run> {
+    // Sending a refused text again would count as a repeat, so only new text is submitted first.
+    const earlier = await findRun();
+    const run = earlier && revisionOf(earlier, plan) ? earlier : await submit();
+    return run.status === "active" ? client.escalate(run.id, { reason }) : run;
+  }
+
+  let run: Run;
+  try {
+    run = await (flags.escalate ? escalate(flags.escalate) : submit());
+  } catch (error) {
+    const standing = hasCode(error, "not_allowed") ? await findRun() : undefined;
+    if (!standing || (standing.status !== "parked" && !hasEnded(standing))) throw error;
+    const why = hasEnded(standing)
+      ? "has ended"
+      : "is parked, and takes no new revision until a person decides";
+    note(`This text was not submitted: the run ${why}. For unrelated work, use --new.`);
+    return report(await client.resultFor(standing, plan), flags.json);
+  }
+
+  if (outcomeOf(run) === "changes_requested") {
+    const rebuttals = flags.rebut ? " Rebuttals travel only with a changed plan." : "";
+    note(`This text has already been reviewed, so no new round was started.${rebuttals}`);
+  }
+  return waitAndReport(client, run, flags, plan);
+}

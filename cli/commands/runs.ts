@@ -1,0 +1,100 @@
+import { fstatSync } from "node:fs";
+import { connect } from "@/cli/connect";
+import { type ReportFlags, waitAndReport } from "@/cli/output/report";
+import {
+  findingsText,
+  notesText,
+  paragraphs,
+  planAsText,
+  stateLabel,
+  summaryText,
+} from "@/cli/output/run-text";
+import { note, oneLine, print, printJson } from "@/cli/output/terminal";
+import type { Run } from "@/client/index";
+import { headline } from "@/server/protocol/text";
+import type { ListRunsInput } from "@/server/protocol/wire/run-inputs";
+
+function table(rows: string[][]): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+/** Swedish dates are ISO dates, in the local time zone. */
+const localTime = (time: string) =>
+  new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
+
+export function wait(id: string, flags: ReportFlags): Promise<number> {
+  return waitAndReport(connect(), id, flags);
+}
+
+export type ListFlags = Partial<Pick<ListRunsInput, "status" | "search" | "limit" | "cursor">> & {
+  json?: boolean;
+};
+
+export async function list({ json, ...query }: ListFlags): Promise<number> {
+  const page = await connect().listRuns(query);
+  if (json) printJson(page);
+  else if (page.items.length === 0) print("No runs. Send a plan with `countersign review FILE`.");
+  else {
+    const rows = page.items.map((run) => [
+      run.id,
+      stateLabel(run),
+      `${run.rounds_spent}/${run.max_review_rounds}`,
+      localTime(run.updated_at),
+      headline(oneLine(run.title), 60),
+    ]);
+    print(table([["RUN", "STATE", "ROUNDS", "UPDATED", "TITLE"], ...rows]));
+    if (page.next_cursor) note(`There are more. Add --cursor ${page.next_cursor}`);
+  }
+  return 0;
+}
+
+function runText(run: Run): string {
+  const facts = [
+    ["Title", run.title],
+    ["State", stateLabel(run)],
+    ["Why", run.attention?.detail],
+    ["Revision", String(run.revision)],
+    ["Approved", run.approved_by && `revision ${run.approved_revision}, by ${run.approved_by.name}`],
+    ["Author", run.author.model ?? run.author.name],
+    ["Repository", run.repository],
+    ["Updated", localTime(run.updated_at)],
+    ["Link", run.url],
+  ];
+  const rounds = run.rounds.map(({ round_index, revision, reviewer, verdict, saw }) => [
+    `  ${round_index}`,
+    `revision ${revision}`,
+    oneLine(reviewer),
+    verdict.replace("_", " "),
+    oneLine(`saw ${["the plan", ...saw.attachments, saw.workspace].filter(Boolean).join(", ")}`),
+  ]);
+  return paragraphs(
+    table(facts.flatMap(([label, value]) => (label && value ? [[label, oneLine(value)]] : []))),
+    rounds.length > 0 && `Rounds (${run.rounds_spent} of ${run.max_review_rounds}):\n${table(rounds)}`,
+    summaryText(run),
+    findingsText("Findings", run.findings),
+    notesText(run),
+    oneLine(run.next),
+  );
+}
+
+export async function show(id: string, flags: { json?: boolean; plan?: true | number }): Promise<number> {
+  const client = connect();
+  const run = await client.getRun(id);
+  if (flags.plan) {
+    const revision = flags.plan === true ? (run.approved_revision ?? run.revision) : flags.plan;
+    const text = planAsText((await client.getRevision(id, revision)).plan);
+    // A file needs every byte, or its digest would not be the approved one.
+    if (fstatSync(process.stdout.fd).isFile()) process.stdout.write(text);
+    else print(text.replace(/\n$/, ""));
+  } else if (flags.json) printJson(run);
+  else print(runText(run));
+  return 0;
+}

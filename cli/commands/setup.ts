@@ -1,0 +1,101 @@
+import { confirm, isCancel, text } from "@clack/prompts";
+import { isOursToStart, isUp, startBackgroundServer, stopBackgroundServer } from "@/cli/background";
+import { connect } from "@/cli/connect";
+import { AGENT_NAMES } from "@/cli/hook/agent";
+import { note, print } from "@/cli/output/terminal";
+import { CODING_AGENTS } from "@/cli/setup/coding-agents";
+import { applyChange, withoutHook } from "@/cli/setup/hook-settings";
+import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/setup/proposal";
+import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
+import type { Client } from "@/client/index";
+import { dataFolder, readIfPresent } from "@/local/data-folder";
+import { checkReviewers, printCheck } from "./doctor";
+
+/** An agent's shell has no terminal, and only a person may be given the first admin's link. */
+const isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+async function remove(flags: SetupFlags): Promise<number> {
+  const changes = (flags.agents ? chosenAgents(flags.agents) : AGENT_NAMES).flatMap(
+    (name) => withoutHook(name) ?? [],
+  );
+  for (const change of changes) {
+    applyChange(change);
+    print(`Took the hook out of ${change.path}.`);
+  }
+  if (changes.length === 0) print("No hook was installed.");
+  if (flags.agents) return 0;
+
+  const restored = restoreSettings();
+  if (restored.length > 0) print(`Put back as before: ${restored.join(", ")}.`);
+  if (await stopBackgroundServer()) print("Stopped the background server.");
+  print(`Runs and accounts stay in ${dataFolder().root}.`);
+  return 0;
+}
+
+/** Undefined where the person says no. */
+async function agree(flags: SetupFlags, remoteUrl: string | undefined): Promise<Proposal | undefined> {
+  let proposal = propose(flags, remoteUrl);
+  const [vendor] = proposal.spareVendors;
+  if (vendor && isInteractive && !flags.yes && !flags.reviewers) {
+    const model = await text({
+      message: `There is a key for ${vendor}. Which of its models should review? (Enter for none)`,
+    });
+    if (isCancel(model)) return;
+    const reviewers = [...proposal.reviewers.map(({ name }) => name), `${vendor}:${model?.trim()}`];
+    if (model?.trim()) proposal = propose({ ...flags, reviewers }, remoteUrl);
+  }
+  print(`${proposal.description}\n`);
+  if (flags.yes) return proposal;
+  if (!isInteractive)
+    throw new Error("Nothing was changed. There is no terminal to ask in; add --yes to accept this.");
+  return (await confirm({ message: "Set it up?" })) === true ? proposal : undefined;
+}
+
+/** False where a server that someone else runs still has the old settings. */
+async function serveNewSettings(client: Client, changed: boolean): Promise<boolean> {
+  if (!isOursToStart(client)) return true;
+  if (changed) await stopBackgroundServer();
+  if (await isUp(client)) return !changed;
+  note("Starting the server…");
+  await startBackgroundServer(client);
+  return true;
+}
+
+function showSignIn(url: string, hasAdmin: boolean, local: boolean): void {
+  const link = isInteractive && local && !hasAdmin && readIfPresent(dataFolder().firstAdminLink);
+  if (link) print(`\nOpen this link to become the admin. It works once:\n  ${link}`);
+  else if (hasAdmin) print(`\nThe inbox is at ${url} (or run \`countersign open\`).`);
+  else
+    print("\nNobody can sign in yet. Run `countersign setup` in a terminal to get the first admin's link.");
+}
+
+export async function setup(flags: SetupFlags): Promise<number> {
+  if (flags.remove) return remove(flags);
+
+  const client = connect();
+  const { local, url } = client.connection();
+  const proposal = await agree(flags, local ? undefined : url);
+  if (!proposal) throw new Error("Nothing was changed.");
+
+  const changed = saveSettings(proposal.settings);
+  proposal.files.forEach(applyChange);
+  for (const { title, afterwards = "" } of proposal.agents.map((name) => CODING_AGENTS[name])) {
+    print(`Installed the hook for ${title}. ${afterwards}`.trim(), "green");
+  }
+  if (!flags.start) return 0;
+
+  // The flags have replaced the shell's values, which would otherwise win in the server started here.
+  for (const name of Object.keys(proposal.settings)) delete process.env[name];
+  const isCurrent = await serveNewSettings(client, changed);
+  const status = await client.status();
+  if (!isCurrent)
+    print(
+      "A server that you started is running with the old settings. Restart it, then run `countersign doctor`.",
+      "yellow",
+    );
+  else if (status.reviewers.length > 0) note("Testing the reviewers…");
+  const checks = isCurrent ? await checkReviewers(client, status) : [];
+  checks.forEach(printCheck);
+  showSignIn(status.url, status.has_admin, local);
+  return checks.some(({ state }) => state === "fail") ? 2 : 0;
+}

@@ -1,0 +1,62 @@
+import type { JsonObject } from "@/server/protocol/text";
+
+export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+/** In place of a turn's id: the user has not spoken since the last plan. */
+export const CONTINUED_TURN = "continued";
+
+/** A plan as a coding agent presents it. */
+export type Presented = {
+  text: string;
+  /** Where the agent keeps it, if in a file. */
+  path?: string;
+  /** Names the conversation, which holds one piece of planning at a time. */
+  session: string;
+  /** Changes whenever the user speaks. Not every agent tells. */
+  turn?: string;
+  author: { name: string; family?: string; model?: string };
+};
+
+/** What the gate has to say, before it is put in one agent's terms. */
+export type Answer = {
+  /** The whole answer, written for the model. */
+  message: string;
+  /** A line for the user's terminal. */
+  headline: string;
+  /** The agent has had this very answer before. */
+  repeated: boolean;
+} & (
+  | { kind: "changes_requested" | "rejected" | "not_reviewed" }
+  | {
+      kind: "approved";
+      by: "model" | "person";
+      /** The approved revision, and the only text that may be allowed. */
+      plan: string;
+      /** It is not the text that was presented. */
+      replaced: boolean;
+      hasNotes: boolean;
+    }
+);
+
+export type Exchange = { event: JsonObject; auto: boolean; presented?: Presented };
+
+export type Agent = {
+  /** Just under the time that the agent gives a hook by default. */
+  defaultSeconds: number;
+  /** Undefined for an event that holds no plan. Throws where the event cannot be understood. */
+  readPlan(event: JsonObject): Promise<Presented | undefined>;
+  reply(answer: Answer, exchange: Exchange): JsonObject;
+  /** For an agent that takes notes only in a second event, after the plan has passed. */
+  followUp?: { sessionOf(event: JsonObject): string | undefined; reply(notes: string): JsonObject };
+};
+
+export function optionalText(value: unknown): string | undefined {
+  return typeof value === "string" && value.trim() ? value : undefined;
+}
+
+export function requiredText(source: JsonObject, field: string): string {
+  const value = optionalText(source[field]);
+  if (value === undefined) throw new Error(`The hook's event has no ${field}.`);
+  return value;
+}

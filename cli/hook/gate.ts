@@ -1,0 +1,90 @@
+import { findRepository } from "@/cli/plans/repository";
+import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
+import { type Client, hasEnded, type Run, revisionOf } from "@/client/index";
+import { planDigest } from "@/server/protocol/digest";
+import { planText } from "@/server/protocol/text";
+import type { Answer, Presented } from "./agent";
+import { answerFor } from "./answer";
+import { escalationIn, rebuttalsIn } from "./markers";
+import { looksLikeRevision, mayMoveOn } from "./same-work";
+
+export type Gate = {
+  client: Client;
+  identity: string;
+  /** The newest run of this conversation, as the server has it. */
+  earlier: Run | undefined;
+  presented: Presented;
+  cwd: string | undefined;
+  attach: boolean;
+  deadline: number;
+  onWaiting(run: Run): void;
+};
+
+const stateOf = (run: Run) => `${run.id}:${run.version}`;
+
+async function isOtherWork({ client, presented }: Gate, run: Run, thread: Thread): Promise<boolean> {
+  // After an approval, the server itself starts a new run for new text.
+  if (run.status === "completed" || revisionOf(run, presented.text)) return false;
+  if (!mayMoveOn(run, thread.turn, presented.turn)) return false;
+  const { plan } = await client.getRevision(run.id, run.revision);
+  return !looksLikeRevision(planText(plan), presented.text);
+}
+
+/** A model that retypes a person's text loses the white space around it; that is no new plan. */
+function textToSubmit({ presented: { text } }: Gate, earlier: Run | undefined): string {
+  const approved = earlier?.approved_plan;
+  return typeof approved === "string" && planText(approved).trim() === planText(text).trim()
+    ? approved
+    : text;
+}
+
+async function submit(gate: Gate, external_id: string, plan: string, earlier: Run | undefined): Promise<Run> {
+  const { client, presented, cwd } = gate;
+  const checkout = cwd && findRepository(cwd);
+  const cited =
+    gate.attach && checkout
+      ? await (await import("@/cli/plans/attachments")).citedAttachments(plan, checkout, presented.path)
+      : undefined;
+  return client.createRun({
+    scope: "plan",
+    external_id,
+    plan,
+    author: presented.author,
+    repository: checkout ?? cwd,
+    attachments: cited?.attachments,
+    rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
+  });
+}
+
+/** Takes one presented plan to its run, waits, and says what came of it. */
+export async function passThroughGate(gate: Gate): Promise<Answer> {
+  const { client, identity, presented } = gate;
+  let thread = readThread(identity);
+  let run = gate.earlier;
+  if (run && (await isOtherWork(gate, run, thread))) {
+    thread = restartThread(identity);
+    run = undefined;
+  }
+
+  const plan = textToSubmit(gate, run);
+  const digest = planDigest(plan);
+  const escalation = escalationIn(plan);
+  // The run has moved since this text was last presented: collect the news, and spend nothing.
+  const hasNews = run && thread.digest === digest && thread.told !== stateOf(run);
+  if (!run || !(hasNews || run.status === "parked")) {
+    if (run && !hasEnded(run) && escalation && escalation !== thread.escalated) {
+      run = await client.escalate(run.id, { reason: escalation });
+      thread = { ...thread, escalated: escalation };
+    } else {
+      run = await submit(gate, thread.external_id, plan, run);
+    }
+  }
+  // Saved before the wait, because the agent may kill a hook that waits.
+  thread = saveThread(identity, { ...thread, digest, turn: presented.turn });
+
+  const timeoutSeconds = (gate.deadline - Date.now()) / 1000;
+  run = await client.waitForRun(run, { timeoutSeconds, reconnectSeconds: 60, onWaiting: gate.onWaiting });
+  const answer = answerFor(await client.resultFor(run, plan), thread.told === stateOf(run));
+  saveThread(identity, { ...thread, told: stateOf(run) });
+  return answer;
+}

@@ -1,0 +1,32 @@
+import type { Finding } from "@/client/index";
+import { LIMITS } from "@/server/protocol/limits";
+import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
+
+// An agent that is planning may run no commands, so it answers in the plan itself. The lines stay in the
+// text: what is approved is then all that the file holds.
+
+export const HOW_TO_ANSWER = `Revise the plan and present it again. To dispute a finding instead, add a line to the plan:
+  Countersign-Rebut F1: why it does not apply
+If you would change nothing, add this line, and a person will decide:
+  Countersign-Escalate: why you disagree`;
+
+const REBUTTAL = /^[ \t>*`-]*Countersign-Rebut:? +(F\d+)[:=*` ]+(\S.*)/gim;
+const ESCALATION = /^[ \t>*`-]*Countersign-Escalate:[*` ]*(\S.*)/gim;
+
+const asNote = (text = "") => text.slice(0, LIMITS.noteCharacters).trim();
+
+/** The plan's rebuttals of findings that are still open, without those that were sent before. */
+export function rebuttalsIn(plan: string, findings: Finding[]): Rebuttal[] {
+  const written = new Map(
+    [...plan.matchAll(REBUTTAL)].map(([, id, text]) => [id?.toUpperCase(), asNote(text)]),
+  );
+  return findings.flatMap(({ id, status, history }) => {
+    const text = written.get(id);
+    const isNew = !history.some(({ kind, note }) => kind === "rebutted" && note === text);
+    return text && status === "open" && isNew ? [{ id, text }] : [];
+  });
+}
+
+export function escalationIn(plan: string): string | undefined {
+  return asNote([...plan.matchAll(ESCALATION)].at(-1)?.[1]) || undefined;
+}

@@ -1,0 +1,40 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+
+/** Controls other than tab and line feed, and the marks that reorder or break a line. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069]/gu;
+
+/** Text from an agent, a model or a server, made unable to drive a terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(UNPRINTABLE, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
+/** Others' text is always indented, so that it cannot pass for a line of ours. */
+export function indented(text: string, margin = "  "): string {
+  return printable(text)
+    .trim()
+    .replace(/^(?=.)/gm, margin);
+}
+
+export function print(text: string, colour?: "green" | "yellow" | "red"): void {
+  const safe = printable(text);
+  const coloured = colour && process.stdout.isTTY && process.stdout.hasColors();
+  process.stdout.write(`${coloured ? styleText(colour, safe) : safe}\n`);
+}
+
+/** Progress and errors go to standard error, which leaves standard output to the result. */
+export function note(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNPRINTABLE, escaped)}\n`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,124 @@
+import { Argument, Command, Option } from "commander";
+import { VERSION } from "@/local/package-root";
+import { LIMITS } from "@/server/protocol/limits";
+import { commaList, filled, rebuttals, runId, seconds, wholeNumberTo } from "./flags";
+import { AGENT_NAMES } from "./hook/agent";
+
+const EXIT_CODES = `
+Exit codes: 0 approved, 1 changes requested, 2 usage or connection error,
+3 still waiting (also when parked), 4 rejected or stopped.`;
+
+const timeoutOption = () =>
+  new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");
+
+/** Each command is loaded only when it runs, and gives its exit code to `finish`. */
+export function createProgram(finish: (exitCode: number) => void): Command {
+  const program = new Command("countersign")
+    .description("A gate for AI agents' work: nothing moves on without a second signature.")
+    .version(VERSION)
+    .exitOverride();
+
+  program
+    .command("review")
+    .description("submit a plan, wait, and print the verdict; the same file again is the next revision")
+    .argument("<file>", "the plan, or - for standard input")
+    .option("--new", "start a new run for this file")
+    .addOption(new Option("--run <id>", "submit to this run").argParser(runId).conflicts("new"))
+    .option("--author <model>", "the model that wrote the plan, so that another family reviews it", filled)
+    .option("--title <title>", "a new run's title", filled)
+    .option("--attach [files...]", "send these files too, or with none the tracked files that the plan cites")
+    .option("--rebut <id=text>", "answer a finding that you did not act on (repeatable)", rebuttals)
+    .option("--escalate <reason>", "hand the disagreement to a person", filled)
+    .option("--max-rounds <n>", "a new run's cap on review rounds", wholeNumberTo(LIMITS.reviewRounds))
+    .addOption(timeoutOption())
+    .option("--json", "print the run as JSON")
+    .addHelpText("after", EXIT_CODES)
+    .action(async (file, flags) => finish(await (await import("./commands/review")).review(file, flags)));
+
+  program
+    .command("wait")
+    .description("wait for a run's verdict")
+    .argument("<run>", "its id or link", runId)
+    .addOption(timeoutOption())
+    .option("--json", "print the run as JSON")
+    .addHelpText("after", EXIT_CODES)
+    .action(async (id, flags) => finish(await (await import("./commands/runs")).wait(id, flags)));
+
+  program
+    .command("list")
+    .description("list runs, newest first")
+    .option("--status <status>", "active, parked, completed, failed or stopped")
+    .option("--search <words>", "words from the title or the plan", filled)
+    .option("--limit <n>", "how many", wholeNumberTo(LIMITS.pageSize), 20)
+    .option("--cursor <cursor>", "where the last page ended")
+    .option("--json", "print the page as JSON")
+    .action(async (flags) => finish(await (await import("./commands/runs")).list(flags)));
+
+  program
+    .command("show")
+    .description("print a run with its rounds, findings and notes")
+    .argument("<run>", "its id or link", runId)
+    .option("--plan [revision]", "print the plan: the approved revision, else the latest", wholeNumberTo(1e6))
+    .addOption(new Option("--json", "print the run as JSON").conflicts("plan"))
+    .action(async (id, flags) => finish(await (await import("./commands/runs")).show(id, flags)));
+
+  program
+    .command("setup")
+    .description("choose reviewers and install the hooks of your coding agents")
+    .option("-y, --yes", "ask nothing")
+    .option(
+      "--agents <names>",
+      `any of ${AGENT_NAMES.join(", ")}, or none (default: those installed)`,
+      commaList,
+    )
+    .option(
+      "--reviewers <names>",
+      "as in COUNTERSIGN_REVIEWERS, or none (default: the installed agents)",
+      commaList,
+    )
+    .option("--workspace <folders...>", "folders in which a command-line reviewer may read your code")
+    .option("--auto", "let a model's approval skip your own prompt")
+    .option("--attach", "send the tracked files that a plan cites")
+    .option("--timeout <seconds>", "how long a hook waits", seconds, 3600)
+    .option("--no-open", "never open the browser when a plan needs a person")
+    .option("--no-start", "do not start the server or test the reviewers")
+    .option("--remove", "undo it; runs are kept")
+    .action(async (flags) => finish(await (await import("./commands/setup")).setup(flags)));
+
+  program
+    .command("hook")
+    .description("gate a coding agent's plan; the agent runs this, with its event on standard input")
+    .addArgument(new Argument("<agent>").choices(AGENT_NAMES))
+    .option("--auto", "allow on a model's approval, and deny whatever is not reviewed")
+    .option("--timeout <seconds>", "how long to wait (default: just under the agent's own limit)", seconds)
+    .option("--author <model>", "the agent's model, where it is not its maker's", filled)
+    .option("--attach", "send the tracked files that the plan cites")
+    .option("--open", "open the browser when the plan needs a person")
+    .option("--data <folder>", "the data folder, in place of COUNTERSIGN_DATA", filled)
+    .action(async (agent, flags) => finish(await (await import("./commands/hook")).hook(agent, flags)));
+
+  program
+    .command("serve")
+    .description("run the server")
+    .addOption(new Option("--background", "started by a hook or by setup").hideHelp())
+    .action(async (flags) => finish(await (await import("./commands/serve")).serve(flags)));
+
+  program
+    .command("open")
+    .description("open the inbox, or a run, in the browser")
+    .argument("[run]", "its id", runId)
+    .action(async (id) => finish(await (await import("./commands/open")).open(id)));
+
+  program
+    .command("stop")
+    .description("stop the server that a hook, setup or open started in the background")
+    .action(async () => finish(await (await import("./commands/serve")).stop()));
+
+  program
+    .command("doctor")
+    .description("check the installation, and say how to fix what is wrong")
+    .option("--json", "print the checks as JSON")
+    .action(async (flags) => finish(await (await import("./commands/doctor")).doctor(flags)));
+
+  return program;
+}

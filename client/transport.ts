@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
+import { type Connection, findConnection, parseAddress } from "@/local/connection";
+import { CountersignError } from "./error";
+import { requestJson } from "./http";
+
+export type CallOptions = {
+  /** How long to keep trying while the server is down or busy. The default is 30. */
+  retrySeconds?: number;
+  /** How long one attempt may take, on top of its `wait`. The default is 30. */
+  answerSeconds?: number;
+  /** Made up for each call unless you give one that outlives your process. */
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+  onRetry?: (error: CountersignError) => void;
+};
+
+export type ClientOptions = Omit<CallOptions, "idempotencyKey"> & {
+  /** The default is COUNTERSIGN_URL, else this machine's server. */
+  url?: string;
+  /** The default is COUNTERSIGN_KEY, else this machine's key where the server is this machine's. */
+  key?: string;
+};
+
+type Fields = Record<string, unknown>;
+
+function mayHeal({ code, status = 0 }: CountersignError): boolean {
+  return code === "unreachable" || status === 429 || status >= 500;
+}
+
+function missingKey({ url, local }: Connection): CountersignError {
+  const message = local
+    ? "No server has run on this machine yet. Start one with `countersign serve`, or set COUNTERSIGN_URL and COUNTERSIGN_KEY."
+    : `Set COUNTERSIGN_KEY to an agent key for ${url}. This machine's own key goes only to its own server.`;
+  return new CountersignError({ code: "no_key", message });
+}
+
+export function createTransport({ url, key, ...defaults }: ClientOptions) {
+  // Looked up for every attempt: a local server may come back on another port.
+  function connection(): Connection {
+    if (url && key) return { url: parseAddress(url).origin, key, local: false };
+    return findConnection({
+      ...process.env,
+      ...(url && { COUNTERSIGN_URL: url }),
+      ...(key && { COUNTERSIGN_KEY: key }),
+    });
+  }
+
+  async function call<Answer>(method: "GET" | "POST", path: string, fields: Fields, given?: CallOptions) {
+    const {
+      retrySeconds = 30,
+      answerSeconds = 30,
+      idempotencyKey,
+      signal,
+      onRetry,
+    } = { ...defaults, ...given };
+    const body = method === "POST" ? JSON.stringify(fields) : undefined;
+    const query = body ? [] : Object.entries(fields).filter(([, value]) => value != null);
+    const posting = body && {
+      "content-type": "application/json",
+      "idempotency-key": idempotencyKey ?? randomUUID(),
+    };
+    const attemptMs = Math.ceil((answerSeconds + Number(fields.wait ?? 0)) * 1000);
+    let giveUpAt: number | undefined;
+
+    function attempt() {
+      const server = connection();
+      const needsKey = path !== "/api/health";
+      if (needsKey && !server.key) throw missingKey(server);
+      const address = new URL(path, server.url);
+      for (const [name, value] of query) address.searchParams.set(name, String(value));
+      return requestJson(address, {
+        method,
+        body,
+        headers: { ...posting, ...(needsKey && { authorization: `Bearer ${server.key}` }) },
+        signal: AbortSignal.any([AbortSignal.timeout(attemptMs), ...(signal ? [signal] : [])]),
+      }) as Promise<Answer>;
+    }
+
+    async function shouldRetry({ error }: { error: Error }) {
+      if (!(error instanceof CountersignError && mayHeal(error))) return false;
+      // Counted from the first failure, so that a long poll which is cut off late still gets its retries.
+      giveUpAt ??= Date.now() + retrySeconds * 1000;
+      const pauseMs = error.retryAfterSeconds * 1000;
+      if (Date.now() + pauseMs >= giveUpAt) return false;
+      onRetry?.(error);
+      await sleep(pauseMs, undefined, { signal });
+      return true;
+    }
+
+    return pRetry(attempt, {
+      retries: Infinity,
+      minTimeout: 50,
+      maxTimeout: 1000,
+      randomize: true,
+      signal,
+      shouldRetry,
+    });
+  }
+
+  return {
+    connection,
+    get: <Answer>(path: string, query: Fields, options?: CallOptions) =>
+      call<Answer>("GET", path, query, options),
+    post: <Answer>(path: string, body: Fields, options?: CallOptions) =>
+      call<Answer>("POST", path, body, options),
+  };
+}
+
+export type Transport = ReturnType<typeof createTransport>;
