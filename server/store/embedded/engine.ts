@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/local/package-root";
@@ -57,8 +58,9 @@ function saysReady({ process: child }: Child): Promise<boolean> {
 
 /** The child process that serves a database folder. After it has ended, the next `ready` starts another. */
 export class Engine {
-  readonly socketFolder = mkdtempSync(
-    join(Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(), "countersign-"),
+  readonly socketFolder = join(
+    Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(),
+    `countersign-${randomBytes(6).toString("hex")}`,
   );
   /** The name that pg expects. */
   readonly #socket = join(this.socketFolder, ".s.PGSQL.5432");
