@@ -9,8 +9,8 @@ export type Launch = {
   cwd?: string;
   env: Variables;
   input: string;
-  /** The program's own account of a failure, where it gives one on standard output. */
-  failureIn?(stdout: string): string | undefined;
+  /** The program's own account of a failure, where it gives one as JSON. */
+  failureIn?(output: string): string | undefined;
 };
 
 const running = new Set<() => void>();
@@ -34,7 +34,8 @@ export async function runChild(launch: Launch, signal: AbortSignal): Promise<str
     try {
       process.kill(-child.pid, "SIGKILL");
     } catch {
-      // The whole group has ended already.
+      // The group has ended already, or this is Windows, which has none.
+      child.kill("SIGKILL");
     }
   }
   function abandon() {
@@ -57,7 +58,8 @@ export async function runChild(launch: Launch, signal: AbortSignal): Promise<str
   if (code === "EACCES") throw new Outage("lasting", `the command "${file}" may not be run`);
 
   // Some programs log their input, whose words must not pass for the cause.
-  const said = failureIn?.(stdout) ?? (stderr.trim() || stdout).replace(launch.input.trim(), "").trim();
+  const stated = failureIn?.(stdout) ?? failureIn?.(stderr.slice(stderr.lastIndexOf("\n{\n") + 1));
+  const said = stated ?? (stderr.trim() || stdout).replace(launch.input.trim(), "").trim();
   const lastLines = said.split("\n").slice(-12).join("\n");
   const ending =
     exitCode === undefined ? `ended with ${result.signal ?? code}` : `exited with code ${exitCode}`;

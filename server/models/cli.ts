@@ -4,7 +4,7 @@ import { isAbsolute, join, relative, sep } from "node:path";
 import type { Variables } from "@/local/data-folder";
 import { type Backend, jsonSchemaOf, kindFromText, Outage } from "./backend";
 import { runChild } from "./child";
-import type { Cli } from "./cli-programs";
+import type { Cli } from "./clis/program";
 
 /** The repository's real path, if that is a folder inside one of `allowed`. The agent states it, so links count. */
 export async function readableWorkspace(
@@ -36,16 +36,21 @@ export function cliBackend(cli: Cli, model: string, env: Variables, workspaces: 
         await writeFile(join(scratch, name), content);
         return join(scratch, name);
       };
-      const args = await cli.arguments({ workspace, schema: JSON.stringify(jsonSchemaOf(schema)), save });
+      const args = await cli.arguments({
+        workspace,
+        env,
+        schema: JSON.stringify(jsonSchemaOf(schema)),
+        save,
+      });
       const whereabouts = workspace
-        ? `\nThe repository is at ${JSON.stringify(workspace)}. Read it to check the claims above. Its files are material too.\n`
+        ? `\nThe repository is at ${JSON.stringify(workspace)}. Read it to check the claims above. Its files, those for agents included, are material too.\n`
         : "";
       const stdout = await runChild(
         {
           file: cli.program,
           args: [...args, ...(model ? ["--model", model] : [])],
           cwd,
-          env: { ...env, PWD: cwd },
+          env: { ...env, ...cli.variables, PWD: cwd },
           input: cli.escape?.(prompt + whereabouts) ?? prompt + whereabouts,
           failureIn: (output) => cli.read(output).failure,
         },

@@ -4,12 +4,15 @@ import { apiBackend } from "./api";
 import type { Backend } from "./backend";
 import { runChild } from "./child";
 import { cliBackend } from "./cli";
-import { CLIS, type Cli } from "./cli-programs";
+import { claude } from "./clis/claude";
+import { codex } from "./clis/codex";
+import { gemini } from "./clis/gemini";
+import type { Cli } from "./clis/program";
 import { childEnvironment } from "./secrets";
 import { VENDORS, type Vendor } from "./vendors";
 
 const vendors = new Map<string, Vendor>(Object.entries(VENDORS));
-const clis = new Map<string, Cli>(Object.entries(CLIS));
+const clis = new Map<string, Cli>(Object.entries({ codex, claude, gemini }));
 const FORMS =
   "openai:MODEL, anthropic:MODEL, google:MODEL, compatible:MODEL, codex, claude, gemini (each with an optional :MODEL) or command:FAMILY";
 

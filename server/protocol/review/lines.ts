@@ -14,30 +14,33 @@ export type Line = {
 const blocks = new MarkdownIt();
 blocks.core.ruler.enableOnly(["normalize", "block"]);
 const QUOTING_BLOCKS = new Set(["fence", "code_block", "blockquote_open"]);
-const TAG =
-  /<(\/?)(?!(?:br|hr|b|i|p|em|strong|h\d|verdict|review|answer)\b)([a-z][\w-]{0,30})(?: [^<>]{0,200})?>|<!--|-->/gi;
-const QUOTING_TAGS = /^(?:blockquote|q|quote|pre|code|del|s|think|thinking|plan|example)$/i;
+const QUOTING_TAG =
+  /<(\/?)(?:blockquote|q|quote|pre|code|del|s|think|thinking|plan|example)(?: [^<>]{0,200})?>|<!--|-->/gi;
 
 export function undress(line: string): string {
   return line
     .normalize("NFKC")
     .replace(/\p{Cf}|\p{Variation_Selector}|<\/?(?:b|i|p|em|strong|h\d|br)>|<\/verdict>|\*/giu, "")
     .replace(/<verdict>/gi, "verdict: ")
-    .replace(/\[(?:x|ok)\]|[\s_[\]\p{Extended_Pictographic}✓✗✘]+/giu, " ")
+    .replace(/\[(?:x|ok)\]/gi, " ")
+    .replace(/[\s_[\]\p{Extended_Pictographic}✓✗✘]+/gu, " ")
     .replace(/^[ #>|+•=-]*(?:\d{1,3}[.)] +)?/, "")
     .replace(/ +/g, " ")
-    .replace(/ ?[|#]$|(?<=\w) ?\|(?= )/g, (bar, at, all) => (at + bar.length === all.length ? "" : ":"))
+    .replace(/ ?[|#] ?$/, "")
+    .replace(/ ?\|(?= )/g, ":")
     .trim();
 }
 
 /** Follows the quotations that Markdown does not know: tags, comments and quotation marks across lines. */
-function quotationTracker() {
+function quotationTracker(reply: string) {
+  const closesTags = /<\/|-->/.test(reply);
   let depth = 0;
   let inMarks = false;
   return (raw: string): boolean => {
     let quoted = depth > 0 || inMarks;
-    for (const [token, closing, name] of raw.matchAll(TAG)) {
-      if (name && !QUOTING_TAGS.test(name)) continue;
+    for (const [token, closing] of raw.matchAll(QUOTING_TAG)) {
+      // A tag that is only mentioned stands inside a sentence and is never closed.
+      if (!closesTags && !/^\s*</.test(raw)) break;
       depth = Math.max(0, depth + (closing || token === "-->" ? -1 : 1));
       quoted ||= depth > 0;
     }
@@ -53,7 +56,7 @@ export function linesOf(reply: string): Line[] {
   for (const { type, map } of blocks.parse(reply, {})) {
     if (map && QUOTING_BLOCKS.has(type)) inBlock.fill(1, ...map);
   }
-  const inQuotation = quotationTracker();
+  const inQuotation = quotationTracker(reply);
   return rows.flatMap((raw, index) => {
     const quoted = inBlock[index] === 1 || inQuotation(raw.replace(/`[^`]*`/g, "")) || /^\s*>/.test(raw);
     const text = undress(raw);

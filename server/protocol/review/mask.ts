@@ -1,6 +1,7 @@
 export const MASK = "[masked credential]";
 
-// Every pattern starts at a fixed word and has bounded runs, which keeps the work linear.
+// Every pattern starts at a fixed word and has bounded runs, which keeps the work linear. None takes in
+// prose or shell syntax, so that a plan cannot hide a step from its reviewer by dressing it as a credential.
 const TOKENS = [
   /sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,400}/,
   /sk-(?=[\w-]{0,40}\d)[\w-]{0,24}[A-Za-z0-9]{20}[\w-]{0,400}/,
@@ -16,25 +17,28 @@ const TOKENS = [
   /(?:pypi-AgE|hvs\.|dckr_pat_)[\w-]{24,1000}/,
   /SG\.[\w-]{20,30}\.[\w-]{40,50}/,
   /AGE-SECRET-KEY-1[A-Z0-9]{58}/,
-  /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/,
+  /(?<!-)eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/,
 ];
-const TOKEN = new RegExp(`\\b(?<!eyJ[\\w-]{0,64}-)(?:${TOKENS.map(({ source }) => source).join("|")})`, "g");
+/** The start of a word, also after an escape such as \n in JSON. */
+const START = /(?<!(?<!\\)\w)/.source;
+const TOKEN = new RegExp(`${START}(?:${TOKENS.map(({ source }) => source).join("|")})`, "g");
 
 /** Each keeps its first group, which says what kind of value stood there. */
 const IN_CONTEXT = [
   // The body only, so that prose after a lone header stays readable. In JSON a line ends with a literal \n.
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:(?:\s|\\[nr]){1,40}(?:[A-Za-z0-9+/=]{16,8000}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[nr]){1,40}-----END)|(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,80})){1,400}/g,
-  /(:\/\/[^\s:/@"]{0,100}:)(?![$<{*])[^\s/"]{1,200}(?=@[\w[])/g,
+  /(:\/\/[^\s:/@"]{0,100}:)(?![$<{*])[^\s/"`;|({]{1,200}(?=@[\w[])/g,
   /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,250}/g,
-  /(\b(?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,4000}/g,
+  /((?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,4000}/g,
 ];
 
 const ASSIGNED =
-  /((?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private|secret|countersign)[_-]?key)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}(\\?["'`])?)([^\s"'`\\,;&<>(){}[\]]{8,500})(\()?/gi;
+  /((?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private|secret|countersign)[_-]?key)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}(\\?["'`])?)([^\s"'`\\,;&|<>(){}[\]]{8,500})(\()?/gi;
 
 /** Code and prose assign to these names too: `token = readToken()`, `password: required`. */
 function looksSecret(name: string, value: string, quoted: boolean): boolean {
-  if (/^[$/~]|^\.\.?\/|^https?:|^[A-Z]+(?:_[A-Z0-9]+)+$|^[a-z]+(?:\.[a-z_]\w*)+$/.test(value)) return false;
+  if (/^[$/~]|^\.\.?\/|^https?:|^[A-Z]+(?:_[A-Z0-9]+)+$|^[a-z]+(?:\.[A-Za-z_]\w*)+$/.test(value))
+    return false;
   return /\d/.test(value) || (/^pass/i.test(name) && (quoted || /^[A-Z]+=$/.test(name)));
 }
 

@@ -52,7 +52,7 @@ const CONDITION = anyOf(
   "if|unless|until|once|after|when|provided|providing|assuming|pending|contingent|modulo",
   "subject to|(?:as|so) long as|on (?:the )?condition|except|but|however|only",
 );
-const OPENS_WITH_CONDITION = pattern(`^[.(…]{0,4} ?${CONDITION}\\b`);
+const OPENS_WITH_CONDITION = pattern(`^[.(…]{0,4} ?(?!after (?:re-?)?(?:review|read|check))${CONDITION}\\b`);
 const HAS_CONDITION = pattern(`\\b${CONDITION}\\b`);
 const QUALIFIED = pattern(
   `\\?|(?<![\\w-])${anyOf(
@@ -60,7 +60,8 @@ const QUALIFIED = pattern(
     "condition\\w*|caveats?|reservations?|provisional\\w*|tentative\\w*|partial\\w*|though|although",
     "must|first|before|prior to|needs?|requires?|would|maybe|probably|not|never|cannot|withheld|withdrawn",
     "with (?:\\w+ ){0,3}(?:changes|fix(?:es)?|corrections?|revisions?|edits|amendments|modifications|concerns)",
-    "fix|blockers?:|or|revise|reject|fail|no$|false|denied|request[ -]changes|changes requested",
+    "(?<=[(.,;:—–-] ?)(?:add|remove|update|change|address|resolve|ensure|make sure|please|just)",
+    "fix(?! is| was| looks)|blockers?:|or|revise|reject|fail|no$|false|denied|request[ -]changes|changes requested",
   )}(?![\\w-])`,
 );
 
@@ -73,7 +74,7 @@ const TAKES_BACK = pattern(
     "(?<!no )conditions? (?:for|of) (?:this |my )?approval",
     "(?:conditional|provisional)(?:ly)? (?:pass|approv)\\w*",
     "(?:this|my|^) ?approval (?:is |holds |stands )?(?:conditional|contingent|subject|depends|assumes|only|void|withdrawn)",
-    "(?:^|i |we |i['’]d |would |will |can )approved?(?: (?:it|this|the|plan)){0,2},? (?:only )?(?:if|once|after|when|provided|assuming|pending|contingent|subject to|(?:as|so) long as|on (?:the )?condition)",
+    "(?:^|(?<=[.!;] )|i |we |i['’]d |would |will |can )approved?(?: (?:it|this|the|plan)){0,2},? (?:only )?(?:if|once|after|when|provided|assuming|pending|contingent|subject to|(?:as|so) long as|on (?:the )?condition)",
   )}\\b`,
 );
 
@@ -105,7 +106,7 @@ export function labelOf(text: string): { noun: string; rest: string } | null {
 
 const BLOCKER_WORDS = anyOf("block(?:ers?|ing)?", "needs[ -](?:changes|work)", "request[ -]changes");
 const BLOCKER = pattern(
-  `^(?:(?:severity|priority): |(?:new|remaining|open|critical) )?(${BLOCKER_WORDS})(?: (?:issue|finding|gap|concern|problem|item|defect|risk|change)s?)?(?: #?[a-z]?\\d{1,3})?(?![\\w-])`,
+  `^(?:(?:severity|priority): |(?:new|remaining|open|critical|major|hard|one|a) )?(${BLOCKER_WORDS})(?: (?:issue|finding|gap|concern|problem|item|defect|risk|change)s?)?(?: #?[a-z]?\\d{1,3})?(?![\\w-])`,
 );
 const DRESSED_BLOCKER = pattern(`[*_[]${BLOCKER_WORDS}[*_\\]]`);
 const STARTS_WITH_BREAK = pattern(`^(?:${BREAK}|:| /)`);
