@@ -20,7 +20,9 @@ type Statement = { signal: Signal; first: number; last: number; labelled: boolea
 
 const NEGATING_DRESS = /[❌❎🚫⛔🛑👎🔴❓✗✘✖]|\[ \]|~~/u;
 const REPORTS_SPEECH =
-  /\b(?:says?|said|reads?|wrote|writes|states?|quot\w+|example|previous|earlier|would|will|asks?|ends?|contains?)\b/i;
+  /\b(?:says?|said|reads?|wrote|writes|states?|quot\w+|example|previous|earlier|would|will|not|never|asks?|ends?|contains?)\b/i;
+const UNFINISHED = /(?:[:,]|\b(?:says?|answer|write|reply|print|give|be|is|with))$/i;
+const OPENING_LINES = 10;
 /** These label a test's result or the plan's own state as often as a review. */
 const WEAK_NOUNS = new Set(["status", "result", "outcome"]);
 
@@ -31,15 +33,17 @@ function blockerAt(lines: Line[], index: number, rest: string): boolean {
   return remark === null || hasCondition(remark) || Boolean(answer?.listed && further?.listed);
 }
 
-/** A bare approval counts where a verdict stands: first or last, and not as the result of one section. */
+/** A bare approval counts where a verdict stands, and not as the result of one section or one check. */
 function standsAsVerdict(lines: Line[], index: number, line: Line): boolean {
   if (line.listed && lines.length > 1) return false;
+  const plain = approvesPlainly(line.text);
+  if (!plain && /[:(—–]| - /.test(line.text)) return false;
   const before = lines[index - 1];
-  const last = index === lines.length - 1;
-  const introduced = before && (before.heading || before.text.endsWith(":"));
-  if (introduced)
-    return index === 1 && /\b(?:review|verdict)\b/i.test(before.text) && approvesPlainly(line.text);
-  return (index === 0 || last) && (approvesPlainly(line.text) || !/[:(—–]| - /.test(line.text));
+  if (!before) return true;
+  if (before.heading || before.text.endsWith(":"))
+    return index === 1 && /\b(?:review|verdict)\b/i.test(before.text);
+  const inSection = index > OPENING_LINES || lines.slice(1, index).some(({ heading }) => heading);
+  return index === lines.length - 1 || (plain && !inSection && !line.text.includes(" "));
 }
 
 function statementAt(lines: Line[], index: number, line: Line): Statement | null {
@@ -74,7 +78,7 @@ function statementAt(lines: Line[], index: number, line: Line): Statement | null
 /** Whether the lines around an approval attach a condition to it, or report it as someone else's. */
 function isHedged(lines: Line[], { first, last }: Statement): boolean {
   const [before, after] = [lines[first - 1]?.text ?? "", lines[last + 1]?.text ?? ""];
-  if (/[:,]$/.test(before) && (hasCondition(before) || REPORTS_SPEECH.test(before))) return true;
+  if (UNFINISHED.test(before) && (hasCondition(before) || REPORTS_SPEECH.test(before))) return true;
   if (opensWithCondition(after) || /^(?:conditions?\b|or$)/i.test(after)) return true;
   return lines.slice(first, last + 1).some(({ raw }) => NEGATING_DRESS.test(raw));
 }

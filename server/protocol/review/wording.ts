@@ -48,9 +48,11 @@ const REFUSAL = anyOf(
 const REFUSES = pattern(`^${REFUSAL}${BREAK}`);
 const OPENS_WITH_REFUSAL = pattern(`^${REFUSAL}(?![\\w-])`);
 
+const REFUSING_PHRASE = /^(?:needs|request)[ -]|[ -]requested$/i;
+
 const CONDITION = anyOf(
   "if|unless|until|once|after|when|provided|providing|assuming|pending|contingent|modulo",
-  "subject to|(?:as|so) long as|on (?:the )?condition|except|but|however|only",
+  "subject to|(?:as|so) (?:long|soon) as|proviso|on (?:the )?condition|except|but|however|only",
 );
 const OPENS_WITH_CONDITION = pattern(`^[.(…]{0,4} ?(?!after (?:re-?)?(?:review|read|check))${CONDITION}\\b`);
 const HAS_CONDITION = pattern(`\\b${CONDITION}\\b`);
@@ -73,8 +75,9 @@ const TAKES_BACK = pattern(
     "(?:i|we)(?: am| are|['’]m)? request(?:ing)? changes",
     "(?<!no )conditions? (?:for|of) (?:this |my )?approval",
     "(?:conditional|provisional)(?:ly)? (?:pass|approv)\\w*",
-    "(?:this|my|^) ?approval (?:is |holds |stands )?(?:conditional|contingent|subject|depends|assumes|only|void|withdrawn)",
-    "(?:^|(?<=[.!;] )|i |we |i['’]d |would |will |can )approved?(?: (?:it|this|the|plan)){0,2},? (?:only )?(?:if|once|after|when|provided|assuming|pending|contingent|subject to|(?:as|so) long as|on (?:the )?condition)",
+    `(?<!(?:previous|prior|earlier|last|original) (?:\\S{1,20} )?)verdict(?: is|:) ?${REFUSAL}`,
+    "approval (?:is |holds |stands )?(?:conditional|contingent|subject|depends|assumes|void|withdrawn)(?<=(?:^|(?:this|my|[.;,]) )approval .{1,20})",
+    "(?:^|(?<=[.!;] )|i |we |i['’]d |would |will |can )(?:approved?|lgtm)(?: (?:it|this|the|plan)){0,2},? (?:only )?(?:if|once|after|when|provided|assuming|pending|contingent|subject to|(?:as|so) long as|on (?:the )?condition)",
   )}\\b`,
 );
 
@@ -87,6 +90,9 @@ export const approvesPlainly = (text: string) => OPENS_PLAINLY.test(text);
 /** After a label such as "Verdict:" the first words decide. Without one they must stand apart from prose. */
 export function stanceOf(text: string, labelled: boolean): Stance | null {
   if ((labelled ? OPENS_WITH_REFUSAL : REFUSES).test(text)) return "against";
+  const refusal = OPENS_WITH_REFUSAL.exec(text)?.[0];
+  // Capitals set a word apart as well, and a phrase such as "needs work" opens no innocent sentence.
+  if (refusal && (refusal === refusal.toUpperCase() || REFUSING_PHRASE.test(refusal))) return "against";
   const approval = APPROVES.exec(text)?.[0];
   if (approval) return QUALIFIED.test(text.slice(approval.length)) ? "doubt" : "for";
   if (labelled) return OPENS_WITH_APPROVAL.test(text) ? "doubt" : null;
@@ -111,7 +117,7 @@ const BLOCKER = pattern(
 const DRESSED_BLOCKER = pattern(`[*_[]${BLOCKER_WORDS}[*_\\]]`);
 const STARTS_WITH_BREAK = pattern(`^(?:${BREAK}|:| /)`);
 const NONE = pattern(
-  "^[ (:.—–-]*(?:none|n/a|nil|nothing|zero|0|(?:there are |i found )?(?:none|no))(?: (?:new|remaining|blocking|blockers?|issues?|findings?|concerns?|were|found|identified|noted|remain|left|at this time)){0,5}(?:[.!)]+|$)",
+  "^[ (:.—–-]*(?:none|n/a|nil|nothing|zero|0|(?:there are |i found )?(?:none|no))(?: (?:new|remaining|blocking|blockers?|issues?|findings?|concerns?|were|found|identified|noted|remain|left|at this time|that i (?:can )?see)){0,5}(?:[.!)]+|$)",
 );
 
 /** What follows a blocker's label, or null where the line has none. */
