@@ -43,6 +43,22 @@ const Settings = z
     COUNTERSIGN_WORKER: z.stringbool("must be on or off").default(true),
     COUNTERSIGN_JOBS_TOKEN: secret.optional(),
 
+    COUNTERSIGN_WEBHOOK_URL: webAddress.optional(),
+    COUNTERSIGN_WEBHOOK_SECRET: z
+      .string()
+      .regex(/^whsec_[A-Za-z0-9+/]+=*$/, "must be whsec_ followed by base64")
+      .optional(),
+    COUNTERSIGN_SLACK_URL: webAddress.optional(),
+    SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must be an smtp or smtps address" }).optional(),
+    COUNTERSIGN_MAIL_FROM: z.string().optional(),
+    COUNTERSIGN_PRIVATE_CHANNELS: z.stringbool("must be on or off").default(false),
+
+    COUNTERSIGN_OIDC_ISSUER: webAddress.optional(),
+    COUNTERSIGN_OIDC_CLIENT_ID: z.string().optional(),
+    COUNTERSIGN_OIDC_CLIENT_SECRET: z.string().optional(),
+    COUNTERSIGN_OIDC_NAME: z.string().default("single sign-on"),
+    COUNTERSIGN_TRUST_PROXY: z.stringbool("must be on or off").default(false),
+
     COUNTERSIGN_ADMIN_EMAIL: z.email("must be an email address").optional(),
     COUNTERSIGN_ADMIN_PASSWORD: z.string().min(8, "must be 8 characters or more").max(128).optional(),
     COUNTERSIGN_KEY: secret.optional(),
@@ -52,6 +68,9 @@ const Settings = z
       if (settings[given] === undefined || settings[needed] !== undefined) return;
       context.addIssue({ code: "custom", path: [needed], message: `is required with ${given}` });
     };
+    needs("COUNTERSIGN_WEBHOOK_URL", "COUNTERSIGN_WEBHOOK_SECRET");
+    needs("COUNTERSIGN_OIDC_ISSUER", "COUNTERSIGN_OIDC_CLIENT_ID");
+    needs("COUNTERSIGN_OIDC_ISSUER", "COUNTERSIGN_OIDC_CLIENT_SECRET");
     needs("DATABASE_URL", "COUNTERSIGN_SECRET");
     needs("COUNTERSIGN_ADMIN_EMAIL", "COUNTERSIGN_ADMIN_PASSWORD");
     needs("COUNTERSIGN_ADMIN_PASSWORD", "COUNTERSIGN_ADMIN_EMAIL");

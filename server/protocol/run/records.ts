@@ -98,7 +98,7 @@ export const Finding = z
     /** What happened to it since, oldest first. */
     history: z.array(
       z.object({
-        kind: z.enum(["rebutted", "still_open", "resolved", "waived", "reopened"]),
+        kind: z.enum(["rebutted", "still_open", "resolved", "waived"]),
         note: z.string(),
         by: Actor,
         revision: z.int(),

@@ -1,0 +1,88 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
+import { Refusal } from "@/server/protocol/refusal";
+import { identify } from "@/server/services/accounts/identify";
+import { isSameSecret } from "@/server/services/accounts/secrets";
+import { createAuth } from "@/server/services/accounts/sign-in";
+import type { App } from "@/server/services/context";
+import { isHealthy } from "@/server/services/system/status";
+import { serveAuth } from "./http/auth-routes";
+import { originGuard } from "./http/origin";
+import { type PageHandler, servePage } from "./http/pages";
+import { PUBLIC_BYTES, readJson } from "./http/read-json";
+import { sendJson, sendRefusal } from "./http/respond";
+import { openApiDocument } from "./openapi";
+import { callRest } from "./rest";
+import { appRouter } from "./router";
+import { noCredential, type RequestContext } from "./trpc";
+
+export type Parts = { app: App; pages: PageHandler; runDueJobs(): Promise<number> };
+
+/** Answers /api itself, at a fraction of a Next.js route's cost, and hands the rest to the pages. */
+export function createHandler({ app, pages, runDueJobs }: Parts): RequestListener {
+  const auth = createAuth(app);
+  const guard = originGuard(app);
+  let openApi: unknown;
+
+  async function contextOf({ headers }: IncomingMessage): Promise<RequestContext> {
+    return {
+      app,
+      caller: await identify(app, auth, headers),
+      idempotencyKey: headers["idempotency-key"]?.toString(),
+    };
+  }
+
+  async function serveTrpc(request: IncomingMessage, response: ServerResponse, path: string) {
+    const ctx = await contextOf(request);
+    const body =
+      request.method === "POST" ? await readJson(request, ctx.caller ? undefined : PUBLIC_BYTES) : undefined;
+    const req = request.method === "POST" ? Object.assign(request, { body }) : request;
+    response.setHeader("cache-control", "no-store");
+    await nodeHTTPRequestHandler({ req, res: response, path, router: appRouter, createContext: () => ctx });
+  }
+
+  async function serveJobs({ method, headers }: IncomingMessage, response: ServerResponse) {
+    const token = app.env.COUNTERSIGN_JOBS_TOKEN;
+    if (method !== "POST" || !token || !isSameSecret(headers.authorization ?? "", `Bearer ${token}`)) {
+      throw new Refusal(
+        "unauthorized",
+        "POST here with `Authorization: Bearer` and the value of COUNTERSIGN_JOBS_TOKEN.",
+      );
+    }
+    sendJson(response, 200, { ran: await runDueJobs() });
+  }
+
+  async function route(request: IncomingMessage, response: ServerResponse) {
+    response.setHeader("x-content-type-options", "nosniff");
+    if (!request.url?.startsWith("/"))
+      throw new Refusal("bad_input", "The request's path must start with a slash.");
+    const url = new URL(`http://server${request.url}`);
+    const path = url.pathname;
+    if (path === "/api/health") {
+      const healthy = await isHealthy(app);
+      return sendJson(response, healthy ? 200 : 503, { status: healthy ? "ok" : "database_unavailable" });
+    }
+
+    guard(request);
+    if (!path.startsWith("/api/")) {
+      return servePage(pages, { request, response, url }, () => identify(app, auth, request.headers));
+    }
+    if (path.startsWith("/api/trpc/")) return serveTrpc(request, response, path.slice("/api/trpc/".length));
+    if (path.startsWith("/api/auth/")) return serveAuth(app, auth, request, response, url);
+    if (path === "/api/jobs/run") return serveJobs(request, response);
+
+    const ctx = await contextOf(request);
+    if (!ctx.caller) throw noCredential();
+    if (path === "/api/v1/openapi.json") {
+      openApi ??= openApiDocument(app.url);
+      return sendJson(response, 200, openApi);
+    }
+    const gone = new AbortController();
+    response.once("close", () => response.writableEnded || gone.abort());
+    sendJson(response, 200, await callRest(ctx, request, url, gone.signal));
+  }
+
+  return (request, response) => {
+    route(request, response).catch((error) => sendRefusal(response, error));
+  };
+}

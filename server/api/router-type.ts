@@ -1,0 +1,3 @@
+import type { appRouter } from "./router";
+
+export type AppRouter = typeof appRouter;

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { procedureFor, router, viewer } from "@/server/api/trpc";
+import { Label } from "@/server/protocol/fields";
+import { Reviewer } from "@/server/protocol/review/reply";
+import { followChanges } from "@/server/services/system/follow-changes";
+import { getStatus, testReviewers } from "@/server/services/system/status";
+
+export const system = router({
+  status: procedureFor(["person", "key"], "viewer")
+    .meta({ rest: "GET /status", summary: "Describe this server and its reviewers" })
+    .output(
+      z.object({
+        version: z.string(),
+        database: z.enum(["embedded", "server"]),
+        url: z.string(),
+        project: z.object({ id: z.string(), name: z.string() }),
+        has_admin: z.boolean(),
+        worker: z.boolean(),
+        reviewers: z.array(Reviewer),
+      }),
+    )
+    .query(({ ctx }) => getStatus(ctx)),
+
+  testReviewers: procedureFor(["person", "key"], "reviewer")
+    .meta({ rest: "POST /reviewers/test", summary: "Test the reviewers, and retry what an outage holds" })
+    .input(z.strictObject({ reviewer: Label.nullish() }))
+    .output(
+      z.object({
+        results: z.array(
+          z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), duration_ms: z.int() }),
+        ),
+      }),
+    )
+    .mutation(({ ctx, input }) => testReviewers(ctx, input)),
+});
+
+export const live = router({ changes: viewer.subscription(({ ctx }) => followChanges(ctx)) });

@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import { initTRPC, TRPCError } from "@trpc/server";
+import type { Role } from "@/server/protocol/actor";
+import { Refusal } from "@/server/protocol/refusal";
+import { canonicalJson, isJsonObject } from "@/server/protocol/text";
+import type { App, Caller, Ctx } from "@/server/services/context";
+import { refusalOf, TRPC_CODES } from "./errors";
+
+export type RequestContext = { app: App; caller: Caller | null; idempotencyKey: string | undefined };
+
+/** Who may call. `role` is what a person needs in the project that the call touches. */
+export type Rule = { callers: readonly Caller["kind"][]; role: Role } | "public";
+
+export type Meta = {
+  rule?: Rule;
+  /** "GET /runs/{id}": the procedure's place under /api/v1. */
+  rest?: `${"GET" | "POST"} /${string}`;
+  summary?: string;
+};
+
+const t = initTRPC
+  .context<RequestContext>()
+  .meta<Meta>()
+  .create({
+    isDev: false,
+    sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 40_000 } },
+    errorFormatter({ shape, error }) {
+      const refusal = refusalOf(error).toJSON();
+      return { ...shape, message: refusal.message, data: { ...shape.data, refusal } };
+    },
+  });
+
+export const router = t.router;
+
+const base = t.procedure.use(async ({ next }) => {
+  const result = await next();
+  if (!result.ok && result.error.cause instanceof Refusal) {
+    throw new TRPCError({ code: TRPC_CODES[result.error.cause.code], cause: result.error.cause });
+  }
+  return result;
+});
+
+export const publicProcedure = base.meta({ rule: "public" });
+
+export function noCredential(): Refusal {
+  return new Refusal(
+    "unauthorized",
+    "Send an agent's key as `Authorization: Bearer KEY`, or sign in as a person.",
+  );
+}
+
+const WRONG_KIND: Record<Caller["kind"], string> = {
+  person: "This call is an agent's. Send it with an agent's key.",
+  key: "Only a person can do this, and no agent's credential stands in for one. Escalate to ask for a person.",
+  token: "A trace's token cannot do this. Use the project's key, or ask a person.",
+};
+
+export function procedureFor<const Kinds extends readonly Caller["kind"][]>(callers: Kinds, role: Role) {
+  return base
+    .meta({ rule: { callers, role } })
+    .use(async ({ ctx, next, path, type, getRawInput, signal }) => {
+      const { app, caller, idempotencyKey } = ctx;
+      if (!caller) throw noCredential();
+      if (!callers.includes(caller.kind)) throw new Refusal("forbidden", WRONG_KIND[caller.kind]);
+      const attempt =
+        type === "mutation" && idempotencyKey
+          ? attemptOf(caller, idempotencyKey, path, await getRawInput())
+          : null;
+      const known = { app, caller, role, attempt, signal } as Ctx<Extract<Caller, { kind: Kinds[number] }>>;
+      return next({ ctx: known });
+    });
+}
+
+function attemptOf(caller: Caller, key: string, path: string, input: unknown): Ctx["attempt"] {
+  const digest = (...parts: unknown[]) => createHash("sha256").update(canonicalJson(parts)).digest();
+  const credential = caller.kind === "token" ? [caller.id, caller.run_id, caller.trace] : caller.id;
+  // How long a retry waits is not part of what it asks for.
+  const request = isJsonObject(input) ? { ...input, wait: undefined } : input;
+  return { id: digest(credential, key), request_hash: digest(path, request) };
+}
+
+export const reader = procedureFor(["person", "key", "token"], "viewer");
+export const author = procedureFor(["person", "key", "token"], "reviewer");
+export const agent = procedureFor(["key", "token"], "reviewer");
+export const viewer = procedureFor(["person"], "viewer");
+export const reviewer = procedureFor(["person"], "reviewer");
+export const admin = procedureFor(["person"], "admin");

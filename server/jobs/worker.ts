@@ -1,0 +1,164 @@
+import { setMaxListeners } from "node:events";
+import { log } from "@/server/log";
+import type { App, JobSlots } from "@/server/services/context";
+import { HEARTBEAT_SECONDS, type Job, type NewJob, type QueueName } from "@/server/store/queue";
+import { HANDLERS, SWEEPS } from "./handlers";
+
+const POLL_MS = 1000;
+const NAMES = Object.keys(HANDLERS) as QueueName[];
+
+type Lane = {
+  /** Slots taken, by jobs that run or are about to. */
+  busy: number;
+  running: Map<string, Promise<void>>;
+  /** Jobs may be waiting in the database, and new ones must not overtake them. */
+  backlog: boolean;
+  fetching: Promise<void> | null;
+};
+
+/** Runs jobs: at once where a commit of this process hands them over, otherwise as it finds them. */
+export class Worker implements JobSlots {
+  private readonly lanes = Object.fromEntries(
+    NAMES.map((name) => [name, { busy: 0, running: new Map(), backlog: false, fetching: null }]),
+  ) as Record<QueueName, Lane>;
+  private readonly stopping = new AbortController();
+  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly interrupted: string[] = [];
+  private automatic = false;
+  private started = 0;
+
+  /** The app is read lazily, because it holds this worker. */
+  constructor(private readonly app: () => App) {}
+
+  start(): void {
+    const { env, changes } = this.app();
+    setMaxListeners(0, this.stopping.signal);
+    this.every((HEARTBEAT_SECONDS * 1000) / 3, () => this.touchRunning());
+    this.automatic = env.COUNTERSIGN_WORKER;
+    if (!this.automatic) return;
+    const poll = () => Promise.all(NAMES.map((name) => this.fetch(name)));
+    this.every(POLL_MS, poll);
+    changes.onSignal("jobs", poll);
+    for (const sweep of SWEEPS) this.every(sweep.everySeconds * 1000, () => sweep.run(this.app()));
+    poll();
+  }
+
+  claim(jobs: NewJob[]): void {
+    for (const job of jobs) {
+      const lane = this.lanes[job.name];
+      job.claimed =
+        this.automatic && job.delay_seconds === 0 && !lane.backlog && this.freeSlots(job.name) > 0;
+      if (job.claimed) lane.busy++;
+    }
+  }
+
+  settle(jobs: NewJob[], committed: boolean): void {
+    for (const job of jobs.filter(({ claimed }) => claimed)) {
+      if (committed) this.run(job);
+      else this.lanes[job.name].busy--;
+    }
+    const waiting = committed ? jobs.filter((job) => !job.claimed && job.delay_seconds === 0) : [];
+    for (const { name } of waiting) this.lanes[name].backlog = true;
+    if (waiting.length > 0) this.app().changes.signal("jobs");
+  }
+
+  /** Runs what is due and waits for it, for a caller on a schedule. Returns how many jobs that was. */
+  async runDue(): Promise<number> {
+    const before = this.started;
+    for (const sweep of SWEEPS) await sweep.run(this.app());
+    let round: number;
+    do {
+      round = this.started;
+      await Promise.all(NAMES.map((name) => this.fetch(name)));
+      await this.allRunning();
+    } while (this.started > round);
+    return this.started - before;
+  }
+
+  /** Cuts running jobs short and hands them back, so that the next process starts them at once. */
+  async stop(): Promise<void> {
+    this.automatic = false;
+    for (const timer of this.timers) clearInterval(timer);
+    this.stopping.abort();
+    await Promise.all(NAMES.map((name) => this.lanes[name].fetching));
+    await this.allRunning();
+    if (this.interrupted.length > 0) await this.app().queue.release(this.interrupted);
+  }
+
+  private allRunning() {
+    return Promise.all(NAMES.flatMap((name) => [...this.lanes[name].running.values()]));
+  }
+
+  private freeSlots(name: QueueName): number {
+    return HANDLERS[name].slots(this.app()) - this.lanes[name].busy;
+  }
+
+  private every(ms: number, work: () => Promise<unknown>): void {
+    let busy = false;
+    const tick = async () => {
+      if (busy) return;
+      busy = true;
+      await work().catch((error) => log.warn({ err: error }, "Background work failed"));
+      busy = false;
+    };
+    this.timers.push(setInterval(tick, ms));
+  }
+
+  private async touchRunning(): Promise<void> {
+    for (const name of NAMES) {
+      const ids = [...this.lanes[name].running.keys()];
+      if (ids.length > 0) await this.app().queue.touch(name, ids);
+    }
+  }
+
+  private fetch(name: QueueName): Promise<void> {
+    const lane = this.lanes[name];
+    lane.backlog = true;
+    lane.fetching ??= this.fillSlots(name)
+      .catch((error) => log.warn({ err: error }, "Could not fetch jobs"))
+      .finally(() => {
+        lane.fetching = null;
+      });
+    return lane.fetching;
+  }
+
+  private async fillSlots(name: QueueName): Promise<void> {
+    const lane = this.lanes[name];
+    while (lane.backlog && !this.stopping.signal.aborted) {
+      const free = this.freeSlots(name);
+      if (free <= 0) return;
+      lane.backlog = false;
+      const jobs = await this.app().queue.fetch(name, free);
+      lane.backlog ||= jobs.length === free;
+      lane.busy += jobs.length;
+      for (const job of jobs) this.run(job);
+    }
+  }
+
+  private run(job: Job): void {
+    const lane = this.lanes[job.name];
+    this.started++;
+    const done = this.handle(job).finally(() => {
+      lane.busy--;
+      lane.running.delete(job.id);
+      if (this.automatic && lane.backlog) this.fetch(job.name);
+    });
+    lane.running.set(job.id, done);
+  }
+
+  private async handle<Name extends QueueName>(job: Job<Name>): Promise<void> {
+    const app = this.app();
+    const { signal } = this.stopping;
+    try {
+      await HANDLERS[job.name as Name].run(app, job, signal);
+    } catch (error) {
+      if (signal.aborted) {
+        this.interrupted.push(job.id);
+        return;
+      }
+      log.warn({ err: error, job: job.name }, "A job failed and will be tried again");
+      // If this fails too, the job's missing heartbeat brings it back.
+      await app.queue.fail(job).catch(() => undefined);
+    }
+  }
+}

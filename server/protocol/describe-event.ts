@@ -1,0 +1,52 @@
+import type { EventBody } from "./events";
+import { REASON_LABELS } from "./run/reasons";
+import type { DecisionKind } from "./run/records";
+import { plural } from "./text";
+
+const DECIDED: Record<DecisionKind, string> = {
+  approve: "approved the plan",
+  request_changes: "requested changes",
+  reject: "rejected the run",
+  resume: "resumed the run",
+  escalate: "escalated the run",
+};
+
+/** What the event's actor did, to follow their name. It holds no agent's text. */
+export function describeEvent(event: EventBody): string {
+  switch (event.type) {
+    case "run_created":
+      return "created the run";
+    case "anchor_confirmed":
+      return "confirmed the goal";
+    case "plan_submitted":
+      return `submitted revision ${event.revision}`;
+    case "plan_repeated":
+      return `sent refused revision ${event.revision} again`;
+    case "review_requested":
+      return "asked a model for a review";
+    case "person_requested":
+      return `asked for a person (${REASON_LABELS[event.reason].toLowerCase()})`;
+    case "verdict_given":
+      return `${DECIDED[event.round.verdict]} in round ${event.round.round_index}`;
+    case "verdict_late":
+      return `answered too late on revision ${event.late.revision}`;
+    case "tokens_spent":
+      return `spent ${plural(event.tokens, "token")} without an answer`;
+    case "decision_made":
+      return event.decision.revoked ? "revoked the approval" : DECIDED[event.decision.decision];
+    case "findings_waived":
+      return `waived ${event.ids.join(", ")}`;
+    case "plan_approved":
+      return `countersigned revision ${event.revision}`;
+    case "plan_sent_back":
+      return "sent the plan back to its author";
+    case "bound_raised":
+      return `raised the bound on ${event.bound.replaceAll("_", " ")} by ${event.by.toLocaleString("en")}`;
+    case "run_parked":
+      return `parked the run (${REASON_LABELS[event.reason].toLowerCase()})`;
+    case "run_resumed":
+      return "set the run going again";
+    case "run_ended":
+      return `ended the run as ${event.status}`;
+  }
+}

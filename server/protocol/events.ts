@@ -1,0 +1,10 @@
+import type { Actor } from "./actor";
+import type { RunEvent } from "./run/events";
+
+/** Stored with every event. A reader refuses a version that it does not know. */
+export const EVENT_VERSION = 1;
+
+export type EventBody = RunEvent;
+export type Envelope = { v: typeof EVENT_VERSION; sequence: number; at: string; actor: Actor };
+export type Event = Envelope & EventBody;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;

@@ -1,0 +1,105 @@
+import type { ProjectSettings } from "@/server/protocol/settings";
+import type { State } from "@/server/protocol/state";
+import { plural } from "@/server/protocol/text";
+import type { AllowedDecision } from "@/server/protocol/wire/run-views";
+import { endedMessage } from "./guards";
+import { DecisionKind } from "./records";
+import {
+  hasEnded,
+  isPlanning,
+  isRefused,
+  modelApproves,
+  openFindings,
+  type Run,
+  type RunBound,
+} from "./state";
+
+export type Offer = AllowedDecision & { raises: RunBound | null };
+
+/** What a decision would do now, or why it is not allowed. The buttons and the refusals both come from here. */
+export function offerOf(state: State, decision: DecisionKind, settings: ProjectSettings): Offer | string {
+  const { run } = state;
+  const revokes = decision === "request_changes" && run.scope === "plan" && run.status === "completed";
+  if (hasEnded(run) && !revokes) return endedMessage(run);
+
+  const offer = (label: string, effect: string, raises: RunBound | null = null): Offer => ({
+    decision,
+    label,
+    effect,
+    needs_reason: decision !== "approve" || overrules(state),
+    raises,
+    extra: raises && { unit: UNITS[raises], default: raises === "budget" ? settings.token_budget : 1 },
+  });
+
+  switch (decision) {
+    case "approve": {
+      if (run.revision === 0) return "There is no plan to approve yet. Wait for the agent to submit one.";
+      if (!isPlanning(run)) return "The plan is already approved. Request changes to revoke that.";
+      const open = openFindings(state.plan).length;
+      const waives = open > 0 ? ` and waives ${plural(open, "open finding")}` : "";
+      return offer("Approve", `Approves revision ${run.revision}${waives}. The agent goes ahead.`);
+    }
+    case "request_changes":
+      if (run.revision === 0) return "There is no plan to change. Reject or escalate the run instead.";
+      return run.approval
+        ? offer(
+            "Revoke approval",
+            "Takes the approval back. The agent must stop and revise its plan.",
+            rounds(run),
+          )
+        : offer(
+            "Request changes",
+            "Sends the plan back with your notes. A person signs the next one.",
+            rounds(run),
+          );
+    case "reject":
+      return offer("Reject", "Ends the run for good. The agent must not go ahead.");
+    case "resume":
+      if (!run.parked) return "This run is not parked, so there is nothing to resume.";
+      return offer("Resume", resumeEffect(state), boundReached(state));
+    case "escalate":
+      return offer("Escalate", "Parks the run and alarms someone else.");
+  }
+}
+
+export function allowedDecisions(state: State, settings: ProjectSettings): AllowedDecision[] {
+  return DecisionKind.options
+    .map((decision) => offerOf(state, decision, settings))
+    .filter((offer) => typeof offer !== "string");
+}
+
+const UNITS: Record<RunBound, string> = {
+  rounds: "rounds",
+  no_progress: "tries",
+  budget: "tokens",
+  root_validations: "validations",
+};
+
+function rounds(run: Run): RunBound | null {
+  return run.rounds_spent >= run.max_review_rounds ? "rounds" : null;
+}
+
+function boundReached(state: State): RunBound | null {
+  const cause = state.run.parked?.cause;
+  if (cause === "no_progress" || cause === "budget") return cause;
+  if (cause === "root_validation_cap") return "root_validations";
+  return resumesInPlan(state) ? rounds(state.run) : null;
+}
+
+/** A refused revision is never reviewed again, so resuming hands it back to its author. */
+export function resumesInPlan({ run, plan }: State): boolean {
+  return isPlanning(run) && (run.parked?.cause === "no_progress" || isRefused(plan.revisions.at(-1)));
+}
+
+function resumeEffect(state: State): string {
+  if (resumesInPlan(state)) return "Lets the agent revise its plan for the reviewer once more.";
+  return state.run.phase === "review"
+    ? "Starts the review again."
+    : "Lets the work go on from where it stopped.";
+}
+
+/** People's own findings on earlier revisions do not count: approving the answer to them overrules nobody. */
+function overrules({ run, plan }: State): boolean {
+  if (isRefused(plan.revisions.at(-1))) return true;
+  return !modelApproves(run, plan) && openFindings(plan).some(({ origin }) => origin !== "person");
+}

@@ -1,0 +1,108 @@
+import { describeEvent } from "@/server/protocol/describe-event";
+import type { Event } from "@/server/protocol/events";
+import type { Tokens } from "@/server/protocol/review/reply";
+import type { ItemReason } from "./records";
+import type { Attention, Run } from "./state";
+
+const NEW_VERSION = new Set<Event["type"]>([
+  "run_created",
+  "anchor_confirmed",
+  "plan_submitted",
+  "verdict_given",
+  "decision_made",
+  "run_parked",
+  "run_resumed",
+  "run_ended",
+]);
+
+const UNDER_WAY = { status: "active", parked: null, attention: null, ticket: null } as const;
+
+export function attentionFrom(
+  event: Event & { reason: ItemReason; detail: string },
+  alarm: boolean,
+): Attention {
+  const to = "to" in event ? event.to : null;
+  return { reason: event.reason, detail: event.detail, alarm, sequence: event.sequence, since: event.at, to };
+}
+
+export function totalTokens(tokens: Tokens): number {
+  return tokens.input + tokens.output;
+}
+
+export function evolveRun(run: Run, event: Event): Run {
+  const next = { ...run, ...changesFrom(run, event), sequence: event.sequence, updated_at: event.at };
+  if (!NEW_VERSION.has(event.type)) return next;
+  // Events that only follow from a person's decision must not hide who made it.
+  const followsDecision = event.actor.kind === "system" && run.updated_at === event.at;
+  const last_move = followsDecision ? run.last_move : { what: describeEvent(event), by: event.actor };
+  return { ...next, version: run.version + 1, last_move };
+}
+
+function changesFrom(run: Run, event: Event): Partial<Run> {
+  switch (event.type) {
+    case "run_created": {
+      const { scope, request, anchor, max_review_rounds } = event.run;
+      const phase = scope === "tasks" ? "build" : scope === "full" && request && !anchor ? "intake" : "plan";
+      return { ...event.run, phase, original_cap: max_review_rounds, created_at: event.at };
+    }
+    case "anchor_confirmed":
+      return { anchor: event.anchor, phase: "plan", attention: null };
+    case "plan_submitted":
+      return {
+        revision: event.revision,
+        phase: "review",
+        supersessions: run.supersessions + (run.phase === "review" ? 1 : 0),
+      };
+    case "plan_repeated":
+      return { repeats: run.repeats + 1 };
+    case "review_requested":
+      return { ticket: event.sequence, attention: null };
+    case "person_requested":
+      return { ticket: null, attention: attentionFrom(event, false) };
+    case "verdict_given":
+      return {
+        ticket: null,
+        rounds_spent: event.round.round_index,
+        supersessions: 0,
+        tokens_spent: run.tokens_spent + totalTokens(event.round.tokens),
+      };
+    case "verdict_late":
+      return { tokens_spent: run.tokens_spent + totalTokens(event.late.tokens) };
+    case "tokens_spent":
+      return { tokens_spent: run.tokens_spent + event.tokens };
+    case "decision_made":
+      return event.decision.decision === "request_changes"
+        ? { person_required: true, repeats: 0, supersessions: 0 }
+        : {};
+    case "plan_approved":
+      return { ...UNDER_WAY, phase: "build", approval: { revision: event.revision, by: event.actor } };
+    case "plan_sent_back":
+      return { ...UNDER_WAY, phase: "plan", approval: null };
+    case "bound_raised":
+      return event.bound === "rounds"
+        ? { max_review_rounds: run.max_review_rounds + event.by }
+        : { extra: { ...run.extra, [event.bound]: (run.extra[event.bound] ?? 0) + event.by } };
+    case "run_parked":
+      return {
+        status: "parked",
+        parked: {
+          reason: event.reason,
+          cause: (event.reason === "escalated" && run.parked?.cause) || event.reason,
+        },
+        attention: attentionFrom(event, true),
+        // Through an outage the review is still wanted, so that the run goes on by itself.
+        ticket: event.reason === "reviewer_unavailable" ? run.ticket : null,
+      };
+    case "run_resumed":
+      return UNDER_WAY;
+    case "run_ended":
+      return {
+        ...UNDER_WAY,
+        status: event.status,
+        end_reason: event.reason,
+        ...(event.status === "completed" ? { phase: "done" } : { approval: null }),
+      };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,150 @@
+import { type Actor, SYSTEM } from "@/server/protocol/actor";
+import type { Verdict } from "@/server/protocol/review/reply";
+import type { Policy, ProjectSettings } from "@/server/protocol/settings";
+import type * as record from "./records";
+
+/** Why a person is needed. The inbox holds one item for each, named by its sequence. */
+export type Attention = {
+  reason: record.ItemReason;
+  detail: string;
+  alarm: boolean;
+  sequence: number;
+  since: string;
+  /** The person it is for, where it does not go to the first in the chain. */
+  to: string | null;
+};
+
+export type RunBound = "rounds" | "no_progress" | "budget" | "root_validations";
+
+export type RunOrigin = {
+  id: string;
+  project_id: string;
+  scope: record.Scope;
+  title: string;
+  external_id: string | null;
+  /** How many runs had this `external_id` before. */
+  generation: number;
+  repository: string | null;
+  author: record.Author;
+  anchor: record.BodyRef | null;
+  request: record.BodyRef | null;
+  max_review_rounds: number;
+  /** A person has refused this work, so a model's approval is not enough. */
+  person_required: boolean;
+};
+
+/** The run's head: small, and all that most commands need. */
+export type Run = RunOrigin & {
+  phase: record.Phase;
+  status: record.RunStatus;
+  /** `cause` is what first parked it, which passing it on to someone else does not change. */
+  parked: { reason: record.ParkedReason; cause: record.ParkedReason } | null;
+  attention: Attention | null;
+  /** The sequence of the review request whose answer still counts. */
+  ticket: number | null;
+  version: number;
+  /** What made this version, to tell the loser of a race. */
+  last_move: { what: string; by: Actor };
+  sequence: number;
+  created_at: string;
+  updated_at: string;
+  revision: number;
+  approval: { revision: number; by: Actor } | null;
+  rounds_spent: number;
+  original_cap: number;
+  repeats: number;
+  supersessions: number;
+  tokens_spent: number;
+  /** How far people have raised each bound besides the round cap. */
+  extra: Partial<Record<RunBound, number>>;
+  end_reason: string | null;
+};
+
+export type LateVerdict = record.Exchange & { revision: number; verdict: Verdict; created_at: string };
+
+/** The plan's history, kept apart from the head so that building never rewrites it. */
+export type PlanHistory = {
+  revisions: record.Revision[];
+  rounds: record.Round[];
+  late_verdicts: LateVerdict[];
+  findings: record.Finding[];
+  decisions: record.Decision[];
+};
+
+export const NO_PLAN: PlanHistory = {
+  revisions: [],
+  rounds: [],
+  late_verdicts: [],
+  findings: [],
+  decisions: [],
+};
+
+export const UNBORN_RUN: Run = {
+  id: "",
+  project_id: "",
+  scope: "plan",
+  title: "",
+  external_id: null,
+  generation: 0,
+  repository: null,
+  author: { name: null, model: null, family: null },
+  anchor: null,
+  request: null,
+  max_review_rounds: 0,
+  person_required: false,
+  phase: "intake",
+  status: "active",
+  parked: null,
+  attention: null,
+  ticket: null,
+  version: 0,
+  last_move: { what: "", by: SYSTEM },
+  sequence: 0,
+  created_at: "",
+  updated_at: "",
+  revision: 0,
+  approval: null,
+  rounds_spent: 0,
+  original_cap: 0,
+  repeats: 0,
+  supersessions: 0,
+  tokens_spent: 0,
+  extra: {},
+  end_reason: null,
+};
+
+export function hasEnded(run: Pick<Run, "status">): boolean {
+  return run.status !== "active" && run.status !== "parked";
+}
+
+export function isPlanning(run: Run): boolean {
+  return run.phase === "plan" || run.phase === "review";
+}
+
+export function waitingOn(run: Run): record.WaitingOn {
+  if (hasEnded(run)) return "nobody";
+  if (run.attention) return "person";
+  return run.ticket === null ? "agent" : "model";
+}
+
+export function policyOf(run: Run, settings: ProjectSettings): Policy {
+  return settings.policy === "model" && run.person_required ? "model_then_person" : settings.policy;
+}
+
+export function budgetOf(run: Run, settings: ProjectSettings): number {
+  return settings.token_budget + (run.extra.budget ?? 0);
+}
+
+export function openFindings(plan: PlanHistory): record.Finding[] {
+  return plan.findings.filter((finding) => finding.status === "open");
+}
+
+export function isRefused(revision: record.Revision | undefined): boolean {
+  return revision !== undefined && revision.refused_in_version !== null;
+}
+
+/** A model has approved the current revision, and nobody has refused it since. */
+export function modelApproves(run: Run, plan: PlanHistory): boolean {
+  const round = plan.rounds.at(-1);
+  return round?.revision === run.revision && round.verdict === "approve" && !isRefused(plan.revisions.at(-1));
+}

@@ -1,0 +1,73 @@
+import { badField } from "@/server/protocol/refusal";
+import { plural } from "@/server/protocol/text";
+import { refuse, type Turn } from "@/server/protocol/turn";
+import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
+import type { Draft } from "./events";
+import { requireActive } from "./guards";
+import type { Revision } from "./records";
+import { park, requestReview } from "./request-review";
+import { isPlanning, isRefused, type Run } from "./state";
+
+export type Submission = { draft: Draft; rebuttals: Rebuttal[] };
+
+const REPEAT_LIMIT = 2;
+const SUPERSESSION_LIMIT = 3;
+
+export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
+  const known = knownRevision(turn, draft.digest);
+  if (known) {
+    countRepeat(turn, known);
+    return;
+  }
+
+  requireActive(turn.run);
+  if (!isPlanning(turn.run)) refuse(whyNoPlan(turn.run));
+  rebuttals.forEach(({ id }, index) => {
+    if (turn.plan.findings.some((finding) => finding.id === id)) return;
+    throw badField(["rebuttals", index, "id"], `This run has no finding ${id}. Use an id from \`findings\`.`);
+  });
+
+  const supersedes = turn.run.phase === "review";
+  turn.emit({ type: "plan_submitted", revision: turn.run.revision + 1, draft, rebuttals });
+  if (supersedes && turn.run.supersessions >= SUPERSESSION_LIMIT + (turn.run.extra.no_progress ?? 0)) {
+    const times = plural(turn.run.supersessions, "time");
+    park(turn, "no_progress", `The agent replaced its plan ${times} without waiting for a verdict.`);
+  } else {
+    requestReview(turn);
+  }
+}
+
+/** A revision that must not be judged again. Once planning is over, that is every one. */
+function knownRevision({ run, plan }: Turn, digest: string): Revision | undefined {
+  return plan.revisions.findLast(
+    (revision) =>
+      revision.digest === digest &&
+      (revision.revision === run.revision || isRefused(revision) || !isPlanning(run)),
+  );
+}
+
+function countRepeat(turn: Turn, { revision, refused_in_version }: Revision): void {
+  const wasShown = refused_in_version !== null && turn.given.seen_version >= refused_in_version;
+  if (!wasShown || turn.run.status !== "active" || !isPlanning(turn.run)) return;
+  turn.emit({ type: "plan_repeated", revision });
+  if (turn.run.repeats >= REPEAT_LIMIT + (turn.run.extra.no_progress ?? 0)) {
+    park(
+      turn,
+      "no_progress",
+      `The agent sent a refused plan again, unchanged, ${plural(turn.run.repeats, "time")}.`,
+    );
+  }
+}
+
+function whyNoPlan(run: Run): string {
+  if (run.scope === "tasks") return "A `tasks` run has no plan. Delegate or report instead.";
+  if (run.phase === "build") {
+    return `Revision ${run.revision} is approved and being built. Follow it, or escalate to have a person reopen it.`;
+  }
+  return "This run has no anchor yet. Wait until a person has confirmed it, then submit the plan.";
+}
+
+export function dispute(turn: Turn, { reason }: { reason: string }): void {
+  requireActive(turn.run);
+  turn.emit({ type: "run_parked", reason: "disputed", detail: reason, to: null });
+}

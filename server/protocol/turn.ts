@@ -1,0 +1,57 @@
+import { type Actor, SYSTEM } from "./actor";
+import { EVENT_VERSION, type Event, type EventBody } from "./events";
+import { evolve } from "./evolve";
+import { Refusal } from "./refusal";
+import type { Reviewer } from "./review/reply";
+import type { ProjectSettings } from "./settings";
+import type { State } from "./state";
+
+/** All that the rules know of the world outside the run. */
+export type Circumstances = {
+  actor: Actor;
+  at: string;
+  settings: ProjectSettings;
+  reviewers: Reviewer[];
+  /** The newest version of the run that an agent has been shown. */
+  seen_version: number;
+};
+
+/** One command's events as they are decided, with the state that they have led to so far. */
+export class Turn {
+  readonly events: Event[] = [];
+
+  constructor(
+    public state: State,
+    readonly given: Circumstances,
+  ) {}
+
+  get run() {
+    return this.state.run;
+  }
+
+  get plan() {
+    return this.state.plan;
+  }
+
+  /** Records what the command's actor did. */
+  emit(body: EventBody, actor: Actor = this.given.actor): void {
+    const event: Event = {
+      v: EVENT_VERSION,
+      sequence: this.run.sequence + 1,
+      at: this.given.at,
+      actor,
+      ...body,
+    };
+    this.events.push(event);
+    this.state = evolve(this.state, event);
+  }
+
+  /** Records what follows from it by the rules. */
+  follow(body: EventBody): void {
+    this.emit(body, SYSTEM);
+  }
+}
+
+export function refuse(message: string): never {
+  throw new Refusal("not_allowed", message);
+}

@@ -1,0 +1,77 @@
+import { rmSync } from "node:fs";
+import { v7 as uuid } from "uuid";
+import { sha256 } from "@/server/protocol/digest";
+import { Refusal } from "@/server/protocol/refusal";
+import type { App } from "@/server/services/context";
+import { hasAdmin, type NewPerson, newUser } from "./people";
+import { isSameSecret, secretInFile, sign, writePrivate } from "./secrets";
+
+const DEFAULT_PROJECT = "00000000-0000-7000-8000-000000000000";
+export const KEY_PREFIX = "csk_";
+
+/** Makes what a new installation needs. Returns the first admin's link while there is no admin. */
+export async function prepareInstallation(app: App): Promise<string | null> {
+  const { env, db } = app;
+  await db.prisma.project.createMany({
+    data: { id: DEFAULT_PROJECT, name: "Default" },
+    skipDuplicates: true,
+  });
+
+  // A key that was revoked keeps its row, so a restart does not bring it back.
+  const keys = [
+    { name: "Local agent", key: secretInFile(env.folder.agentKey, KEY_PREFIX) },
+    ...(env.COUNTERSIGN_KEY ? [{ name: "Default agent", key: env.COUNTERSIGN_KEY }] : []),
+  ];
+  await db.prisma.agentKey.createMany({
+    data: keys.map(({ name, key }) => ({ id: uuid(), project_id: DEFAULT_PROJECT, name, hash: sha256(key) })),
+    skipDuplicates: true,
+  });
+  writePrivate(env.folder.address, app.url);
+
+  const { COUNTERSIGN_ADMIN_EMAIL: email, COUNTERSIGN_ADMIN_PASSWORD: password } = env;
+  if (email && password && !(await hasAdmin(app)))
+    await createFirstAdmin(app, { name: email, email, password });
+  if (await hasAdmin(app)) {
+    rmSync(env.folder.firstAdminLink, { force: true });
+    return null;
+  }
+  // In the fragment, the token stays out of logs and Referer headers.
+  const link = `${app.url}/welcome#${sign(app.secret, "first admin")}`;
+  writePrivate(env.folder.firstAdminLink, link);
+  return link;
+}
+
+/** Returns false if someone else was first. */
+async function createFirstAdmin(app: App, person: NewPerson): Promise<boolean> {
+  const user = await newUser(person);
+  const created = await app.db.prisma.$transaction(async (tx) => {
+    // Locks the project's row, so that of two people with the link only one gets through.
+    await tx.project.update({ where: { id: DEFAULT_PROJECT }, data: { created_at: new Date() } });
+    if (await tx.user.findFirst()) return false;
+    await tx.user.create({
+      data: { ...user, memberships: { create: { project_id: DEFAULT_PROJECT, role: "admin" } } },
+    });
+    return true;
+  });
+  rmSync(app.env.folder.firstAdminLink, { force: true });
+  app.changes.signal("access");
+  return created;
+}
+
+function usedUp(): Refusal {
+  return new Refusal(
+    "forbidden",
+    "This link is not valid, or has been used. Sign in, or ask an admin for a new one.",
+  );
+}
+
+export async function checkInvitation(app: App, { token }: { token: string }) {
+  if (!isSameSecret(token, sign(app.secret, "first admin")) || (await hasAdmin(app))) throw usedUp();
+  return { kind: "first_admin" as const };
+}
+
+export async function acceptInvitation(app: App, input: NewPerson & { token: string }) {
+  await checkInvitation(app, input);
+  if (!(await createFirstAdmin(app, input))) throw usedUp();
+  return { email: input.email.toLowerCase() };
+}

@@ -1,0 +1,62 @@
+import { badField } from "@/server/protocol/refusal";
+import type {
+  ConfirmAnchorInput,
+  DecideInput,
+  EscalateInput,
+  SubmitPlanInput,
+  WaiveInput,
+} from "@/server/protocol/wire/run-inputs";
+import type { Ctx, Person } from "@/server/services/context";
+import { callerOnRun, execute, type Work } from "@/server/services/execute";
+import { document } from "@/server/services/size";
+import { escalationChain, type Project } from "@/server/store/access";
+import { draftOf, submissionOf } from "./draft";
+import { answerWithRun } from "./view-run";
+
+async function move(ctx: Ctx, { id, wait }: { id: string; wait?: number }, command: Work["command"]) {
+  return answerWithRun(ctx, await execute(ctx.app, { ...callerOnRun(ctx, id), command }), wait);
+}
+
+export function submitPlan(ctx: Ctx, input: SubmitPlanInput) {
+  return move(ctx, input, (_, bodies) => ({ type: "submit_plan", ...submissionOf(input, bodies) }));
+}
+
+export function escalateRun(ctx: Ctx, input: EscalateInput) {
+  return move(ctx, input, () => ({ type: "dispute", reason: input.reason }));
+}
+
+export function waiveFinding(ctx: Ctx, input: WaiveInput) {
+  return move(ctx, input, () => ({ type: "waive_finding", id: input.finding_id, reason: input.reason }));
+}
+
+export function confirmAnchor(ctx: Ctx, input: ConfirmAnchorInput) {
+  return move(ctx, input, (_, bodies) => ({
+    type: "confirm_anchor",
+    anchor: bodies.put(document(input.anchor, "The anchor", ["anchor"])),
+  }));
+}
+
+export function decideRun(ctx: Ctx<Person>, input: DecideInput) {
+  return move(ctx, input, (_, bodies, project) => ({
+    type: "decide_run",
+    decision: input.decision,
+    revision: input.revision ?? 0,
+    version: input.version,
+    reason: input.reason || null,
+    comments: (input.comments ?? []).map(({ text, quote }) => ({ text, quote: quote ?? null })),
+    edited: input.plan ? draftOf(input.plan, [], bodies) : null,
+    extra: input.extra ?? null,
+    to: input.decision === "escalate" ? escalationTarget(project, ctx.caller, input.to) : null,
+  }));
+}
+
+/** The person named, else the one after the caller in the chain, else its first. */
+function escalationTarget(project: Project, caller: Person, named: string | null | undefined): string | null {
+  if (named) {
+    const member = project.members.find(({ id, email }) => id === named || email === named.toLowerCase());
+    if (member && member.role !== "viewer") return member.id;
+    throw badField(["to"], "Name a reviewer or an admin of this project, by id or email address.");
+  }
+  const chain = escalationChain(project);
+  return (chain[chain.findIndex(({ id }) => id === caller.id) + 1] ?? chain[0])?.id ?? null;
+}

@@ -1,0 +1,64 @@
+import { describeEvent } from "@/server/protocol/describe-event";
+import type { Revision } from "@/server/protocol/run/records";
+import type { Plan } from "@/server/protocol/text";
+import type { EventView, RevisionView } from "@/server/protocol/wire/run-views";
+import { readTranscript } from "@/server/services/ask-model";
+import { type App, admitToRun, type Ctx, notFound } from "@/server/services/context";
+import { requireRun } from "@/server/services/execute";
+import { numberCursor, toPage } from "@/server/services/page";
+import * as store from "@/server/store/runs";
+import { answerWithRun } from "./view-run";
+
+export async function openRun(ctx: Ctx, id: string): Promise<store.Stored> {
+  const stored = await requireRun(ctx.app, id);
+  admitToRun(ctx, stored.state.run);
+  return stored;
+}
+
+export async function getRun(ctx: Ctx, { id, wait }: { id: string; wait?: number }) {
+  return answerWithRun(ctx, await openRun(ctx, id), wait);
+}
+
+export async function readRevision(app: App, runId: string, revision: Revision): Promise<RevisionView> {
+  const read = await app.bodies.open(runId, [revision.body, ...revision.attachments.map(({ body }) => body)]);
+  return {
+    revision: revision.revision,
+    digest: revision.digest,
+    plan: read<Plan>(revision.body),
+    attachments: revision.attachments.map(({ name, body }) => ({ name, content: read<string>(body) })),
+  };
+}
+
+export async function getRevision(ctx: Ctx, input: { id: string; revision: number }) {
+  const { state } = await openRun(ctx, input.id);
+  const revision = state.plan.revisions[input.revision - 1];
+  if (!revision) throw notFound("revision");
+  return readRevision(ctx.app, input.id, revision);
+}
+
+export async function getTranscript(ctx: Ctx, { id, transcript }: { id: string; transcript: string }) {
+  const { rounds, late_verdicts } = (await openRun(ctx, id)).state.plan;
+  if (![...rounds, ...late_verdicts].some((round) => round.transcript === transcript))
+    throw notFound("transcript");
+  return readTranscript(ctx.app, id, transcript);
+}
+
+function eventView({ event, hash }: store.StoredEvent): EventView {
+  const { v: _, sequence, type, actor, at, ...data } = event;
+  return {
+    sequence,
+    type,
+    actor,
+    data,
+    trace_id: null,
+    created_at: at,
+    summary: describeEvent(event),
+    hash: hash.toString("hex"),
+  };
+}
+
+export async function listEvents(ctx: Ctx, input: { id: string; cursor?: string | null; limit: number }) {
+  await openRun(ctx, input.id);
+  const events = await store.loadEvents(ctx.app.db, input.id, numberCursor(input.cursor, 0), input.limit + 1);
+  return toPage(events, input.limit, eventView, ({ event }) => event.sequence);
+}

@@ -1,0 +1,66 @@
+import { roleCovers } from "@/server/protocol/actor";
+import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { ROOT, traceId } from "@/server/protocol/ids";
+import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
+import { nextForRun } from "@/server/protocol/run/next";
+import { policyOf, type Run, waitingOn } from "@/server/protocol/run/state";
+import type { Plan } from "@/server/protocol/text";
+import type { RunSummary, RunView } from "@/server/protocol/wire/run-views";
+import type { App, Ctx } from "@/server/services/context";
+import { requireRun } from "@/server/services/execute";
+import { waitUntil } from "@/server/services/wait";
+import type { Stored } from "@/server/store/runs";
+
+export function runSummary(app: App, run: Run): RunSummary {
+  return {
+    ...run,
+    url: `${app.url}/runs/${run.id}`,
+    waiting_on: waitingOn(run),
+    parked_reason: run.parked?.reason ?? null,
+    root_trace_id: traceId(run.id, ROOT),
+    approved_revision: run.approval?.revision ?? null,
+  };
+}
+
+async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
+  const { run, plan } = stored.state;
+  const current = plan.revisions.at(-1);
+  const edited = run.approval && current?.by.kind === "person" ? current.body : null;
+  const read = await app.bodies.open(run.id, [run.anchor, run.request, edited]);
+  const { settings } = await app.access.project(run.project_id);
+  const mayDecide = caller.kind === "person" && roleCovers(caller.roles.get(run.project_id), "reviewer");
+  return {
+    ...runSummary(app, run),
+    ...plan,
+    anchor: run.anchor === null ? null : read<RootTaskAnchor>(run.anchor),
+    request: run.request === null ? null : read<string>(run.request),
+    policy: policyOf(run, settings),
+    approved_by: run.approval?.by ?? null,
+    approved_plan: edited === null ? null : read<Plan>(edited),
+    attention: run.attention,
+    rounds: plan.rounds.map((round) => ({
+      ...round,
+      findings: plan.findings.filter(({ round_index }) => round_index === round.round_index),
+    })),
+    allowed_decisions: mayDecide ? allowedDecisions(stored.state, settings) : [],
+    collected: app.seen.versionOf(stored) >= run.version,
+    tokens_spent: run.tokens_spent,
+    next: nextForRun(stored.state),
+  };
+}
+
+/** How every call on a run answers: after the `wait` that it asked for, noting what an agent has been shown. */
+export async function answerWithRun(ctx: Ctx, first: Stored, seconds: number | undefined): Promise<RunView> {
+  const { app, caller, signal } = ctx;
+  const { id } = first.state.run;
+  const stored = await waitUntil(ctx, first, {
+    seconds,
+    ready: ({ state }) => ["agent", "nobody"].includes(waitingOn(state.run)),
+    reload: async (sequence) => {
+      const recent = app.recentRuns.get(id);
+      return recent && recent.state.run.sequence >= sequence ? recent : requireRun(app, id);
+    },
+  });
+  if (caller.kind !== "person" && !signal?.aborted) app.seen.mark(stored);
+  return runView(ctx, stored);
+}

@@ -1,0 +1,48 @@
+import type { Change } from "@/server/store/changes";
+import type { Stored } from "@/server/store/runs";
+import type { Ctx } from "./context";
+
+export type Waiting = {
+  seconds: number | undefined;
+  ready(stored: Stored): boolean;
+  concerns?(change: Change): boolean;
+  /** Reads the run as of `sequence` or later. */
+  reload(sequence: number): Promise<Stored>;
+};
+
+/** Holds an answer until it is `ready`, the time is up, or the caller has gone. */
+export async function waitUntil({ app, signal }: Ctx, first: Stored, waiting: Waiting): Promise<Stored> {
+  if (!waiting.seconds || waiting.ready(first)) return first;
+  const { id } = first.state.run;
+  let stored = first;
+  // A commit may have landed since `first` was read.
+  let newest = app.recentRuns.get(id)?.state.run.sequence ?? 0;
+  let over = signal?.aborted ?? false;
+  let wake = () => {};
+
+  const unwatch = app.changes.watch(id, first.state.run.sequence, (change) => {
+    if (waiting.concerns?.(change) === false) return;
+    newest = Math.max(newest, change.sequence);
+    wake();
+  });
+  const end = () => {
+    over = true;
+    wake();
+  };
+  const timer = setTimeout(end, waiting.seconds * 1000);
+  signal?.addEventListener("abort", end);
+  try {
+    while (!over && !waiting.ready(stored)) {
+      if (newest > stored.state.run.sequence) stored = await waiting.reload(newest);
+      else
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+    }
+    return stored;
+  } finally {
+    unwatch();
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", end);
+  }
+}

@@ -1,0 +1,1 @@
+export type AlarmJob = { item_id: string };

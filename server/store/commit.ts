@@ -1,0 +1,119 @@
+import pg from "pg";
+import type { Event } from "@/server/protocol/events";
+import type { BodyRef } from "@/server/protocol/run/records";
+import { waitingOn } from "@/server/protocol/run/state";
+import type { State } from "@/server/protocol/state";
+import { insertAudit, type NewAuditEntry } from "./audit";
+import { nextLink } from "./chain";
+import type { Database } from "./database";
+import { closeItems, type ItemChanges, insertItems } from "./inbox";
+import { deleteJob, insertJobs, type Job, type NewJob } from "./queue";
+import type { Attempt } from "./receipts";
+import { externalHash, type Stored } from "./runs";
+import { bytes, Sql } from "./sql";
+
+export type Commit = {
+  before: Stored;
+  after: State;
+  events: Event[];
+  bodies: [BodyRef, Buffer][];
+  items: ItemChanges;
+  jobs: NewJob[];
+  audit: NewAuditEntry[];
+  /** The job whose work this is. */
+  finished: Job | null;
+  receipt: (Attempt & { result: string }) | null;
+};
+
+const UNIQUE_VIOLATION = "23505";
+
+/**
+ * Writes a command and everything that follows from it, in one statement and one fsync. Every part reads from
+ * `head`, which has a row only if the run is still at the sequence that the command saw. Otherwise, or if its
+ * receipt exists already, nothing is written and the answer is null.
+ */
+export async function commit(db: Database, change: Commit): Promise<Stored | null> {
+  db.assertWritable();
+  const { before, after, events, bodies, items, jobs, audit, finished, receipt } = change;
+  let hash = before.hash;
+  const links = events.map((event) => {
+    const data = JSON.stringify(event);
+    hash = nextLink(hash, data);
+    return { sequence: event.sequence, hash, data };
+  });
+
+  const sql = new Sql();
+  const head = writeHead(sql, before, after, hash);
+  const parts = [
+    links.length > 0 && insertEvents(sql, links),
+    bodies.length > 0 && insertBodies(sql, bodies),
+    items.opened.length > 0 && insertItems(sql, after.run, items.opened),
+    items.closed && closeItems(sql, items.closed),
+    jobs.length > 0 && insertJobs(sql, jobs, ", head"),
+    audit.length > 0 && insertAudit(sql, audit),
+    finished && `${deleteJob(sql, finished)} AND EXISTS (SELECT FROM head)`,
+    receipt && insertReceipt(sql, receipt),
+  ].filter(Boolean);
+  const steps = [`head AS (${head})`, ...parts.map((part, index) => `part${index} AS (${part})`)];
+
+  try {
+    const written = await db.query(sql.statement(`WITH ${steps.join(",\n")} SELECT FROM head`));
+    if (written.length === 0) return null;
+  } catch (error) {
+    if (error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION) return null;
+    throw error;
+  }
+  db.countCommit();
+  return { ...before, state: after, hash };
+}
+
+function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer): string {
+  const was = before.state.run;
+  const columns: Record<string, string> = {
+    sequence: sql.bind(run.sequence, "int"),
+    hash: sql.bind(hash, "bytea"),
+    status: sql.bind(run.status, "text"),
+    waiting_on: sql.bind(waitingOn(run), "text"),
+    head: sql.bind(JSON.stringify(run), "text"),
+  };
+  if (plan !== before.state.plan || was.sequence === 0) columns.plan = sql.bind(JSON.stringify(plan), "text");
+  const id = sql.bind(run.id, "uuid");
+
+  if (was.sequence > 0) {
+    const assignments = Object.entries(columns).map(([name, value]) => `${name} = ${value}`);
+    return `UPDATE runs SET ${assignments.join(", ")}
+      WHERE id = ${id} AND sequence = ${sql.bind(was.sequence, "int")} RETURNING id`;
+  }
+  Object.assign(columns, {
+    id,
+    project_id: sql.bind(run.project_id, "uuid"),
+    scope: sql.bind(run.scope, "text"),
+    external_hash: sql.bind(run.external_id === null ? null : externalHash(run.external_id), "bytea"),
+    generation: sql.bind(run.generation, "int"),
+  });
+  // The conflict is a second call with the same external_id.
+  return `INSERT INTO runs (${Object.keys(columns).join(", ")}) VALUES (${Object.values(columns).join(", ")})
+    ON CONFLICT DO NOTHING RETURNING id`;
+}
+
+function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; data: string }[]): string {
+  const table = sql.table(links, {
+    sequence: ["int", (link) => link.sequence],
+    hash: ["bytea", (link) => link.hash],
+    data: ["text", (link) => link.data],
+  });
+  return `INSERT INTO events (run_id, sequence, hash, data) SELECT head.id, new.* FROM head, ${table}`;
+}
+
+function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {
+  const table = sql.table(bodies, {
+    hash: ["bytea", ([ref]) => bytes(ref)],
+    content: ["bytea", ([, content]) => content],
+  });
+  return `INSERT INTO bodies (run_id, hash, content) SELECT head.id, new.* FROM head, ${table} ON CONFLICT DO NOTHING`;
+}
+
+function insertReceipt(sql: Sql, { id, request_hash, result }: NonNullable<Commit["receipt"]>): string {
+  return `INSERT INTO receipts (id, request_hash, result, run_id)
+    SELECT ${sql.bind(id, "bytea")}, ${sql.bind(request_hash, "bytea")}, ${sql.bind(result, "text")}, id FROM head`;
+}

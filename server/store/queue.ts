@@ -1,0 +1,127 @@
+import { PgBoss } from "pg-boss";
+import { v7 as uuid } from "uuid";
+import { log } from "@/server/log";
+import type { AlarmJob } from "./alarms";
+import type { Database } from "./database";
+import { prepared, Sql } from "./sql";
+
+/** Each job names what it is for, so that running it twice takes effect once. */
+export type JobData = {
+  review: { run_id: string; ticket: number; outages: number };
+  alarm: AlarmJob;
+};
+export type QueueName = keyof JobData;
+const QUEUES: QueueName[] = ["review", "alarm"];
+
+export type Job<Name extends QueueName = QueueName> = {
+  [Each in Name]: { id: string; name: Each; data: JobData[Each] };
+}[Name];
+
+/** `claimed`: this process has a free slot and starts it as soon as it is committed. */
+export type NewJob = Job & { delay_seconds: number; claimed: boolean };
+
+export function newJob<Name extends QueueName>(name: Name, data: JobData[Name], delay_seconds = 0): NewJob {
+  return { id: uuid(), name, data, delay_seconds, claimed: false } as NewJob;
+}
+
+export const HEARTBEAT_SECONDS = 10;
+
+/**
+ * Writes to pg-boss's documented job table, so that a job is part of the statement that causes it. A claimed job
+ * is born active, which saves the fetch and its fsync. Jobs never run out of retries or grow too old.
+ */
+export function insertJobs(sql: Sql, jobs: NewJob[], guard = ""): string {
+  const table = sql.table(jobs, {
+    id: ["uuid", (job) => job.id],
+    name: ["text", (job) => job.name],
+    data: ["jsonb", (job) => JSON.stringify(job.data)],
+    run_id: ["text", (job) => ("run_id" in job.data ? job.data.run_id : null)],
+    delay: ["float8", (job) => job.delay_seconds],
+    claimed: ["boolean", (job) => job.claimed],
+  });
+  return `INSERT INTO pgboss.job (id, name, data, singleton_key, start_after, state, started_on, heartbeat_on, policy,
+      heartbeat_seconds, expire_seconds, retry_limit, retry_delay, retry_backoff, retry_delay_max, keep_until)
+    SELECT new.id, name, data, run_id, now() + make_interval(secs => delay),
+      CASE WHEN claimed THEN 'active' ELSE 'created' END::pgboss.job_state,
+      CASE WHEN claimed THEN now() END, CASE WHEN claimed THEN now() END, 'standard',
+      ${HEARTBEAT_SECONDS}, 43200, 1000000000, 1, true, 60, now() + interval '100 years'
+    FROM ${table} ${guard}`;
+}
+
+export function deleteJob(sql: Sql, job: Job): string {
+  return `DELETE FROM pgboss.job WHERE name = ${sql.bind(job.name, "text")} AND id = ${sql.bind(job.id, "uuid")}`;
+}
+
+export class Queue {
+  private constructor(
+    private readonly db: Database,
+    private readonly boss: PgBoss,
+  ) {}
+
+  static async start(db: Database): Promise<Queue> {
+    const boss = new PgBoss({
+      db: { executeSql: (text, values) => db.pool.query(text, values) },
+      backend: db.kind === "embedded" ? "pglite" : "postgres",
+      schedule: false,
+      registerInstance: false,
+      reindex: db.kind === "server",
+      monitorVacuum: false,
+      superviseIntervalSeconds: 2,
+      monitorIntervalSeconds: 2,
+      openTelemetry: { enabled: false },
+    });
+    boss.on("error", (error) => log.warn({ err: error }, "The job queue's upkeep failed"));
+    await db.withStartupLock(async () => {
+      await boss.start();
+      for (const name of QUEUES) await boss.createQueue(name, { heartbeatSeconds: HEARTBEAT_SECONDS });
+    });
+    const queue = new Queue(db, boss);
+    // Nobody else uses an embedded database, so whatever was running died with the last process.
+    if (db.kind === "embedded") await queue.release(null);
+    return queue;
+  }
+
+  async add(jobs: NewJob[]): Promise<void> {
+    const sql = new Sql();
+    await this.db.query(sql.statement(insertJobs(sql, jobs)));
+  }
+
+  async fetch(name: QueueName, most: number): Promise<Job[]> {
+    const jobs = await this.boss.fetch(name, { batchSize: most });
+    return jobs.map(({ id, data }) => ({ id, name, data }) as Job);
+  }
+
+  async touch(name: QueueName, ids: string[]): Promise<void> {
+    await this.boss.touch(name, ids);
+  }
+
+  async finish(job: Job): Promise<void> {
+    const sql = new Sql();
+    await this.db.query(sql.statement(deleteJob(sql, job)));
+  }
+
+  /** pg-boss tries it again, with back-off. */
+  async fail(job: Job): Promise<void> {
+    await this.boss.fail(job.name, job.id);
+  }
+
+  /** Hands running jobs back: these, or with null all of them. */
+  async release(ids: string[] | null): Promise<void> {
+    const text = `UPDATE pgboss.job SET state = 'created', started_on = NULL, heartbeat_on = NULL
+      WHERE name = ANY($1::text[]) AND state = 'active' AND ($2::uuid[] IS NULL OR id = ANY($2::uuid[]))`;
+    await this.db.query({ text, values: [QUEUES, ids] });
+  }
+
+  /** Makes postponed jobs due now: one run's, or with null every run's. */
+  async hasten(names: QueueName[], runId: string | null): Promise<void> {
+    const text = `UPDATE pgboss.job SET start_after = now()
+      WHERE name = ANY($1::text[]) AND state < 'active' AND start_after > now()`;
+    await this.db.query(
+      runId ? prepared(`${text} AND singleton_key = $2`, [names, runId]) : prepared(text, [names]),
+    );
+  }
+
+  async stop(): Promise<void> {
+    await this.boss.stop({ graceful: false, close: false });
+  }
+}
