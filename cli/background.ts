@@ -88,6 +88,8 @@ export async function startBackgroundServer(client: Client): Promise<void> {
 /** False where none runs. The lock shows that the recorded process id is still that server's. */
 export async function stopBackgroundServer(): Promise<boolean> {
   if (!isBackgroundServerAlive()) return false;
+  // A server writes its id just after it takes the lock.
+  await sleep(POLL_MS);
   const pid = Number(readIfPresent(dataFolder().backgroundPid));
   if (!(pid > 1)) throw new Error("The background server is just starting. Try again.");
   process.kill(pid, "SIGTERM");

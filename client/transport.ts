@@ -79,6 +79,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
     }
 
     async function shouldRetry({ error }: { error: Error }) {
+      signal?.throwIfAborted();
       if (!(error instanceof CountersignError && mayHeal(error))) return false;
       // Counted from the first failure, so that a long poll which is cut off late still gets its retries.
       giveUpAt ??= Date.now() + retrySeconds * 1000;

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeFileSync as writeAtomically } from "atomically";
 import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
 import { nameWithin } from "@/cli/plans/repository";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
@@ -47,7 +47,7 @@ export const gemini: Agent = {
     if (answer.kind !== "approved") return { decision: "deny", reason: answer.message, systemMessage };
     if (answer.by === "model" && !auto) return { decision: "ask", systemMessage };
     // The tool takes no text, only a file's name, so the approved text goes into that file.
-    if (answer.replaced) writeFileAtomic.sync(requiredText({ ...presented }, "path"), answer.plan);
+    if (answer.replaced) writeAtomically(requiredText({ ...presented }, "path"), answer.plan);
     return { decision: "allow", systemMessage: answer.hasNotes ? answer.message : systemMessage };
   },
 

@@ -1,12 +1,16 @@
 import { posix } from "node:path";
 
 const BARE_PATH = /[\p{L}\p{M}\p{N}_@+~./\\-]+/gu;
+/** Chinese and Japanese put no space between a path and the words around it. */
+const ASCII_PATH = /[\w@+~./\\-]+/g;
 /** Names with spaces or brackets, such as `app/(shop)/[id]/page.tsx`, are found in code spans and links. */
-const QUOTED_PATH = /`([^`\n]{1,500})`|\]\(<?([^()<>\n]{1,500})>?\)|(\S{1,500})/g;
+const QUOTED_PATH = /`([^`\n]{1,500})`|\]\(<?([^()<>\n]{1,500})>?\)/g;
 
 function mentions(text: string): string[] {
-  const quoted = [...text.matchAll(QUOTED_PATH)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
-  const words = [...quoted, ...(text.match(BARE_PATH) ?? [])].filter((word) => word.length <= 500);
+  const quoted = [...text.matchAll(QUOTED_PATH)].map((match) => match[1] ?? match[2] ?? "");
+  const words = [...quoted, ...(text.match(BARE_PATH) ?? []), ...(text.match(ASCII_PATH) ?? [])].filter(
+    (word) => word.length <= 500,
+  );
   return words.map((word) => word.replace(/(:\d[\d:,-]*|#.*)?[.,;:]*$/, "").replaceAll("\\", "/"));
 }
 

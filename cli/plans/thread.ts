@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 
@@ -26,7 +26,7 @@ export function readThread(identity: string): Thread {
 
 export function saveThread(identity: string, thread: Thread): Thread {
   mkdirSync(dataFolder().threads, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileOf(identity), JSON.stringify(thread), { fsync: false });
+  writeAtomically(fileOf(identity), JSON.stringify(thread), { fsync: false });
   return thread;
 }
 

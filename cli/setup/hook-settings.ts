@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { writeFileSync as writeAtomically } from "atomically";
 // The package's main file is UMD, which cannot be bundled.
 import {
   applyEdits,
@@ -10,7 +11,6 @@ import {
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
 import { quote, parse as shellWords } from "shell-quote";
-import writeFileAtomic from "write-file-atomic";
 import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
 import { messageOf } from "@/cli/output/terminal";
 import { isJsonObject } from "@/server/protocol/text";
@@ -93,7 +93,7 @@ export function withoutHook(name: AgentName): FileChange | undefined {
 export function applyChange({ path, text }: FileChange): void {
   mkdirSync(dirname(path), { recursive: true });
   if (text === null) rmSync(path);
-  else writeFileAtomic.sync(path, text);
+  else writeAtomically(path, text);
 }
 
 /** The installed hooks, each with what would keep it from running. */

@@ -85,7 +85,8 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
   // A hook starts the server with the agent's environment, which may lack all of these.
   const kept = [
     "COUNTERSIGN_URL",
-    ...(remoteUrl ? ["COUNTERSIGN_KEY"] : ["PORT"]),
+    "COUNTERSIGN_KEY",
+    ...(remoteUrl ? [] : ["PORT"]),
     ...reviewers.flatMap(({ needs }) => needs),
   ];
   const settings: SettingChanges = {
@@ -121,6 +122,9 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
               `${name}: ${recipient}.${readsCode && workspace ? ` It may also read code under ${workspace}.` : ""}`,
           ),
     ) || "No reviewer: nothing leaves this machine, and every plan waits for a person.",
+    flags.reviewers &&
+      process.env.COUNTERSIGN_REVIEWERS &&
+      "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or a server started from here will use it instead.",
     flags.auto && "A model's approval will skip your own prompt.",
     spareVendors.length > 0 &&
       `There is a key for ${spareVendors.join(" and ")}. To use it: --reviewers ${spareVendors[0]}:MODEL`,

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
+import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent, readSettingsFile } from "@/local/data-folder";
 
 /** Null unsets. */
@@ -7,7 +7,7 @@ export type SettingChanges = Record<string, string | null>;
 
 function writePrivate(path: string, value: object): void {
   mkdirSync(dataFolder().root, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
+  writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 }
 
 function applySettings(changes: SettingChanges): void {

@@ -1,0 +1,171 @@
+import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import which from "which";
+import { COMMAND, type Sandbox, safePlan, sandbox } from "@/test/command";
+import { startMockModels } from "@/test/mock-models";
+
+let box: Sandbox;
+beforeEach(() => {
+  box = sandbox();
+  // Only the coding agents that a test puts there are installed.
+  box.env.PATH = join(box.home, "bin");
+});
+afterEach(async () => {
+  await box.run(["stop"]);
+  box.remove();
+});
+
+const read = (name: string) => readFileSync(join(box.home, name), "utf8");
+const install = (name: string) => chmodSync(box.write(`bin/${name}`, "#!/bin/sh\nexit 1\n"), 0o755);
+
+const CLAUDE_SETTINGS = `{
+    "model": "opus",
+    "hooks": {
+        "PreToolUse": [
+            {
+                "matcher": "Bash",
+                "hooks": [
+                    {
+                        "type": "command",
+                        "command": "lint"
+                    }
+                ]
+            }
+        ]
+    }
+}
+`;
+const GEMINI_SETTINGS = '{\n  // My theme.\n  "theme": "dark"\n}\n';
+
+test("it says what goes to whom, and changes nothing unasked", async () => {
+  install("claude");
+  install("codex");
+  const { exitCode, stdout, stderr } = await box.run(["setup"]);
+  expect(stdout).toMatch(/Claude Code, in .*Its plans go to codex\..*codex: OpenAI/s);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("--yes")]);
+  expect([".claude", ".codex", "data"].filter((name) => existsSync(join(box.home, name)))).toEqual([]);
+});
+
+test("hooks go in once, beside other settings, and --remove leaves the files as they were", async () => {
+  box.write(".claude/settings.json", CLAUDE_SETTINGS);
+  box.write(".gemini/settings.json", GEMINI_SETTINGS);
+  box.write("data/settings.json", '{"COUNTERSIGN_LOG": "warn"}');
+  install("codex");
+  await box.run(["setup", "--yes", "--no-start", "--auto"]);
+  expect((await box.run(["setup", "--yes", "--no-start", "--timeout", "100"])).exitCode).toBe(0);
+
+  const command = (agent: string) =>
+    expect.stringMatching(new RegExp(`^'?/.*countersign.js'? hook ${agent} --timeout 100 --open --data `));
+  expect(JSON.parse(read(".claude/settings.json")).hooks.PreToolUse).toEqual([
+    JSON.parse(CLAUDE_SETTINGS).hooks.PreToolUse[0],
+    {
+      matcher: "ExitPlanMode",
+      hooks: [{ type: "command", command: command("claude"), timeout: 130, onFailure: "block" }],
+    },
+  ]);
+  expect(JSON.parse(read(".codex/hooks.json"))).toEqual({
+    hooks: { Stop: [{ hooks: [{ type: "command", command: command("codex"), timeout: 130 }] }] },
+  });
+  const group = {
+    matcher: "exit_plan_mode",
+    hooks: [{ type: "command", name: "countersign", command: command("gemini"), timeout: 130_000 }],
+  };
+  expect(JSON.parse(read(".gemini/settings.json").replace("// My theme.", "")).hooks).toEqual({
+    BeforeTool: [group],
+    AfterTool: [group],
+  });
+  expect(JSON.parse(read("data/settings.json")).COUNTERSIGN_REVIEWERS).toBe("codex");
+
+  expect((await box.run(["setup", "--remove"])).exitCode).toBe(0);
+  expect([read(".claude/settings.json"), read(".gemini/settings.json")]).toEqual([
+    CLAUDE_SETTINGS,
+    GEMINI_SETTINGS,
+  ]);
+  expect(existsSync(join(box.home, ".codex/hooks.json"))).toBe(false);
+  expect(JSON.parse(read("data/settings.json"))).toEqual({ COUNTERSIGN_LOG: "warn" });
+});
+
+test.each([
+  [["--agents", "claude,gemini"], "is not valid JSON"],
+  [["--agents", "emacs"], "not a coding agent"],
+  [["--agents", "claude", "--reviewers", "openai"], "openai:MODEL"],
+  [["--agents", "claude", "--reviewers", "openai:gpt-test"], "needs OPENAI_API_KEY"],
+])("%j is refused before anything is written", async (flags, cause) => {
+  box.write(".gemini/settings.json", '{"theme": ');
+  expect(await box.run(["setup", "--yes", ...flags])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(cause),
+  });
+  expect([".claude", "data"].filter((name) => existsSync(join(box.home, name)))).toEqual([]);
+});
+
+test("from setup to a reviewed plan, and again after a reboot with five hooks at once", {
+  timeout: 180_000,
+}, async () => {
+  const models = await startMockModels();
+  const env = { ...models.variables(""), COUNTERSIGN_REVIEWERS: undefined };
+  const setup = await box.run(["setup", "--yes", "--agents", "claude", "--reviewers", "openai:gpt-test"], {
+    env,
+  });
+  expect(setup).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/ok +Reviewer openai:gpt-test/) });
+  expect(Object.keys(JSON.parse(read("data/settings.json"))).filter((name) => /KEY/.test(name))).toEqual([
+    "OPENAI_API_KEY",
+  ]);
+  expect(statSync(join(box.data, "settings.json")).mode & 0o077).toBe(0);
+  expect((await box.run(["stop"])).stdout).toContain("Stopped");
+
+  // As Claude Code runs it: in a shell, with none of our variables, and with the project's own database.
+  const { command } = JSON.parse(read(".claude/settings.json")).hooks.PreToolUse[0].hooks[0];
+  const hooks = await Promise.all(
+    ["a", "b", "c", "d", "e"].map((session_id) =>
+      execa("/bin/sh", ["-c", command], {
+        env: { HOME: box.home, DATABASE_URL: "mysql://of-the-project" },
+        extendEnv: false,
+        input: JSON.stringify({
+          session_id,
+          hook_event_name: "PreToolUse",
+          tool_name: "ExitPlanMode",
+          tool_input: { plan: safePlan(session_id) },
+        }),
+      }),
+    ),
+  );
+  for (const { stdout } of hooks) expect(stdout).toContain("Approved by");
+  expect(read("data/server.log").match(/Countersign is running|could not start/g)).toEqual(
+    Array(2).fill("Countersign is running"),
+  );
+
+  const link = read("data/first-admin-link").trim();
+  const others = await Promise.all([["open"], ["doctor"], ["list"]].map((words) => box.run(words)));
+  expect(others[0].stdout).toBe(`${read("data/address").trim()}/`);
+  const said = [setup, ...hooks, ...others].map(({ stdout, stderr }) => stdout + stderr);
+  expect([...said, read("data/server.log")].join()).not.toContain(link.split("#")[1]);
+
+  if (process.platform === "linux") {
+    const inTerminal = `"${process.execPath}" "${COMMAND}" setup --yes`;
+    const { stdout } = await execa(which.sync("script"), ["-qec", inTerminal, "/dev/null"], {
+      env: box.env,
+      extendEnv: false,
+      input: "",
+    });
+    expect(stdout).toContain(link);
+  }
+  await models.close();
+});
+
+test("a server that cannot start is reported by the hook, with its cause", async () => {
+  box.write("data/settings.json", '{"AGENT_TEAM_MAX_REVIEW_ROUNDS": "0"}');
+  const input = JSON.stringify({
+    session_id: "s",
+    hook_event_name: "PreToolUse",
+    tool_name: "ExitPlanMode",
+    tool_input: { plan: "Plan." },
+  });
+  const { hookSpecificOutput } = JSON.parse((await box.run(["hook", "claude"], { input })).stdout);
+  expect(hookSpecificOutput).toMatchObject({
+    permissionDecision: "ask",
+    permissionDecisionReason: expect.stringMatching(/not reviewed.*AGENT_TEAM_MAX_REVIEW_ROUNDS/),
+  });
+});
