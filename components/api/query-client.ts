@@ -1,7 +1,7 @@
 import { MutationCache, type Query, QueryCache, QueryClient } from "@tanstack/react-query";
 import { isSignedOut, refusalOf } from "./errors";
 
-const PUBLIC_PAGES = ["/sign-in", "/welcome"];
+const PUBLIC_PAGES = ["/sign-in", "/welcome", "/acknowledge"];
 
 function leaveIfSignedOut(error: unknown) {
   if (!isSignedOut(error) || PUBLIC_PAGES.includes(location.pathname)) return;

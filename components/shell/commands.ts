@@ -41,9 +41,10 @@ function rebind() {
     event.preventDefault();
     command.run();
   };
-  onKey = createKeybindingsHandler(Object.fromEntries(bindings.map((keys) => [keys, handlerOf(keys)])), {
-    ignore: leavesAlone,
-  });
+  // Whether "?" or "/" needs Shift depends on the keyboard's layout.
+  const spellings = (keys: string) => (/^\W$/.test(keys) ? [keys, `Shift+${keys}`] : [keys]);
+  const entries = bindings.flatMap((keys) => spellings(keys).map((spelling) => [spelling, handlerOf(keys)]));
+  onKey = createKeybindingsHandler(Object.fromEntries(entries));
 }
 
 /** Offers commands while the component is mounted. Falsy entries are skipped. */
@@ -68,7 +69,7 @@ export function useCommands(group: string, commands: (Command | false | null | u
 
 export function useCommandKeys() {
   useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKey(event);
+    const listener = (event: KeyboardEvent) => leavesAlone(event) || onKey(event);
     window.addEventListener("keydown", listener);
     return () => window.removeEventListener("keydown", listener);
   }, []);

@@ -27,7 +27,7 @@ export function TopBar() {
       run: () => router.push(href),
     })),
     { label: "Search and commands", keys: "$mod+k", run: () => setOpen("palette") },
-    { label: "Keyboard shortcuts", keys: "[Shift]+?", run: () => setOpen("help") },
+    { label: "Keyboard shortcuts", keys: "?", run: () => setOpen("help") },
   ]);
 
   return (

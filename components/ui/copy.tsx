@@ -4,7 +4,7 @@ import { useCopyToClipboard, useTimeout } from "usehooks-ts";
 import { IconButton } from "./button";
 import { toast } from "./toast";
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+export function CopyButton({ text, label }: { text: string | (() => string); label: string }) {
   const [, copy] = useCopyToClipboard();
   const [copied, setCopied] = useState(false);
   useTimeout(() => setCopied(false), copied ? 1500 : null);
@@ -13,7 +13,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
       icon={copied ? Check : Copy}
       label={copied ? "Copied" : label}
       onClick={async () => {
-        if (await copy(text)) setCopied(true);
+        if (await copy(typeof text === "string" ? text : text())) setCopied(true);
         else toast.error("The browser refused to copy. Select the text instead.");
       }}
     />

@@ -9,7 +9,7 @@ function keyName(key: string): string {
 
 /** Shows a binding such as "g i" or "$mod+k". A hint sits in a control and stays out of its name. */
 export function Keys({ keys, hint }: { keys: string; hint?: boolean }) {
-  const names = keys.split(/[+ ]/).filter((key) => !key.startsWith("["));
+  const names = keys.split(/[+ ]/);
   return (
     <span aria-hidden={hint} className={cn("inline-flex gap-0.5", hint && "ml-0.5 max-md:hidden")}>
       {names.map((key) => (

@@ -16,7 +16,7 @@ export function SearchBox({ label, value, onChange, className }: Props) {
     if (document.activeElement !== input.current) setTyped(value);
   }, [value]);
   useEffect(() => report.cancel, [report]);
-  useCommands("Lists", [{ label, keys: "[Shift]+/", run: () => input.current?.select() }]);
+  useCommands("Lists", [{ label, keys: "/", run: () => input.current?.select() }]);
 
   return (
     <div className={cn("relative", className)}>

@@ -1,0 +1,6 @@
+import { type Plan, planText } from "@/server/protocol/text";
+
+/** A plan as lines to read, compare or edit. */
+export function sourceOf(plan: Plan): string {
+  return typeof plan === "string" ? planText(plan) : JSON.stringify(plan, null, 2);
+}

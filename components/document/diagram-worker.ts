@@ -1,0 +1,11 @@
+import { expose } from "comlink";
+import mermaid from "mermaid";
+
+async function draw(source: string, dark: boolean) {
+  mermaid.initialize({ securityLevel: "strict", theme: dark ? "dark" : "neutral" });
+  const { svg, width } = await mermaid.render("diagram", source);
+  return { width, url: `data:image/svg+xml,${encodeURIComponent(svg)}` };
+}
+export type Draw = typeof draw;
+
+expose(draw);

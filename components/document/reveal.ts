@@ -1,0 +1,15 @@
+const UNSEEN = /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
+
+/** Where such a character does its ordinary job: inside an emoji, or joining letters in some scripts. */
+const ORDINARY =
+  /(?<=\p{Extended_Pictographic})[\uFE0E\uFE0F]|(?<=[\d#*])\uFE0F(?=\u20E3)|(?<=\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?)\u200D(?=\p{Extended_Pictographic})|(?<=[\p{sc=Arabic}\p{sc=Devanagari}\p{sc=Bengali}\p{sc=Malayalam}\p{sc=Sinhala}])[\u200C\u200D]/uy;
+
+/** Spells out characters that a model reads but a person cannot see, or that reorder what they see. */
+export function reveal(text: string): string {
+  const lines = text.replaceAll("\r\n", "\n");
+  return lines.replace(UNSEEN, (character, offset: number) => {
+    ORDINARY.lastIndex = offset;
+    if (ORDINARY.test(lines)) return character;
+    return `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`;
+  });
+}

@@ -1,0 +1,175 @@
+import { CheckCheck, Clock, Ellipsis, MessageSquare, Pencil } from "lucide-react";
+import { useState } from "react";
+import type { Named } from "@/components/diff/views";
+import { useCommands } from "@/components/shell/commands";
+import { Badge, Status } from "@/components/ui/badge";
+import { Button, IconButton } from "@/components/ui/button";
+import { useIsPhone } from "@/components/ui/layout";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { Notice } from "@/components/ui/notice";
+import { hasEnded } from "@/server/protocol/run/state";
+import { plural } from "@/server/protocol/text";
+import type { AllowedDecision, RunView } from "@/server/protocol/wire/run-views";
+import { revisionWithin, useBench, useRevision, useView } from "./context";
+import { DecisionDialog } from "./decision-dialog";
+import { useDraft } from "./draft";
+import { EditDialog } from "./edit-dialog";
+import { DECISIONS } from "./looks";
+import { MovedNotice } from "./moved-notice";
+
+type Step = { offer: AllowedDecision; editing?: boolean; edited?: Named };
+
+const ORDER = ["approve", "request_changes", "resume", "edit", "reject", "escalate"];
+
+export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (result: RunView) => void }) {
+  const { run, reading } = useBench();
+  const [view, setView] = useView();
+  const [step, setStep] = useState<Step | null>(null);
+  const latest = reading.seen.revision;
+  const revision = useRevision(run.id, latest).data;
+  const shown = revisionWithin(tab === "plan" ? view.rev : tab === "changes" ? view.to : null, latest);
+  const toLatest = (
+    <Button className="max-md:w-full" onClick={() => setView({ rev: null, to: null, finding: null })}>
+      Go to revision {latest}
+    </Button>
+  );
+
+  return (
+    <section aria-label="Decision" className="@container shrink-0 border-t bg-panel px-3 py-2 md:px-6">
+      {reading.behind ? (
+        <MovedNotice />
+      ) : shown !== latest ? (
+        <Notice title="This is an earlier revision." action={toLatest} className="py-1.5 pr-1.5">
+          Decisions are about the latest.
+        </Notice>
+      ) : (
+        <Choices loaded={latest === 0 || revision !== undefined} onChoose={setStep} />
+      )}
+      {step?.editing && revision && (
+        <EditDialog
+          revision={revision}
+          onClose={() => setStep(null)}
+          onDone={(edited) => setStep({ offer: step.offer, edited })}
+        />
+      )}
+      {step && !step.editing && (
+        <DecisionDialog
+          offer={step.offer}
+          edited={step.edited}
+          onClose={() => setStep(null)}
+          onDecided={(result) => {
+            setStep(null);
+            onDecided(result);
+          }}
+        />
+      )}
+    </section>
+  );
+}
+
+function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step) => void }) {
+  const { run } = useBench();
+  const phone = useIsPhone();
+  const [comments] = useDraft("comments");
+  const [edit] = useDraft("edit");
+  const [pointedAt, setPointedAt] = useState<string | null>(null);
+  const choices = run.allowed_decisions
+    .flatMap((offer) => {
+      // Nobody approves a text that has not reached their screen.
+      const disabled = offer.decision === "approve" && !loaded;
+      const plain = {
+        ...DECISIONS[offer.decision],
+        ...offer,
+        id: offer.decision as string,
+        disabled,
+        run: () => onChoose({ offer }),
+      };
+      if (offer.decision !== "approve") return [plain];
+      const editing = {
+        id: "edit",
+        icon: Pencil,
+        keys: "e",
+        label: edit ? "Continue editing" : "Edit and approve",
+        effect: "Lets you change the text, then approves your version.",
+        run: () => onChoose({ offer, editing: true }),
+      };
+      return [plain, { ...plain, ...editing }];
+    })
+    .sort((left, right) => ORDER.indexOf(left.id) - ORDER.indexOf(right.id));
+  useCommands(
+    "Decide",
+    choices.filter(({ disabled }) => !disabled),
+  );
+
+  const inView = phone ? choices.slice(0, 2) : choices;
+  const explained = choices.find(({ id }) => id === pointedAt) ?? (run.attention && choices[0]);
+  return (
+    <div className="flex flex-col gap-2">
+      <div className="flex min-h-5 items-center gap-2 text-muted text-xs">
+        <p className="min-w-0 flex-1">
+          {explained ? (
+            <>
+              <strong className="text-ink">{explained.label}:</strong> {explained.effect}
+            </>
+          ) : (
+            <Standing run={run} />
+          )}
+        </p>
+        {!!comments?.length && (
+          <Badge tone="accent" icon={MessageSquare}>
+            {plural(comments.length, "draft comment")}
+          </Badge>
+        )}
+      </div>
+      <div className="flex flex-wrap gap-2 pb-1 empty:hidden">
+        {inView.map(({ id, label, effect, icon, keys, disabled, run: choose }) => (
+          <Button
+            key={id}
+            variant={
+              id === "approve" ? "primary" : id === "reject" || id === "escalate" ? "ghost" : "secondary"
+            }
+            icon={icon}
+            keys={keys}
+            disabled={disabled}
+            aria-description={effect}
+            className="max-md:flex-1 @max-3xl:[&>span]:hidden"
+            onClick={choose}
+            onPointerEnter={({ pointerType }) => pointerType === "mouse" && setPointedAt(id)}
+            onPointerLeave={() => setPointedAt(null)}
+            onFocus={() => phone || setPointedAt(id)}
+            onBlur={() => setPointedAt(null)}
+          >
+            {label}
+          </Button>
+        ))}
+        {inView.length < choices.length && (
+          <Menu trigger={<IconButton variant="secondary" icon={Ellipsis} label="More decisions" />}>
+            {choices.slice(inView.length).map(({ id, label, icon, run: choose }) => (
+              <MenuItem key={id} icon={icon} onSelect={choose}>
+                {label}
+              </MenuItem>
+            ))}
+          </Menu>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** Whose turn it is, and whether the agent has heard. */
+function Standing({ run }: { run: RunView }) {
+  if (run.attention) return "This waits for someone who may decide in this project.";
+  if (run.waiting_on === "model") return "A model is working on this. You need not wait for it.";
+  if (run.decisions.length + run.rounds.length === 0)
+    return hasEnded(run) ? "This run has ended." : "It is the agent's turn.";
+  return run.collected ? (
+    <Status tone="success" icon={CheckCheck} label="The agent has collected the decision." className="flex" />
+  ) : (
+    <Status
+      tone="warning"
+      icon={Clock}
+      label="The agent has not collected the decision yet."
+      className="flex"
+    />
+  );
+}

@@ -1,0 +1,144 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { messageOf, refusalOf } from "@/components/api/errors";
+import { useTRPC } from "@/components/api/trpc";
+import { DiffView, type Named } from "@/components/diff/views";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Form } from "@/components/ui/form";
+import { Field, Input, Textarea } from "@/components/ui/input";
+import { Section } from "@/components/ui/layout";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { LIMITS } from "@/server/protocol/limits";
+import type { AllowedDecision, RunView } from "@/server/protocol/wire/run-views";
+import { CommentCard, isGone } from "./comments";
+import { named, useBench, usePrepared, useRevision } from "./context";
+import { useDiscardDraft, useDraft } from "./draft";
+
+type Props = {
+  offer: AllowedDecision;
+  /** With an approval: the person's own text. */
+  edited?: Named;
+  onClose: () => void;
+  onDecided: (result: RunView) => void;
+};
+
+export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
+  const { run, reading } = useBench();
+  const [{ revision, version }] = useState(reading.seen);
+  const [reason, setReason] = useDraft("reason");
+  const comments = useDraft("comments")[0] ?? [];
+  const [edit] = useDraft("edit");
+  const discardDraft = useDiscardDraft();
+  const read = useRevision(run.id, revision).data;
+  const letters = usePrepared(read).data?.letters;
+  const decide = useMutation(
+    useTRPC().runs.decide.mutationOptions({
+      onSuccess: (result) => {
+        discardDraft();
+        reading.acted(result, result.revision === (edited ? result.approved_revision : revision));
+        onDecided(result);
+      },
+    }),
+  );
+  const lostRace = refusalOf(decide.error)?.code === "stale";
+  const send = (field: (name: string) => string) =>
+    decide.mutate({
+      id: run.id,
+      decision: offer.decision,
+      revision,
+      version,
+      reason,
+      comments: comments.map(({ text, quote }) => ({ text, quote })),
+      plan: edited?.content,
+      extra: offer.extra && Number(field("extra")),
+    });
+
+  return (
+    <Dialog
+      title={edited ? "Approve with your edits" : offer.label}
+      description={
+        edited
+          ? `Your text becomes revision ${revision + 1}, which is approved and given to the agent.`
+          : offer.effect
+      }
+      onClose={onClose}
+      className={edited && "md:max-w-3xl"}
+    >
+      <Form onSubmit={send}>
+        <p className="wrap-anywhere rounded-md border bg-panel px-3 py-2">
+          {run.title}
+          {revision > 0 && <span className="whitespace-nowrap text-muted"> · revision {revision}</span>}
+        </p>
+        {edited && read && <DiffView before={named(read)} after={edited} />}
+        {edit && !edited && (
+          <Notice tone="warning">
+            Your edits to the plan are not part of this decision, and will be discarded.
+          </Notice>
+        )}
+        <Field
+          label={offer.needs_reason ? "Reason" : "Note (optional)"}
+          hint="The agent reads this, and it stays on the record."
+        >
+          {(control) => (
+            <Textarea
+              {...control}
+              required={offer.needs_reason}
+              maxLength={LIMITS.noteCharacters}
+              value={reason ?? ""}
+              onChange={(event) => setReason(event.target.value)}
+            />
+          )}
+        </Field>
+        {offer.extra && (
+          <Field label={`Extra ${offer.extra.unit}`} hint="The run has reached its limit. This raises it.">
+            {(control) => (
+              <Input
+                {...control}
+                name="extra"
+                type="number"
+                min={1}
+                required
+                defaultValue={offer.extra?.default}
+                className="w-36"
+              />
+            )}
+          </Field>
+        )}
+        {comments.length > 0 && (
+          <Section title="Comments that go with it" count={comments.length}>
+            {comments.map((comment) => (
+              <CommentCard
+                key={comment.id}
+                comment={comment}
+                by="You"
+                outdated={letters !== undefined && isGone(letters, comment.quote)}
+              />
+            ))}
+          </Section>
+        )}
+        <div className="sticky -bottom-4 -my-4 flex flex-col gap-3 bg-raised py-4 md:-bottom-5 md:-mb-5">
+          {lostRace ? (
+            <Notice role="alert" tone="warning" title="Your decision was not recorded.">
+              {messageOf(decide.error)} Your draft is kept.
+            </Notice>
+          ) : (
+            <ErrorNotice error={decide.error} />
+          )}
+          <DialogActions>
+            <Button onClick={onClose}>{lostRace ? "Back to the run" : "Cancel"}</Button>
+            <Button
+              type="submit"
+              variant={offer.decision === "reject" ? "danger" : "primary"}
+              keys="$mod+Enter"
+              busy={decide.isPending}
+              disabled={lostRace}
+            >
+              {offer.label}
+            </Button>
+          </DialogActions>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

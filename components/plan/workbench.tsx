@@ -1,0 +1,94 @@
+import { useQuery } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { refusalOf } from "@/components/api/errors";
+import { useTRPC } from "@/components/api/trpc";
+import { Activity } from "@/components/run/activity";
+import { useCommands } from "@/components/shell/commands";
+import { EmptyState, ErrorState, Loading } from "@/components/ui/states";
+import { type Tab, Tabs } from "@/components/ui/tabs";
+import type { RunView } from "@/server/protocol/wire/run-views";
+import { ChangesTab } from "./changes-tab";
+import { Commenter } from "./commenter";
+import { BenchContext, revisionWithin, useView } from "./context";
+import { DecisionBar } from "./decision-bar";
+import { DisagreementTab } from "./disagreement-tab";
+import { FilesTab } from "./files-tab";
+import { LedgerTab } from "./ledger-tab";
+import { openFindings } from "./looks";
+import { stepThroughNotes } from "./notes";
+import { PlanTab } from "./plan-tab";
+import { useReading } from "./reading";
+
+type Props = {
+  header: (run: RunView) => ReactNode;
+  /** Adds to the plan's tabs, or reorders them. The first opens by default. */
+  tabs?: (run: RunView, planTabs: Tab[]) => Tab[];
+  onDecided: (result: RunView) => void;
+};
+
+/** Everything needed to judge one run's plan. The inbox and the run's page both show it. */
+export function Workbench({ runId, ...props }: Props & { runId: string }) {
+  const query = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { refetchOnMount: "always" }));
+  if (refusalOf(query.error)?.code === "not_found")
+    return (
+      <EmptyState icon={SearchX} title="No such run">
+        It may have been deleted, or belong to a project that you are not in.
+      </EmptyState>
+    );
+  // A remembered copy may be old, and the first that is shown is the one that a decision will name.
+  if (query.data && query.isFetchedAfterMount) return <Bench key={runId} run={query.data} {...props} />;
+  return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;
+}
+
+function Bench({ run, header, tabs: arrange, onDecided }: Props & { run: RunView }) {
+  const reading = useReading(run);
+  const [view, setView] = useView();
+  const { revision } = reading.seen;
+  const record = run.revisions[revisionWithin(view.rev, revision) - 1];
+  const open = openFindings(run.findings).length;
+  const disputed = run.status === "parked" && run.findings.length > 0 && run.approved_revision === null;
+
+  const planTabs = [
+    disputed && { id: "disagreement", label: "Disagreement", count: open, content: <DisagreementTab /> },
+    { id: "plan", label: revision > 0 ? "Plan" : "Goal", content: <PlanTab /> },
+    revision > 1 && { id: "changes", label: "Changes", content: <ChangesTab /> },
+    run.scope !== "tasks" && {
+      id: "review",
+      label: "Review",
+      count: disputed ? 0 : open,
+      content: <LedgerTab />,
+    },
+    !!record?.attachments.length && {
+      id: "files",
+      label: "Files",
+      count: record.attachments.length,
+      content: <FilesTab record={record} />,
+    },
+    { id: "activity", label: "Activity", content: <Activity runId={run.id} /> },
+  ].filter((tab) => tab !== false);
+  const tabs = arrange?.(run, planTabs) ?? planTabs;
+  // The opening tab is chosen once, so that a run which parks does not take the page from its reader.
+  const [opening] = useState(tabs[0]?.id);
+  const tab = [view.tab, opening].find((id) => tabs.some((other) => other.id === id)) ?? "plan";
+  const show = (id: string) => setView({ tab: id, finding: null });
+
+  useCommands("Plan", [
+    ...tabs
+      .slice(0, 9)
+      .map(({ id, label }, index) => ({ label: `Show ${label}`, keys: `${index + 1}`, run: () => show(id) })),
+    { label: "Next finding or comment", keys: "n", run: () => stepThroughNotes(1) },
+    { label: "Previous finding or comment", keys: "p", run: () => stepThroughNotes(-1) },
+  ]);
+
+  return (
+    <BenchContext value={{ run, reading }}>
+      <div className="flex min-h-0 flex-1 flex-col max-md:overflow-y-auto">
+        {header(run)}
+        <Tabs label="Parts of the run" tabs={tabs} value={tab} onChange={show} />
+      </div>
+      <DecisionBar tab={tab} onDecided={onDecided} />
+      {run.allowed_decisions.length > 0 && revision > 0 && <Commenter />}
+    </BenchContext>
+  );
+}

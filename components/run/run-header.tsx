@@ -1,0 +1,85 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { reveal } from "@/components/document/reveal";
+import { useMe } from "@/components/shell/session";
+import { Badge, StatusBadge } from "@/components/ui/badge";
+import { Facts } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import type { RunView } from "@/server/protocol/wire/run-views";
+import { authorName, reasonLook, runLook } from "./looks";
+
+/** The run's name and standing, and why a person is needed. `linked` leads to the run's own page. */
+export function RunHeader({
+  run,
+  linked,
+  children,
+}: {
+  run: RunView;
+  linked?: boolean;
+  children?: ReactNode;
+}) {
+  const { projects } = useMe();
+  const project = projects.length > 1 && projects.find(({ id }) => id === run.project_id);
+  const title = reveal(run.title);
+  const author = authorName(run);
+  const attention = run.attention && { ...run.attention, ...reasonLook(run.attention) };
+  return (
+    <div className="flex shrink-0 flex-col gap-1.5 px-4 pt-3 pb-1 md:px-6 md:pt-4">
+      <h1 className="wrap-anywhere line-clamp-3 font-medium text-base tracking-tight md:line-clamp-2 md:text-xl">
+        {linked ? (
+          <Link href={`/runs/${run.id}`} className="-outline-offset-2 hover:underline">
+            {title}
+          </Link>
+        ) : (
+          title
+        )}
+      </h1>
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <StatusBadge {...runLook(run)} />
+        {run.rounds.at(-1)?.independence === "not_verified" && (
+          <Badge tone="warning" title="The author's or the reviewer's model family is not known.">
+            Independence not verified
+          </Badge>
+        )}
+        <Facts>
+          {run.approved_by && (
+            <span>{`Revision ${run.approved_revision} approved by ${run.approved_by.name}`}</span>
+          )}
+          {run.rounds_spent > 0 && <span>{`Round ${run.rounds_spent} of ${run.max_review_rounds}`}</span>}
+          {author && <span>Written by {author}</span>}
+          {project && <span>{project.name}</span>}
+          {run.repository && (
+            <span title={run.repository} className="max-md:hidden">
+              {run.repository.split(/[\\/]/).findLast(Boolean)}
+            </span>
+          )}
+          <span>
+            Started <Time at={run.created_at} />
+          </span>
+        </Facts>
+      </div>
+      {attention && (
+        <Notice tone={attention.tone} icon={attention.icon} title={attention.label} className="mt-1.5">
+          {attention.detail.length > LONGEST_INLINE ? (
+            <LongDetail text={attention.detail} />
+          ) : (
+            reveal(attention.detail)
+          )}
+        </Notice>
+      )}
+      {children}
+    </div>
+  );
+}
+
+const LONGEST_INLINE = 400;
+
+function LongDetail({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and so must take the keys.
+    <p tabIndex={0} className="max-h-24 overflow-y-auto whitespace-pre-line">
+      {reveal(text)}
+    </p>
+  );
+}

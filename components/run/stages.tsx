@@ -1,0 +1,40 @@
+import { Circle, CircleCheck } from "lucide-react";
+import { Status } from "@/components/ui/badge";
+import type { Phase, Scope } from "@/server/protocol/run/records";
+import type { RunView } from "@/server/protocol/wire/run-views";
+import { runLook } from "./looks";
+
+const NAMES: Record<Phase, string> = {
+  intake: "Intake",
+  clarify: "Clarify",
+  plan: "Plan",
+  review: "Review",
+  build: "Build",
+  done: "Done",
+};
+
+const PIPELINES: Record<Scope, Phase[]> = {
+  plan: ["plan", "review", "done"],
+  tasks: ["build", "done"],
+  full: ["plan", "review", "build", "done"],
+};
+
+export function Stages({ run }: { run: RunView }) {
+  const phases: Phase[] = [...(run.request ? (["intake", "clarify"] as const) : []), ...PIPELINES[run.scope]];
+  const at = phases.indexOf(run.phase);
+  const ahead = { tone: "neutral", icon: Circle } as const;
+  const passed = { tone: "success", icon: CircleCheck } as const;
+  return (
+    <ol aria-label="Stages" className="flex flex-wrap items-center gap-y-1 text-xs">
+      {phases.map((phase, index) => (
+        <li
+          key={phase}
+          aria-current={index === at ? "step" : undefined}
+          className="flex items-center text-muted not-first:before:mx-2 not-first:before:w-3 not-first:before:border-line-strong not-first:before:border-t aria-[current]:font-medium aria-[current]:text-ink md:not-first:before:w-8"
+        >
+          <Status {...(index === at ? runLook(run) : index < at ? passed : ahead)} label={NAMES[phase]} />
+        </li>
+      ))}
+    </ol>
+  );
+}
