@@ -1,13 +1,23 @@
-import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink } from "@trpc/client";
+import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCLink } from "@trpc/client";
 import { createTRPCContext } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router-type";
+import { isJsonObject } from "@/server/protocol/text";
 
 const url = "/api/trpc";
 
 export const { TRPCProvider, useTRPC } = createTRPCContext<AppRouter>();
 
+/** Infinite queries add a `direction` to their input. Lists only page forward, and refuse unknown fields. */
+const withoutDirection: TRPCLink<AppRouter> =
+  () =>
+  ({ op, next }) => {
+    if (op.type !== "query" || !isJsonObject(op.input) || op.input.direction !== "forward") return next(op);
+    return next({ ...op, input: { ...op.input, direction: undefined } });
+  };
+
 export const trpcClient = createTRPCClient<AppRouter>({
   links: [
+    withoutDirection,
     splitLink({
       condition: (operation) => operation.type === "subscription",
       true: httpSubscriptionLink({ url }),

@@ -5,7 +5,7 @@ export type Parts = string[];
 
 const LOOK_AHEAD = 8;
 const ALIKE = 0.4;
-const WORD_EDITS = 200;
+const WORD_EDITS = 500;
 
 function wordsOf(line: string): Set<string> {
   return new Set(line.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}]+/gu));

@@ -43,7 +43,7 @@ export function Diagram({ source }: { source: string }) {
             src={picture.data.url}
             width={picture.data.width}
             alt="Diagram of the source below"
-            className={zoomed ? "max-w-none" : "max-h-[36rem]"}
+            className={zoomed ? "max-w-none" : undefined}
           />
         </button>
       ) : picture.error ? (

@@ -63,7 +63,7 @@ export function FindingCard({ finding, place = "apart", badge }: Props) {
           <StatusBadge {...SEVERITIES[finding.severity]} />
           {finding.status !== "open" && <StatusBadge {...FINDING_STATES[finding.status]} />}
           {badge}
-          <Facts>
+          <Facts className="max-md:order-last max-md:w-full">
             <span>{finding.by.name}</span>
             <span>{moment(finding)}</span>
           </Facts>

@@ -57,12 +57,12 @@ function PlanReader() {
           />
         )}
         {record && (
-          <Facts className={reading.seen.revision > 1 ? "max-md:hidden" : ""}>
+          <Facts className={reading.seen.revision > 1 ? "max-md:hidden" : "flex-1"}>
             <span>{record.by.name}</span>
             <span>
               <Time at={record.created_at} />
             </span>
-            <span className="max-md:hidden">{prettyBytes(record.bytes)}</span>
+            <span>{prettyBytes(record.bytes)}</span>
           </Facts>
         )}
         <div className="ml-auto flex gap-1">

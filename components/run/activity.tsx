@@ -30,7 +30,9 @@ export function Activity({ runId }: { runId: string }) {
                       aria-label={actor.kind}
                       className="mt-0.75 size-3.5 shrink-0 text-muted"
                     />
-                    <span className="wrap-anywhere min-w-0 flex-1">{summary}</span>
+                    <span className="wrap-anywhere min-w-0 flex-1">
+                      <strong>{actor.name}</strong> {summary}
+                    </span>
                     <Time plain at={created_at} className="text-muted text-xs leading-5" />
                   </li>
                 );

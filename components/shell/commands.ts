@@ -14,9 +14,13 @@ export type ListedCommand = Command & { group: string };
 const sources = new Set<() => ListedCommand[]>();
 let onKey: (event: KeyboardEvent) => void = () => {};
 
+/** What is particular to the page comes before these. */
+const LATER_GROUPS = ["Plan", "Lists", "Anywhere", "Account"];
+
 /** What can be done right now. The keys, the palette and the help all read this list. */
 export function listCommands(): ListedCommand[] {
-  return [...sources].flatMap((source) => source());
+  const all = [...sources].flatMap((source) => source());
+  return all.sort((left, right) => LATER_GROUPS.indexOf(left.group) - LATER_GROUPS.indexOf(right.group));
 }
 
 const OWNS_KEYS = "input, textarea, select, [contenteditable=true]";

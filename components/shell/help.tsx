@@ -5,7 +5,7 @@ import { listCommands } from "./commands";
 
 export function Help({ onClose }: { onClose: () => void }) {
   const [commands] = useState(() => listCommands().filter((command) => command.keys));
-  const groups = [...new Set(commands.map((command) => command.group))].sort();
+  const groups = [...new Set(commands.map((command) => command.group))];
   return (
     <Dialog
       title="Keyboard shortcuts"

@@ -18,7 +18,9 @@ const GROUP =
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const router = useRouter();
-  const [all] = useState(() => listCommands().filter((command) => command.keys !== "$mod+k"));
+  const [all] = useState(() =>
+    listCommands().filter((command) => command.keys !== "$mod+k" && !command.repeats),
+  );
   const [typed, setTyped] = useState("");
   const [search] = useDebounceValue(typed.trim(), 150);
   const found = useQuery(useTRPC().runs.list.queryOptions({ search: search || undefined, limit: 6 }));

@@ -16,7 +16,7 @@ import { Palette } from "./palette";
 
 export function TopBar() {
   const router = useRouter();
-  const section = `/${usePathname().split("/")[1]}`;
+  const section = usePathname().split("/")[1];
   const count = useInboxCount();
   const { lost } = useLiveUpdates();
   const [open, setOpen] = useState<"palette" | "help" | null>(null);
@@ -45,7 +45,7 @@ export function TopBar() {
             <Link
               key={href}
               href={href}
-              aria-current={href.split("/")[1] === section.slice(1) ? "page" : undefined}
+              aria-current={href.split("/")[1] === section ? "page" : undefined}
               className={buttonStyle({
                 variant: "ghost",
                 className: "h-7 px-2.5 aria-[current]:text-ink md:aria-[current]:bg-line/70",

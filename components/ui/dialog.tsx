@@ -14,7 +14,7 @@ type Props = {
   children: ReactNode;
 };
 
-/** Open while mounted; a sheet on phones. Focus starts on `[data-autofocus]`, else the first field. */
+/** Open while mounted; a sheet on phones. Focus starts on its first field. */
 export function Dialog({ title, description, onClose, bare, className, children }: Props) {
   const content = useRef<HTMLDivElement>(null);
   const [opener] = useState(() => document.activeElement);
@@ -27,8 +27,9 @@ export function Dialog({ title, description, onClose, bare, className, children 
             {...(!description && { "aria-describedby": undefined })}
             onOpenAutoFocus={(event) => {
               event.preventDefault();
-              const find = (selector: string) => content.current?.querySelector<HTMLElement>(selector);
-              (find("[data-autofocus]") ?? find("input, textarea, select") ?? content.current)?.focus();
+              (
+                content.current?.querySelector<HTMLElement>("input, textarea, select") ?? content.current
+              )?.focus();
             }}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
