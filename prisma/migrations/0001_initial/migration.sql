@@ -83,9 +83,40 @@ CREATE TABLE "agent_keys" (
     "name" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "created_by" TEXT,
     "revoked_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "agent_keys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "channels" (
+    "id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "host" TEXT NOT NULL,
+    "sealed" BYTEA NOT NULL,
+    "disabled_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "channels_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "deliveries" (
+    "id" TEXT NOT NULL,
+    "alarm_id" TEXT NOT NULL,
+    "run_id" UUID NOT NULL,
+    "occasion" TEXT NOT NULL,
+    "channel" TEXT NOT NULL,
+    "recipient" TEXT,
+    "state" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "detail" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "next_attempt_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "deliveries_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -117,6 +148,12 @@ CREATE TABLE "inbox_items" (
     "opened_at" TIMESTAMPTZ(3) NOT NULL,
     "closed_at" TIMESTAMPTZ(3),
     "closed_by" TEXT,
+    "step" INTEGER NOT NULL DEFAULT 0,
+    "acknowledged_at" TIMESTAMPTZ(3),
+    "acknowledged_by" TEXT,
+    "snoozed_until" TIMESTAMPTZ(3),
+    "group_key" TEXT,
+    "alarm_id" TEXT,
 
     CONSTRAINT "inbox_items_pkey" PRIMARY KEY ("id")
 );
@@ -171,6 +208,52 @@ CREATE TABLE "receipts" (
     CONSTRAINT "receipts_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "search_entries" (
+    "run_id" UUID NOT NULL,
+    "sequence" INTEGER NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "words" tsvector NOT NULL,
+
+    CONSTRAINT "search_entries_pkey" PRIMARY KEY ("run_id")
+);
+
+-- CreateTable
+CREATE TABLE "invitations" (
+    "id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "email" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "inviter_id" TEXT NOT NULL,
+    "inviter_name" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "invitations_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sign_in_failures" (
+    "subject" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "sign_in_failures_pkey" PRIMARY KEY ("subject")
+);
+
+-- CreateTable
+CREATE TABLE "tombstones" (
+    "id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "purged_at" TIMESTAMPTZ(3) NOT NULL,
+    "actor_id" TEXT NOT NULL,
+    "actor_name" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "finished" BOOLEAN NOT NULL,
+
+    CONSTRAINT "tombstones_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
@@ -193,19 +276,40 @@ CREATE INDEX "memberships_user_id_idx" ON "memberships"("user_id");
 CREATE UNIQUE INDEX "agent_keys_hash_key" ON "agent_keys"("hash");
 
 -- CreateIndex
-CREATE INDEX "agent_keys_project_id_idx" ON "agent_keys"("project_id");
+CREATE INDEX "agent_keys_project_id_id_idx" ON "agent_keys"("project_id", "id");
+
+-- CreateIndex
+CREATE INDEX "channels_project_id_idx" ON "channels"("project_id");
+
+-- CreateIndex
+CREATE INDEX "deliveries_alarm_id_created_at_idx" ON "deliveries"("alarm_id", "created_at");
+
+-- CreateIndex
+CREATE INDEX "deliveries_run_id_idx" ON "deliveries"("run_id");
 
 -- CreateIndex
 CREATE INDEX "audit_entries_project_id_id_idx" ON "audit_entries"("project_id", "id");
 
 -- CreateIndex
-CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE (closed_at IS NULL);
+CREATE INDEX "audit_entries_project_id_action_id_idx" ON "audit_entries"("project_id", "action", "id");
+
+-- CreateIndex
+CREATE INDEX "inbox_items_group_key_opened_at_id_idx" ON "inbox_items"("group_key", "opened_at", "id") WHERE ((closed_at IS NULL) AND (group_key IS NOT NULL));
+
+-- CreateIndex
+CREATE INDEX "inbox_items_deadline_idx" ON "inbox_items"("deadline") WHERE ((closed_at IS NULL) AND (alarm OR (snoozed_until IS NOT NULL)));
+
+-- CreateIndex
+CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE ((closed_at IS NULL) AND (reason <> 'reviewer_unavailable'::text));
 
 -- CreateIndex
 CREATE INDEX "inbox_items_project_id_closed_at_id_idx" ON "inbox_items"("project_id", "closed_at", "id") WHERE (closed_at IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "inbox_items_run_id_idx" ON "inbox_items"("run_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "inbox_items_group_key_key" ON "inbox_items"("group_key") WHERE ((closed_at IS NULL) AND (alarm_id = id));
 
 -- CreateIndex
 CREATE INDEX "runs_project_id_id_idx" ON "runs"("project_id", "id");
@@ -222,6 +326,24 @@ CREATE UNIQUE INDEX "runs_project_id_external_hash_generation_key" ON "runs"("pr
 -- CreateIndex
 CREATE INDEX "receipts_created_at_idx" ON "receipts"("created_at");
 
+-- CreateIndex
+CREATE INDEX "search_entries_words_idx" ON "search_entries" USING GIN ("words");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "invitations_hash_key" ON "invitations"("hash");
+
+-- CreateIndex
+CREATE INDEX "invitations_email_idx" ON "invitations"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "invitations_project_id_email_key" ON "invitations"("project_id", "email");
+
+-- CreateIndex
+CREATE INDEX "sign_in_failures_until_idx" ON "sign_in_failures"("until");
+
+-- CreateIndex
+CREATE INDEX "tombstones_unfinished" ON "tombstones"("id") WHERE (finished = false);
+
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -236,3 +358,6 @@ ALTER TABLE "memberships" ADD CONSTRAINT "memberships_user_id_fkey" FOREIGN KEY 
 
 -- AddForeignKey
 ALTER TABLE "agent_keys" ADD CONSTRAINT "agent_keys_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "projects"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "invitations" ADD CONSTRAINT "invitations_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "projects"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,41 +1,54 @@
 import { z } from "zod";
 import { publicProcedure, router, viewer } from "@/server/api/trpc";
-import { Role } from "@/server/protocol/actor";
-import { Label } from "@/server/protocol/fields";
-import { acceptInvitation, checkInvitation } from "@/server/services/accounts/first-start";
-import { describeSelf, hasAdmin } from "@/server/services/accounts/people";
+import { Email, LinkInput, LinkView, Name, Password, SelfView } from "@/server/protocol/wire/team";
+import { joinAsSelf } from "@/server/services/accounts/join";
+import { changePassword, describeSelf, renameSelf } from "@/server/services/accounts/own-account";
+import { recoverAccount } from "@/server/services/accounts/recover";
+import { createAccount, describeLink, signInOptions } from "@/server/services/accounts/welcome";
 
-const Invitation = z.strictObject({ token: z.string().max(200) });
+const SignInAs = z.object({ email: z.string() });
 
 export const session = router({
   me: viewer
-    .output(
-      z.object({
-        id: z.string(),
-        name: z.string(),
-        email: z.string(),
-        projects: z.array(z.object({ id: z.string(), name: z.string(), role: Role })),
-      }),
-    )
+    .meta({ rest: "GET /me", summary: "Describe the person who is signed in" })
+    .output(SelfView)
     .query(({ ctx }) => describeSelf(ctx)),
 
-  signInOptions: publicProcedure
-    .output(z.object({ has_admin: z.boolean() }))
-    .query(async ({ ctx }) => ({ has_admin: await hasAdmin(ctx.app) })),
+  rename: viewer
+    .meta({ rest: "POST /me/name", summary: "Change your name" })
+    .input(z.strictObject({ name: Name }))
+    .output(SelfView)
+    .mutation(({ ctx, input }) => renameSelf(ctx, input)),
 
+  changePassword: viewer
+    .meta({ rest: "POST /me/password", summary: "Change your password, and end all your sessions" })
+    .input(z.strictObject({ current_password: z.string().max(128), new_password: Password }))
+    .output(SignInAs)
+    .mutation(({ ctx, input }) => changePassword(ctx, input)),
+
+  join: viewer
+    .meta({ rest: "POST /me/projects", summary: "Join a project with the token of an invitation's link" })
+    .input(LinkInput)
+    .output(z.object({ project_id: z.string() }))
+    .mutation(({ ctx, input }) => joinAsSelf(ctx, input)),
+
+  signInOptions: publicProcedure
+    .output(z.object({ has_admin: z.boolean(), single_sign_on: z.string().nullable() }))
+    .query(({ ctx }) => signInOptions(ctx.app)),
+
+  // A mutation, so that the token travels in the body and not in an address that proxies log.
   invitation: publicProcedure
-    .input(Invitation)
-    .output(z.object({ kind: z.literal("first_admin") }))
-    .mutation(({ ctx, input }) => checkInvitation(ctx.app, input)),
+    .input(LinkInput)
+    .output(LinkView)
+    .mutation(({ ctx, input }) => describeLink(ctx, input)),
 
   acceptInvitation: publicProcedure
-    .input(
-      Invitation.extend({
-        name: Label.regex(/^\P{Cc}*$/u, "must not hold control characters"),
-        email: z.email("must be an email address").max(254),
-        password: z.string().min(8, "must be 8 characters or more").max(128),
-      }),
-    )
-    .output(z.object({ email: z.string() }))
-    .mutation(({ ctx, input }) => acceptInvitation(ctx.app, input)),
+    .input(LinkInput.extend({ name: Name, email: Email, password: Password }))
+    .output(SignInAs)
+    .mutation(({ ctx, input }) => createAccount(ctx.app, input)),
+
+  recover: publicProcedure
+    .input(LinkInput.extend({ password: Password }))
+    .output(SignInAs)
+    .mutation(({ ctx, input }) => recoverAccount(ctx, input)),
 });

@@ -1,8 +1,10 @@
 import { rmSync } from "node:fs";
 import { v7 as uuid } from "uuid";
 import { sha256 } from "@/server/protocol/digest";
-import { Refusal } from "@/server/protocol/refusal";
 import type { App } from "@/server/services/context";
+import { recordAudit } from "@/server/store/audit-log";
+import { lockProject } from "@/server/store/locks";
+import { finishPurges } from "@/server/store/purge";
 import { hasAdmin, type NewPerson, newUser } from "./people";
 import { isSameSecret, secretInFile, sign, writePrivate } from "./secrets";
 
@@ -27,6 +29,7 @@ export async function prepareInstallation(app: App): Promise<string | null> {
     skipDuplicates: true,
   });
   writePrivate(env.folder.address, app.url);
+  await finishPurges(db.prisma);
 
   const { COUNTERSIGN_ADMIN_EMAIL: email, COUNTERSIGN_ADMIN_PASSWORD: password } = env;
   if (email && password && !(await hasAdmin(app)))
@@ -42,14 +45,23 @@ export async function prepareInstallation(app: App): Promise<string | null> {
 }
 
 /** Returns false if someone else was first. */
-async function createFirstAdmin(app: App, person: NewPerson): Promise<boolean> {
+export async function createFirstAdmin(app: App, person: NewPerson): Promise<boolean> {
   const user = await newUser(person);
   const created = await app.db.prisma.$transaction(async (tx) => {
-    // Locks the project's row, so that of two people with the link only one gets through.
-    await tx.project.update({ where: { id: DEFAULT_PROJECT }, data: { created_at: new Date() } });
+    // Of two people with the link, only one gets through.
+    await lockProject(tx, DEFAULT_PROJECT);
     if (await tx.user.findFirst()) return false;
     await tx.user.create({
-      data: { ...user, memberships: { create: { project_id: DEFAULT_PROJECT, role: "admin" } } },
+      data: {
+        ...user,
+        emailVerified: true,
+        memberships: { create: { project_id: DEFAULT_PROJECT, role: "admin" } },
+      },
+    });
+    await recordAudit(tx, [DEFAULT_PROJECT], user, {
+      action: "person_joined",
+      target: user.id,
+      detail: `became the first admin, as ${user.email}`,
     });
     return true;
   });
@@ -58,20 +70,6 @@ async function createFirstAdmin(app: App, person: NewPerson): Promise<boolean> {
   return created;
 }
 
-function usedUp(): Refusal {
-  return new Refusal(
-    "forbidden",
-    "This link is not valid, or has been used. Sign in, or ask an admin for a new one.",
-  );
-}
-
-export async function checkInvitation(app: App, { token }: { token: string }) {
-  if (!isSameSecret(token, sign(app.secret, "first admin")) || (await hasAdmin(app))) throw usedUp();
-  return { kind: "first_admin" as const };
-}
-
-export async function acceptInvitation(app: App, input: NewPerson & { token: string }) {
-  await checkInvitation(app, input);
-  if (!(await createFirstAdmin(app, input))) throw usedUp();
-  return { email: input.email.toLowerCase() };
+export async function isFirstAdminToken(app: App, token: string): Promise<boolean> {
+  return isSameSecret(token, sign(app.secret, "first admin")) && !(await hasAdmin(app));
 }

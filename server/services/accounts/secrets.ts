@@ -1,16 +1,13 @@
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 
+export { sign } from "@/local/sign";
+
 export function randomSecret(prefix = ""): string {
   return prefix + randomBytes(32).toString("base64url");
-}
-
-/** `purpose` keeps a signature for one use from serving another. */
-export function sign(secret: string, purpose: string, text = ""): string {
-  return createHmac("sha256", secret).update(`${purpose}\0${text}`).digest("base64url");
 }
 
 export function isSameSecret(given: string, expected: string): boolean {
