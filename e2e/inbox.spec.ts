@@ -40,9 +40,9 @@ test("the whole queue is cleared by keyboard alone", async ({ page, gate }) => {
   ]);
 
   await press("ControlOrMeta+k");
-  await page.keyboard.type("alpha");
-  await expect(page.getByRole("option")).toHaveText([/Alpha/]);
+  await expect(page.getByRole("option").last()).toContainText("Alpha");
   await expectAccessible(page);
+  await press("End");
   await press("Enter");
   await reading("Alpha");
   // On a page where "r" alone would revoke the approval.
@@ -95,4 +95,44 @@ test("eight tabs share one stream, which outlives its tab and a restart", async 
   await gate.submit("# Three");
   await expect(page).toHaveTitle(/^\(3\)/);
   await expect(page.getByText("Connection lost.")).toBeHidden();
+});
+
+test("search finds a run by the words of its plan, in the inbox and the palette", async ({ page, gate }) => {
+  await gate.submit("# Alpha\n\nAbout caching.");
+  await gate.submit("# Beta\n\nAbout sharding.");
+  await expect.poll(async () => (await gate.admin.get("/runs?search=sharding")).items.length).toBe(1);
+
+  await page.goto("/");
+  await expect(rowsOf(page)).toHaveCount(2);
+  await page.keyboard.press("/");
+  await page.keyboard.type("sharding");
+  await expect(rowsOf(page)).toHaveText([/Beta/]);
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("caching");
+  await expect(page.getByRole("option")).toHaveText([/Alpha/]);
+});
+
+test("once switched on, a notification tells of an arrival while the person is away", async ({
+  page,
+  gate,
+}) => {
+  const raised: string[] = [];
+  await page.exposeFunction("raise", (text: string) => raised.push(text));
+  // A headless browser always has the focus and shows no notifications, so both are stood in for.
+  await page.addInitScript(`
+    document.hasFocus = () => false;
+    window.Notification = class {
+      static permission = "granted";
+      static requestPermission = async () => "granted";
+      constructor(title, { body }) { raise(title + ": " + body); }
+    };`);
+  await gate.submit("# Earlier");
+  await page.goto("/runs");
+  await page.getByRole("button", { name: "Account" }).click();
+  const listed = page.waitForResponse(/inbox\.list/);
+  await page.getByRole("menuitem", { name: "Turn notifications on" }).click();
+  await listed;
+
+  await gate.submit("# Later");
+  await expect.poll(() => raised).toEqual(["No reviewer configured: Later"]);
 });

@@ -1,5 +1,5 @@
 import { test as bare } from "@playwright/test";
-import { status } from "@/test/mock-models";
+import { refuse, status } from "@/test/mock-models";
 import {
   barOf,
   expect,
@@ -127,6 +127,24 @@ test.describe("with a reviewer", () => {
     await page.getByRole("link", { name: "Runs", exact: true }).click();
     await expect(page.getByRole("list", { name: "Runs" })).toContainText("Approved");
     await expectAccessible(page);
+  });
+
+  test("a verdict that comes after a person's decision is shown as late", async ({ page, gate }) => {
+    let answer: (reply: object) => void;
+    gate.models.script(
+      () =>
+        new Promise((resolve) => {
+          answer = resolve;
+        }),
+    );
+    const run = await gate.submit("# Decided early", { wait: 0 });
+    await expect.poll(() => gate.models.calls.length).toBe(1);
+    await gate.decide(run, "approve");
+    await page.goto(`/runs/${run.id}?tab=review`);
+
+    answer(refuse("Too late"));
+    await expect(page.getByRole("listitem", { name: "Late verdict" })).toContainText("No effect");
+    await expect(barOf(page).getByRole("button", { name: "Revoke approval" })).toBeVisible();
   });
 
   test("an outage shows its cause, and can be decided on a phone", async ({ page, gate }) => {

@@ -4,6 +4,7 @@ import { diffWordsWithSpace } from "diff";
 export type Parts = string[];
 
 const LOOK_AHEAD = 8;
+const SHORT_PAIR = 240;
 const ALIKE = 0.4;
 const WORD_EDITS = 500;
 
@@ -19,7 +20,8 @@ function likeness(left: Set<string>, right: Set<string>): number {
 
 /** Which removed line each added line is a rewording of, as pairs of indexes in order. */
 export function rewordings(removed: string[], added: string[]): [number, number][] {
-  if (removed.length === 1 && added.length === 1) return [[0, 0]];
+  // A few words say little about likeness.
+  if (removed.length === 1 && added.length === 1 && `${removed}${added}`.length < SHORT_PAIR) return [[0, 0]];
   const [before, after] = [removed.map(wordsOf), added.map(wordsOf)];
   const pairs: [number, number][] = [];
   let next = 0;

@@ -63,6 +63,10 @@ describe("nothing in a plan is hidden from its reader", () => {
     );
   });
 
+  test("in emphasis nested thousands deep", () => {
+    expect(html(`${"*a ".repeat(20_000)}SECRET${" a*".repeat(20_000)}`)).toContain("SECRET");
+  });
+
   test("in JSON", () => {
     expect(prepare({ a: [{ b: "c" }, [null, 7]], d: {}, e: [true] }).letters).toBe("a1bc21null27detrue");
   });

@@ -27,6 +27,7 @@ const CONTAINERS: Record<string, Tag> = {
 };
 
 const FRONT_MATTER = /^---[ \t]*\n([\s\S]{1,20000}?)\n---[ \t]*(?:\n|$)/;
+const DEEPEST = 60;
 const TASK = /^\[([ xX])\] /;
 
 /** Every word of the source is in the result: a block that would lose one is shown as source. */
@@ -43,7 +44,8 @@ export function parseMarkdown(source: string, colour: Colour = (code) => [code])
     const written = lines.slice(tokens[start]?.map?.[0], tokens[next]?.map?.[0]).join("\n");
     const nodes = build(tokens.slice(start, next), colour);
     const shown = nodes.reduce((sum, node) => sum + substanceOf(textOf(node)) + ticksIn(node), 0);
-    return shown < substanceOf(written) ? element("figure", [element("pre", [written.trimEnd()])]) : nodes;
+    const whole = nodes.length > 0 && shown >= substanceOf(written);
+    return whole ? nodes : element("figure", [element("pre", [written.trimEnd()])]);
   });
   return front?.[1] ? [element("figure", [element("pre", colour(front[1], "yaml"))]), ...blocks] : blocks;
 }
@@ -62,11 +64,13 @@ function ticksIn(node: Node): number {
   );
 }
 
+/** Gives nothing for a block nested too deeply to draw. */
 function build(tokens: Token[], colour: Colour): Node[] {
   const root = element("body");
   const open: { opener: Token; parent: Element }[] = [];
   let current = root;
   for (const token of tokens.flatMap((block) => (block.type === "inline" ? inlinesOf(block) : block))) {
+    if (open.length > DEEPEST) return [];
     if (token.nesting === 1) {
       open.push({ opener: token, parent: current });
       current = element("body");

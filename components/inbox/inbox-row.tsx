@@ -1,5 +1,6 @@
 import { CircleCheck } from "lucide-react";
 import { reasonLook } from "@/components/run/looks";
+import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
@@ -15,7 +16,8 @@ export function InboxRow({
   onOpen: (byKey: boolean) => void;
 }) {
   const look = reasonLook(item);
-  const person = item.closed_at ? item.closed_by : item.owner?.name;
+  const owner = item.owner?.id === useMe().id ? "You" : item.owner?.name;
+  const person = item.closed_at ? item.closed_by : owner;
   return (
     <li className="border-b">
       <a
@@ -27,15 +29,18 @@ export function InboxRow({
           event.preventDefault();
           onOpen(event.detail === 0);
         }}
-        className="grid grid-cols-[minmax(0,1fr)_auto] items-baseline gap-x-3 gap-y-0.5 px-4 py-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-accent-soft md:py-2"
+        className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 gap-y-0.5 px-4 py-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-accent-soft md:py-2"
       >
-        <span className="truncate font-medium">{item.run_title}</span>
-        <Time plain at={item.closed_at ?? item.opened_at} className="text-right text-muted text-xs" />
+        <span className="col-span-2 truncate font-medium">{item.run_title}</span>
         <Status
           {...(item.closed_at ? { ...look, tone: "neutral", icon: CircleCheck } : look)}
-          className={`self-center text-xs ${item.alarm && !item.closed_at ? "text-danger" : "text-muted"}`}
+          className={`text-xs ${item.alarm && !item.closed_at ? "text-danger" : "text-muted"}`}
         />
-        <span className="max-w-28 truncate text-right text-muted text-xs">{person}</span>
+        <span className="flex gap-1.5 text-muted text-xs">
+          {person && <span className="max-w-20 truncate">{person}</span>}
+          {person && "·"}
+          <Time plain at={item.closed_at ?? item.opened_at} />
+        </span>
       </a>
     </li>
   );

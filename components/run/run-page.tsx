@@ -1,8 +1,10 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import Link from "next/link";
 import { useParams, useRouter } from "next/navigation";
+import { useTRPC } from "@/components/api/trpc";
 import { announceDecision } from "@/components/plan/announce";
 import { Workbench } from "@/components/plan/workbench";
 import { useCommands } from "@/components/shell/commands";
@@ -15,26 +17,29 @@ import { Stages } from "./stages";
 export function RunPage() {
   const { id } = useParams<{ id: string }>();
   const router = useRouter();
+  const title = useQuery(useTRPC().runs.get.queryOptions({ id })).data?.title;
   useCommands("Lists", [{ label: "Back to the runs", keys: "Escape", run: () => router.push("/runs") }]);
   return (
-    <Workbench
-      runId={id}
-      onDecided={(result) => announceDecision(result)}
-      header={(run) => (
-        <>
-          <PageTitle>{run.title}</PageTitle>
-          <div className="flex min-h-10 shrink-0 items-center gap-3 border-b pr-4 pl-2 md:px-4">
-            <Link href="/runs" className={buttonStyle({ variant: "ghost", className: "h-7 px-2" })}>
-              <ArrowLeft aria-hidden className="size-3.5" /> Runs
-            </Link>
-            <Stages run={run} />
-            <span className="ml-auto flex items-center gap-1 font-mono text-muted text-xs max-lg:hidden">
-              {run.id} <CopyButton label="Copy the run's id" text={run.id} />
-            </span>
-          </div>
-          <RunHeader run={run} />
-        </>
-      )}
-    />
+    <>
+      <PageTitle>{title ?? "Run"}</PageTitle>
+      <Workbench
+        runId={id}
+        onDecided={(result) => announceDecision(result)}
+        header={(run) => (
+          <>
+            <div className="flex min-h-10 shrink-0 items-center gap-3 border-b pr-4 pl-2 md:px-4">
+              <Link href="/runs" className={buttonStyle({ variant: "ghost", className: "h-7 px-2" })}>
+                <ArrowLeft aria-hidden className="size-3.5" /> Runs
+              </Link>
+              <Stages run={run} />
+              <span className="ml-auto flex items-center gap-1 font-mono text-muted text-xs max-lg:hidden">
+                {run.id} <CopyButton label="Copy the run's id" text={run.id} />
+              </span>
+            </div>
+            <RunHeader run={run} />
+          </>
+        )}
+      />
+    </>
   );
 }

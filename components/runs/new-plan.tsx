@@ -56,7 +56,7 @@ export function NewPlanForm() {
           name="author"
           aria-label="The model that wrote it"
           placeholder="The model that wrote it (optional)"
-          className="flex-1 basis-56"
+          className="flex-1 basis-72"
         />
         {projects.length > 1 && (
           <Select name="project" aria-label="Project">

@@ -43,7 +43,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
           placeholder="Search runs and plans, or type a command"
           className="h-12 w-full border-b px-4 outline-none max-md:text-base"
         />
-        <Command.List className="h-96 scroll-py-2 overflow-y-auto p-1.5">
+        <Command.List className="max-h-96 max-md:h-96 scroll-py-2 overflow-y-auto p-1.5">
           <Command.Empty className="p-8 text-center text-muted">
             {settled ? "No command or run matches." : "Searching…"}
           </Command.Empty>
