@@ -77,6 +77,20 @@ test("a call whose answer is lost, and then meets a 503, takes effect once", asy
   flaky.close();
 });
 
+test("a server that never answers, or stops midway, is given up on", async () => {
+  const stuck = createServer(({ url }, response) => url.includes("health") && response.write("{"));
+  await once(stuck.listen(0, "127.0.0.1"), "listening");
+  const options = {
+    url: `http://127.0.0.1:${stuck.address().port}`,
+    key: KEY,
+    answerSeconds: 0.1,
+    retrySeconds: 0,
+  };
+  await expect(createClient(options).status()).rejects.toMatchObject({ code: "unreachable" });
+  await expect(createClient(options).health()).rejects.toMatchObject({ code: "unreachable" });
+  stuck.close();
+});
+
 test("a refusal is a typed error with the server's code, message and issues", async () => {
   const error = await client.createRun({ scope: "plan", plan: " " }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(CountersignError);

@@ -31,6 +31,8 @@ export type GateResult = {
 /** A long poll does not end when a run passes from a model to a person, so a watcher asks more often. */
 const WATCHING_SECONDS = 2;
 const SHORTEST_POLL_MS = 100;
+/** For the answer to the poll that ends at the time-out. */
+const LAST_ANSWER_MS = 1000;
 
 export function gateCalls(runs: RunCalls) {
   /** Waits, across restarts of the server, until it is the agent's turn or the run has ended. */
@@ -45,14 +47,11 @@ export function gateCalls(runs: RunCalls) {
       const secondsLeft = (deadline - askedAt) / 1000;
       if (secondsLeft <= 0) break;
       const longest = onWaiting && run.waiting_on === "model" ? WATCHING_SECONDS : LIMITS.waitSeconds;
-      const retrySeconds = Math.min(reconnectSeconds, secondsLeft);
-      const overdue = secondsLeft < 3600 ? [AbortSignal.timeout(Math.ceil(secondsLeft * 1000) + 1000)] : [];
-      const signal = AbortSignal.any([...overdue, ...(options.signal ? [options.signal] : [])]);
       try {
         run = await runs.getRun(
           run.id,
           { wait: Math.min(longest, secondsLeft) },
-          { ...callOptions, retrySeconds, signal },
+          { ...callOptions, retrySeconds: reconnectSeconds, deadline: deadline + LAST_ANSWER_MS },
         );
       } catch (error) {
         if (Date.now() < deadline || options.signal?.aborted) throw error;

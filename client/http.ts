@@ -3,15 +3,31 @@ import type { RefusalBody } from "@/server/protocol/refusal";
 import { isJsonObject } from "@/server/protocol/text";
 import { CountersignError } from "./error";
 
-type Request = { method: string; headers: Record<string, string>; body?: string; signal: AbortSignal };
+type Request = {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  signal?: AbortSignal;
+  limitMs: number;
+};
 
-/** Not fetch, which takes longer to load than a whole hook takes to run. This follows no redirect, so a key stays put. */
-async function exchange(url: URL, { body, ...options }: Request) {
-  const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, options, resolve).on("error", reject).end(body);
-  });
-  return { response, text: Buffer.concat(await response.toArray()).toString() };
+/** Not fetch, whose loading would slow every hook. This follows no redirect, so a key stays where it was sent. */
+function exchange(url: URL, { body, limitMs, ...options }: Request) {
+  const { request } = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
+  let timer: NodeJS.Timeout;
+  return new Promise<{ response: IncomingMessage; text: string }>((resolve, reject) => {
+    const outgoing = request(url, options, (response) => {
+      let text = "";
+      response.setEncoding("utf8").on("error", reject);
+      response.on("data", (chunk) => {
+        text += chunk;
+      });
+      response.on("end", () => resolve({ response, text }));
+    });
+    outgoing.on("error", reject).end(body);
+    // A timer of our own: on Node 20, a time-out inside AbortSignal.any is lost to garbage collection.
+    timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), limitMs);
+  }).finally(() => clearTimeout(timer));
 }
 
 function parse(text: string): unknown {
@@ -25,8 +41,7 @@ function parse(text: string): unknown {
 /** One attempt. Whatever goes wrong comes out as a CountersignError. */
 export async function requestJson(url: URL, request: Request): Promise<unknown> {
   const { response, text } = await exchange(url, request).catch((cause: NodeJS.ErrnoException) => {
-    const why = request.signal.aborted ? "no answer in time" : (cause.code ?? cause.message);
-    const message = `Cannot reach Countersign at ${url.origin} (${why}).`;
+    const message = `Cannot reach Countersign at ${url.origin} (${cause.code ?? cause.message}).`;
     throw new CountersignError({ code: "unreachable", message }, { cause });
   });
   const status = response.statusCode;

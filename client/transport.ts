@@ -10,13 +10,15 @@ export type CallOptions = {
   retrySeconds?: number;
   /** How long one attempt may take, on top of its `wait`. The default is 30. */
   answerSeconds?: number;
+  /** The time, as from Date.now(), at which the call fails whatever its other limits. */
+  deadline?: number;
   /** Made up for each call unless you give one that outlives your process. */
   idempotencyKey?: string;
   signal?: AbortSignal;
   onRetry?: (error: CountersignError) => void;
 };
 
-export type ClientOptions = Omit<CallOptions, "idempotencyKey"> & {
+export type ClientOptions = Omit<CallOptions, "idempotencyKey" | "deadline"> & {
   /** The default is COUNTERSIGN_URL, else this machine's server. */
   url?: string;
   /** The default is COUNTERSIGN_KEY, else this machine's key where the server is this machine's. */
@@ -51,6 +53,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
     const {
       retrySeconds = 30,
       answerSeconds = 30,
+      deadline = Infinity,
       idempotencyKey,
       signal,
       onRetry,
@@ -61,7 +64,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
       "content-type": "application/json",
       "idempotency-key": idempotencyKey ?? randomUUID(),
     };
-    const attemptMs = Math.ceil((answerSeconds + Number(fields.wait ?? 0)) * 1000);
+    const attemptMs = (answerSeconds + Number(fields.wait ?? 0)) * 1000;
     let giveUpAt: number | undefined;
 
     function attempt() {
@@ -74,7 +77,8 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
         method,
         body,
         headers: { ...posting, ...(needsKey && { authorization: `Bearer ${server.key}` }) },
-        signal: AbortSignal.any([AbortSignal.timeout(attemptMs), ...(signal ? [signal] : [])]),
+        signal,
+        limitMs: Math.max(0, Math.min(attemptMs, deadline - Date.now())),
       }) as Promise<Answer>;
     }
 
@@ -82,7 +86,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
       signal?.throwIfAborted();
       if (!(error instanceof CountersignError && mayHeal(error))) return false;
       // Counted from the first failure, so that a long poll which is cut off late still gets its retries.
-      giveUpAt ??= Date.now() + retrySeconds * 1000;
+      giveUpAt ??= Math.min(deadline, Date.now() + retrySeconds * 1000);
       const pauseMs = error.retryAfterSeconds * 1000;
       if (Date.now() + pauseMs >= giveUpAt) return false;
       onRetry?.(error);
