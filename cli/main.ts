@@ -1,7 +1,6 @@
-import { CommanderError } from "commander";
 import { hasCode } from "@/client/error";
+import { plainHookCall } from "./hook/command-line";
 import { messageOf, note } from "./output/terminal";
-import { createProgram } from "./program";
 
 /** Node's own 0 and 1 would read as "approved" and "changes requested", so every way out but a result is this. */
 const FAILED = 2;
@@ -25,11 +24,13 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-createProgram((exitCode) => {
+async function run(): Promise<number> {
+  const hookCall = plainHookCall(process.argv.slice(2));
+  return hookCall
+    ? (await import("./commands/hook")).hook(...hookCall)
+    : (await import("./program")).runProgram();
+}
+
+run().then((exitCode) => {
   process.exitCode = exitCode;
-})
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (!(error instanceof CommanderError)) complain(error);
-    else if (error.exitCode === 0) process.exitCode = 0;
-  });
+}, complain);

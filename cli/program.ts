@@ -1,4 +1,4 @@
-import { Argument, Command, Option } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
 import { commaList, filled, rebuttals, runId, seconds, wholeNumberTo } from "./flags";
@@ -12,7 +12,7 @@ const timeoutOption = () =>
   new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");
 
 /** Each command is loaded only when it runs, and gives its exit code to `finish`. */
-export function createProgram(finish: (exitCode: number) => void): Command {
+function createProgram(finish: (exitCode: number) => void): Command {
   const program = new Command("countersign")
     .description("A gate for AI agents' work: nothing moves on without a second signature.")
     .version(VERSION)
@@ -121,4 +121,19 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .action(async (flags) => finish(await (await import("./commands/doctor")).doctor(flags)));
 
   return program;
+}
+
+/** Runs the command line, and gives its exit code. */
+export async function runProgram(): Promise<number> {
+  let exitCode = 2;
+  try {
+    await createProgram((result) => {
+      exitCode = result;
+    }).parseAsync();
+  } catch (error) {
+    // Commander has printed the help, or what is wrong with the usage.
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+  }
+  return exitCode;
 }

@@ -3,6 +3,7 @@ import { type Agent, type AgentName, type Answer, type Exchange, optionalText } 
 import { approvalNotes, notReviewed } from "@/cli/hook/answer";
 import { claude } from "@/cli/hook/claude";
 import { codex } from "@/cli/hook/codex";
+import type { HookFlags } from "@/cli/hook/command-line";
 import { passThroughGate } from "@/cli/hook/gate";
 import { gemini } from "@/cli/hook/gemini";
 import { messageOf, printable } from "@/cli/output/terminal";
@@ -11,15 +12,6 @@ import { readThread } from "@/cli/plans/thread";
 import { type Client, createClient, hasCode, type Run } from "@/client/index";
 import { LIMITS } from "@/server/protocol/limits";
 import { isJsonObject, type JsonObject, planText } from "@/server/protocol/text";
-
-export type HookFlags = {
-  auto?: boolean;
-  timeout?: number;
-  author?: string;
-  attach?: boolean;
-  open?: boolean;
-  data?: string;
-};
 
 const AGENTS: Record<AgentName, Agent> = { claude, codex, gemini };
 /** Past the time-out, for a step that was under way. */

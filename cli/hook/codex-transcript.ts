@@ -1,5 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { promises, statSync } from "node:fs";
 import { isRegularFile } from "@/cli/plans/read-text";
 import { optionalText } from "./agent";
 
@@ -43,10 +42,7 @@ export async function planInTranscript(path: string, turn: string): Promise<stri
   let item: string | undefined;
   let block: string | undefined;
 
-  for await (const line of createInterface({
-    input: createReadStream(path, { start }),
-    crlfDelay: Infinity,
-  })) {
+  for await (const line of (await promises.open(path)).readLines({ start })) {
     if (!line.includes('"turn_id"') && !line.includes("proposed_plan")) continue;
     const { type, payload } = parseLine(line) ?? {};
     currentTurn = payload?.turn_id ?? currentTurn;

@@ -1,6 +1,6 @@
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
-import { type Client, hasEnded, type Run, revisionOf } from "@/client/index";
+import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { planDigest } from "@/server/protocol/digest";
 import { planText } from "@/server/protocol/text";
 import type { Answer, Presented } from "./agent";
@@ -20,6 +20,10 @@ export type Gate = {
   onWaiting(run: Run): void;
 };
 
+/** A quick verdict comes back with the submission; a slow one leaves the link known early. */
+const FIRST_WAIT_SECONDS = 1;
+
+const secondsLeft = ({ deadline }: Gate) => (deadline - Date.now()) / 1000;
 const stateOf = (run: Run) => `${run.id}:${run.version}`;
 
 async function isOtherWork({ client, presented }: Gate, run: Run, thread: Thread): Promise<boolean> {
@@ -52,6 +56,7 @@ async function submit(gate: Gate, external_id: string, plan: string, earlier: Ru
     author: presented.author,
     repository: checkout ?? cwd,
     attachments: cited?.attachments,
+    wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
     rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
   });
 }
@@ -79,11 +84,17 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
       run = await submit(gate, thread.external_id, plan, run);
     }
   }
-  // Saved before the wait, because the agent may kill a hook that waits.
-  thread = saveThread(identity, { ...thread, digest, turn: presented.turn });
+  thread = { ...thread, digest, turn: presented.turn };
 
-  const timeoutSeconds = (gate.deadline - Date.now()) / 1000;
-  run = await client.waitForRun(run, { timeoutSeconds, reconnectSeconds: 60, onWaiting: gate.onWaiting });
+  if (outcomeOf(run) === "waiting") {
+    // The agent may kill a hook that waits.
+    saveThread(identity, thread);
+    run = await client.waitForRun(run, {
+      timeoutSeconds: secondsLeft(gate),
+      reconnectSeconds: 60,
+      onWaiting: gate.onWaiting,
+    });
+  }
   const answer = answerFor(await client.resultFor(run, plan), thread.told === stateOf(run));
   saveThread(identity, { ...thread, told: stateOf(run) });
   return answer;

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { isSafeNumber, parse } from "lossless-json";
-import { messageOf } from "@/cli/output/terminal";
+import { messageOf, oneLine } from "@/cli/output/terminal";
 import { headline, isJsonObject, type Plan, planText } from "@/server/protocol/text";
 import { isRegularFile, readText, readTextFile } from "./read-text";
 
@@ -31,7 +31,7 @@ export function jsonPlan(text: string, name: string): Plan {
     return survives && isJsonObject(value) ? value : text;
   } catch (error) {
     throw new Error(
-      `${name} is not valid JSON: ${error instanceof RangeError ? "it is nested too deeply" : messageOf(error)}.`,
+      `${name} is not valid JSON: ${error instanceof RangeError ? "it is nested too deeply" : oneLine(messageOf(error))}.`,
     );
   }
 }
