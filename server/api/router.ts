@@ -1,10 +1,24 @@
 import { channels } from "./routers/channels";
 import { inbox } from "./routers/inbox";
+import { insights } from "./routers/insights";
+import { records } from "./routers/records";
 import { runs } from "./routers/runs";
 import { session } from "./routers/session";
 import { live, system } from "./routers/system";
 import { teamRouters } from "./routers/team";
+import { traces } from "./routers/traces";
 import { router } from "./trpc";
 
 /** Every operation. REST, OpenAPI, MCP, the client and the pages are views of these. */
-export const appRouter = router({ runs, inbox, session, system, live, channels, ...teamRouters });
+export const appRouter = router({
+  runs,
+  traces,
+  inbox,
+  session,
+  system,
+  live,
+  channels,
+  records,
+  insights,
+  ...teamRouters,
+});

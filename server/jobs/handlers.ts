@@ -1,8 +1,11 @@
 import { sendAlarm } from "@/server/services/alarms/send-alarm";
 import { sweepItems } from "@/server/services/alarms/sweep-items";
 import type { App } from "@/server/services/context";
+import { tallyRuns } from "@/server/services/insights/tally-runs";
 import { reviewPlan } from "@/server/services/runs/review-plan";
+import { checkSilentRuns } from "@/server/services/runs/silence";
 import { indexForSearch } from "@/server/services/search/index-runs";
+import { validateWithModel } from "@/server/services/traces/validate-report";
 import type { Job, QueueName } from "@/server/store/queue";
 import { deleteOldReceipts } from "@/server/store/receipts";
 
@@ -19,6 +22,7 @@ const modelSlots = ({ env, models }: App) =>
 
 export const HANDLERS: { [Name in QueueName]: Handler<Name> } = {
   review: { run: reviewPlan, slots: modelSlots },
+  validate: { run: validateWithModel, slots: modelSlots },
   alarm: { run: sendAlarm, slots: () => 16 },
 };
 
@@ -26,5 +30,7 @@ export const HANDLERS: { [Name in QueueName]: Handler<Name> } = {
 export const SWEEPS: { everySeconds: number; run(app: App): Promise<void> }[] = [
   { everySeconds: 5, run: sweepItems },
   { everySeconds: 1, run: indexForSearch },
+  { everySeconds: 5, run: tallyRuns },
+  { everySeconds: 30, run: checkSilentRuns },
   { everySeconds: 600, run: (app) => deleteOldReceipts(app.db) },
 ];

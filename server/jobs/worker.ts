@@ -158,7 +158,7 @@ export class Worker implements JobSlots {
       }
       log.warn({ err: error, job: job.name }, "A job failed and will be tried again");
       // If this fails too, the job's missing heartbeat brings it back.
-      await app.queue.fail(job).catch(() => undefined);
+      await app.queue.fail(job as Job).catch(() => undefined);
     }
   }
 }

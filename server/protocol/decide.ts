@@ -1,9 +1,17 @@
-import type { Event } from "./events";
 import { confirmAnchor, createRun } from "./run/create-run";
 import { decideRun, waiveFinding } from "./run/decide-run";
 import { recordNoVerdict, recordVerdict } from "./run/record-verdict";
+import { checkSilence, heartbeat } from "./run/silence";
 import { dispute, submitPlan } from "./run/submit-plan";
-import type { State } from "./state";
+import { copyOf, type State } from "./state";
+import { takeAction } from "./trace/actions";
+import { grant } from "./trace/bounds";
+import { delegate, storeContext } from "./trace/delegate";
+import { submitReport } from "./trace/report";
+import { reviewReport } from "./trace/review";
+import { rewind } from "./trace/rewind";
+import { stopTrace } from "./trace/stop";
+import { recordNoValidation, recordValidation, validate } from "./trace/validate";
 import { type Circumstances, Turn } from "./turn";
 
 const RULES = {
@@ -15,16 +23,29 @@ const RULES = {
   record_no_verdict: recordNoVerdict,
   decide_run: decideRun,
   waive_finding: waiveFinding,
+  check_silence: checkSilence,
+  heartbeat,
+  delegate,
+  store_context: storeContext,
+  submit_report: submitReport,
+  record_validation: recordValidation,
+  record_no_validation: recordNoValidation,
+  validate,
+  review_report: reviewReport,
+  take_action: takeAction,
+  stop_trace: stopTrace,
+  grant,
+  rewind,
 };
 
 type Rules = typeof RULES;
 export type Command = { [Type in keyof Rules]: { type: Type } & Parameters<Rules[Type]>[1] }[keyof Rules];
-export type Outcome = { events: Event[]; state: State };
+export type Outcome = Pick<Turn, "events" | "state" | "made" | "refusal">;
 
 /** The events that a command causes, or a thrown `Refusal`. It reads no clock, database or random source. */
 export function decide(state: State, command: Command, given: Circumstances): Outcome {
-  const turn = new Turn(state, given);
+  const turn = new Turn(copyOf(state), given);
   const rule = RULES[command.type] as (turn: Turn, command: Command) => void;
   rule(turn, command);
-  return { events: turn.events, state: turn.state };
+  return turn;
 }

@@ -2,6 +2,7 @@ import type { EventBody } from "./events";
 import { REASON_LABELS } from "./run/reasons";
 import type { DecisionKind } from "./run/records";
 import { plural } from "./text";
+import { describeTraceEvent } from "./trace/describe";
 
 const DECIDED: Record<DecisionKind, string> = {
   approve: "approved the plan",
@@ -13,6 +14,7 @@ const DECIDED: Record<DecisionKind, string> = {
 
 /** What the event's actor did, to follow their name. It holds no agent's text. */
 export function describeEvent(event: EventBody): string {
+  if ("trace" in event) return describeTraceEvent(event);
   switch (event.type) {
     case "run_created":
       return "created the run";
@@ -46,6 +48,12 @@ export function describeEvent(event: EventBody): string {
       return `parked the run (${REASON_LABELS[event.reason].toLowerCase()})`;
     case "run_resumed":
       return "set the run going again";
+    case "agent_silent":
+      return "noticed that the agent is silent";
+    case "run_imported":
+      return "imported the run as a record";
+    case "agent_heard":
+      return "sent a heartbeat";
     case "run_ended":
       return `ended the run as ${event.status}`;
   }

@@ -30,6 +30,8 @@ export const ProjectSettings = z.strictObject({
   person_review_depth: z.int().min(0).max(256).default(0),
   /** People's ids, in the order that an alarm reaches them. Empty means the project's admins. */
   escalation_chain: z.array(z.string()).max(50).default([]),
+  /** The share of a model's verdicts that also goes to a person, blind. */
+  spot_check_percent: z.number().min(0).max(100).default(5),
   acknowledge_minutes: count(30, 10_080),
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;

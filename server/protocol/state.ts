@@ -1,7 +1,23 @@
 import { NO_PLAN, type PlanHistory, type Run, UNBORN_RUN } from "./run/state";
+import type { ContextItem, Trace } from "./trace/state";
 
-export type State = { run: Run; plan: PlanHistory };
+/** A command sees only the traces and context items that it needs, each trace with its ancestors. A replay has all. */
+export type State = {
+  run: Run;
+  plan: PlanHistory;
+  traces: Map<number, Trace>;
+  contexts: Map<string, ContextItem>;
+};
 
 export function initialState(): State {
-  return { run: UNBORN_RUN, plan: NO_PLAN };
+  return { run: UNBORN_RUN, plan: NO_PLAN, traces: new Map(), contexts: new Map() };
+}
+
+export function copyOf(state: State): State {
+  return { ...state, traces: new Map(state.traces), contexts: new Map(state.contexts) };
+}
+
+/** The records that differ. Unchanged ones keep their identity. */
+export function changedIn<Key, Value>(before: Map<Key, Value>, after: Map<Key, Value>): Value[] {
+  return [...after].flatMap(([key, value]) => (before.get(key) === value ? [] : [value]));
 }

@@ -3,6 +3,7 @@ import { EVENT_VERSION, type Event, type EventBody } from "./events";
 import { evolve } from "./evolve";
 import { Refusal } from "./refusal";
 import type { Reviewer } from "./review/reply";
+import type { BodyRef } from "./run/records";
 import type { ProjectSettings } from "./settings";
 import type { State } from "./state";
 
@@ -14,11 +15,17 @@ export type Circumstances = {
   reviewers: Reviewer[];
   /** The newest version of the run that an agent has been shown. */
   seen_version: number;
+  /** Names a body by its hash. The commit stores what was named. */
+  keep(value: unknown): BodyRef;
 };
 
 /** One command's events as they are decided, with the state that they have led to so far. */
 export class Turn {
   readonly events: Event[] = [];
+  /** The numbers of what the command made or found again, for its answer. */
+  made: number[] = [];
+  /** A refusal that still commits its events, such as a correction or an alarm. */
+  refusal: Refusal | null = null;
 
   constructor(
     public state: State,

@@ -66,6 +66,6 @@ export function secondsUntilRetry({ tokens, retry_after_seconds }: NoAnswer, out
 
 /** Whatever an outage holds tries again now. */
 export async function retryHeldWork(app: App): Promise<void> {
-  await app.queue.hasten(["review"], null);
+  await app.queue.hasten(["review", "validate"]);
   app.changes.signal("jobs");
 }

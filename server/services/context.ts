@@ -28,7 +28,8 @@ export type Person = { kind: "person"; id: string; name: string; email: string; 
 export type KeyHolder = { kind: "key"; id: string; name: string; project_id: string };
 /** `id` and `name` are those of the key that the token descends from. */
 export type TokenHolder = Omit<KeyHolder, "kind"> & { kind: "token"; run_id: string; trace: number };
-export type Caller = Person | KeyHolder | TokenHolder;
+export type Agent = KeyHolder | TokenHolder;
+export type Caller = Person | Agent;
 
 export type Ctx<Who extends Caller = Caller> = {
   app: App;

@@ -1,5 +1,6 @@
 import type { Outcome } from "@/server/protocol/decide";
 import { describeEvent } from "@/server/protocol/describe-event";
+import { traceId } from "@/server/protocol/ids";
 import type { Attention } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import { escalationChain, type Project } from "@/server/store/access";
@@ -9,9 +10,15 @@ import { type NewJob, newJob } from "@/server/store/queue";
 
 const REVIEW_DEADLINE_MINUTES = 24 * 60;
 
-function itemsOf({ run }: State): Map<string, Attention & { trace_id: string | null }> {
-  const items = run.attention ? [{ ...run.attention, trace_id: null }] : [];
-  return new Map(items.map((item) => [`${run.id}-${item.sequence}`, item]));
+function itemsOf({ run, traces }: State): Map<string, Attention & { trace_id: string | null }> {
+  const ofRun = [run.attention, run.stall].flatMap((item) =>
+    item ? [[`${run.id}-${item.sequence}`, { ...item, trace_id: null }] as const] : [],
+  );
+  const ofTraces = [...traces.values()].flatMap(({ attention: item, number }) => {
+    const trace_id = traceId(run.id, number);
+    return item ? [[`${trace_id}-${item.sequence}`, { ...item, trace_id }] as const] : [];
+  });
+  return new Map<string, Attention & { trace_id: string | null }>([...ofRun, ...ofTraces]);
 }
 
 /** The inbox mirrors what the state says needs a person. */
@@ -30,11 +37,11 @@ export function itemChanges(before: State, { state, events }: Outcome, project: 
 }
 
 export function jobsAfter({ state, events }: Outcome): NewJob[] {
-  return events.flatMap((event) =>
-    event.type === "review_requested"
-      ? newJob("review", { run_id: state.run.id, ticket: event.sequence, outages: 0 })
-      : [],
-  );
+  return events.flatMap((event) => {
+    const request = { run_id: state.run.id, ticket: event.sequence, outages: 0 };
+    if (event.type === "validation_requested") return newJob("validate", { ...request, trace: event.trace });
+    return event.type === "review_requested" ? newJob("review", request) : [];
+  });
 }
 
 /** One entry for what a person's command did; the run's own events hold the rest. */

@@ -4,6 +4,8 @@ import type { BodyRef } from "@/server/protocol/run/records";
 import type { Database } from "./database";
 import { bytes, prepared } from "./sql";
 
+export type ReadBody = <T>(ref: BodyRef) => T;
+
 /** The bodies that one command brings. They are stored by its commit, or not at all. */
 export class NewBodies {
   readonly contents = new Map<BodyRef, Buffer>();
@@ -41,7 +43,7 @@ export class Bodies {
   }
 
   /** Fetches `refs` in one query, and returns a reader for them. Null and undefined are passed over. */
-  async open(runId: string, refs: (BodyRef | null | undefined)[]): Promise<<T>(ref: BodyRef) => T> {
+  async open(runId: string, refs: (BodyRef | null | undefined)[]): Promise<ReadBody> {
     const found = new Map(refs.flatMap((ref) => (ref ? [[ref, this.recent.get(runId + ref)] as const] : [])));
     const missing = [...found].flatMap(([ref, content]) => (content ? [] : bytes(ref)));
     if (missing.length > 0) {

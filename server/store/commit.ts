@@ -1,16 +1,19 @@
 import pg from "pg";
 import type { Event } from "@/server/protocol/events";
 import type { BodyRef } from "@/server/protocol/run/records";
+import { silenceDue } from "@/server/protocol/run/silence";
 import { waitingOn } from "@/server/protocol/run/state";
-import type { State } from "@/server/protocol/state";
+import { changedIn, type State } from "@/server/protocol/state";
+import { resumesBuild } from "@/server/protocol/trace/guards";
 import { insertAudit, type NewAuditEntry } from "./audit";
 import { nextLink } from "./chain";
 import type { Database } from "./database";
 import { closeItems, type ItemChanges, insertItems } from "./inbox";
-import { deleteJob, insertJobs, type Job, type NewJob } from "./queue";
+import { deleteJob, hastenValidations, insertJobs, type Job, type NewJob } from "./queue";
 import type { Attempt } from "./receipts";
 import { externalHash, type Stored } from "./runs";
 import { bytes, Sql } from "./sql";
+import { insertContextItems, upsertTraces } from "./trace-rows";
 
 export type Commit = {
   before: Stored;
@@ -42,11 +45,17 @@ export async function commit(db: Database, change: Commit): Promise<Stored | nul
     return { sequence: event.sequence, hash, data };
   });
 
+  const traces = changedIn(before.state.traces, after.traces);
+  const contexts = changedIn(before.state.contexts, after.contexts);
+
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash);
   const parts = [
     links.length > 0 && insertEvents(sql, links),
     bodies.length > 0 && insertBodies(sql, bodies),
+    traces.length > 0 && upsertTraces(sql, traces),
+    contexts.length > 0 && insertContextItems(sql, contexts),
+    resumesBuild(before.state.run, after.run) && hastenValidations(sql, after.run.id),
     items.opened.length > 0 && insertItems(sql, after.run, items.opened),
     items.closed && closeItems(sql, items.closed),
     jobs.length > 0 && insertJobs(sql, jobs, ", head"),
@@ -78,14 +87,17 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
   };
   if (plan !== before.state.plan || was.sequence === 0) columns.plan = sql.bind(JSON.stringify(plan), "text");
   const id = sql.bind(run.id, "uuid");
+  const checkAt = sql.bind(silenceDue(run, null), "timestamptz");
 
   if (was.sequence > 0) {
     const assignments = Object.entries(columns).map(([name, value]) => `${name} = ${value}`);
-    return `UPDATE runs SET ${assignments.join(", ")}
+    return `UPDATE runs SET ${assignments.join(", ")},
+        check_at = CASE WHEN ${checkAt} IS NOT NULL THEN least(check_at, ${checkAt}) END
       WHERE id = ${id} AND sequence = ${sql.bind(was.sequence, "int")} RETURNING id`;
   }
   Object.assign(columns, {
     id,
+    check_at: checkAt,
     project_id: sql.bind(run.project_id, "uuid"),
     scope: sql.bind(run.scope, "text"),
     external_hash: sql.bind(run.external_id === null ? null : externalHash(run.external_id), "bytea"),

@@ -8,10 +8,11 @@ import { prepared, Sql } from "./sql";
 /** Each job names what it is for, so that running it twice takes effect once. */
 export type JobData = {
   review: { run_id: string; ticket: number; outages: number };
+  validate: { run_id: string; trace: number; ticket: number; outages: number };
   alarm: AlarmJob;
 };
 export type QueueName = keyof JobData;
-const QUEUES: QueueName[] = ["review", "alarm"];
+const QUEUES: QueueName[] = ["review", "validate", "alarm"];
 
 export type Job<Name extends QueueName = QueueName> = {
   [Each in Name]: { id: string; name: Each; data: JobData[Each] };
@@ -50,6 +51,13 @@ export function insertJobs(sql: Sql, jobs: NewJob[], guard = ""): string {
 
 export function deleteJob(sql: Sql, job: Job): string {
   return `DELETE FROM pgboss.job WHERE name = ${sql.bind(job.name, "text")} AND id = ${sql.bind(job.id, "uuid")}`;
+}
+
+const HASTEN = "UPDATE pgboss.job SET start_after = now() WHERE state < 'active' AND start_after > now()";
+
+/** A part of the commit: makes due the validations that were held while the run could not go on. */
+export function hastenValidations(sql: Sql, runId: string): string {
+  return `${HASTEN} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")} AND EXISTS (SELECT FROM head)`;
 }
 
 export class Queue {
@@ -112,13 +120,9 @@ export class Queue {
     await this.db.query({ text, values: [QUEUES, ids] });
   }
 
-  /** Makes postponed jobs due now: one run's, or with null every run's. */
-  async hasten(names: QueueName[], runId: string | null): Promise<void> {
-    const text = `UPDATE pgboss.job SET start_after = now()
-      WHERE name = ANY($1::text[]) AND state < 'active' AND start_after > now()`;
-    await this.db.query(
-      runId ? prepared(`${text} AND singleton_key = $2`, [names, runId]) : prepared(text, [names]),
-    );
+  /** Makes postponed jobs due now. */
+  async hasten(names: QueueName[]): Promise<void> {
+    await this.db.query(prepared(`${HASTEN} AND name = ANY($1::text[])`, [names]));
   }
 
   async stop(): Promise<void> {

@@ -1,6 +1,8 @@
 import { sha256 } from "@/server/protocol/digest";
 import type { Event } from "@/server/protocol/events";
+import { ROOT } from "@/server/protocol/ids";
 import { initialState, type State } from "@/server/protocol/state";
+import type { Trace } from "@/server/protocol/trace/state";
 import { CHAIN_START } from "./chain";
 import type { Database } from "./database";
 import { bytes, prepared } from "./sql";
@@ -8,11 +10,27 @@ import { bytes, prepared } from "./sql";
 /** A run as one commit left it. */
 export type Stored = { state: State; hash: Buffer; seen_version: number; heard_at: Date | null };
 
-type Row = { head: string; plan: string } & Omit<Stored, "state">;
-const COLUMNS = "head, plan, hash, seen_version, heard_at";
+type Row = { head: string; plan: string; traces: string | null } & Omit<Stored, "state">;
 
-function fromRow({ head, plan, ...rest }: Row): Stored {
-  return { state: { ...initialState(), run: JSON.parse(head), plan: JSON.parse(plan) }, ...rest };
+/**
+ * The head and the traces come from one snapshot. Each trace is found by its whole key, so that no plan can turn
+ * this into a scan of the run.
+ */
+const COLUMNS = `head, plan, hash, seen_version, heard_at, (
+  SELECT string_agg((SELECT record FROM traces WHERE run_id = runs.id AND number = needed.number), ',')
+  FROM (
+    SELECT DISTINCT unnest((SELECT path || number FROM traces WHERE run_id = runs.id AND number = named.number)) AS number
+    FROM unnest($1::int[]) AS named(number)
+  ) AS needed) AS traces`;
+
+function fromRow({ head, plan, traces, ...rest }: Row): Stored {
+  const records: Trace[] = JSON.parse(`[${traces ?? ""}]`);
+  const loaded = {
+    run: JSON.parse(head),
+    plan: JSON.parse(plan),
+    traces: new Map(records.map((trace) => [trace.number, trace])),
+  };
+  return { state: { ...initialState(), ...loaded }, ...rest };
 }
 
 export function nothingStored(): Stored {
@@ -23,8 +41,9 @@ export function externalHash(externalId: string): Buffer {
   return bytes(sha256(externalId));
 }
 
-export async function loadRun(db: Database, id: string): Promise<Stored | undefined> {
-  const [row] = await db.query<Row>(prepared(`SELECT ${COLUMNS} FROM runs WHERE id = $1`, [id]));
+/** The run, with these traces and their ancestors. */
+export async function loadRun(db: Database, id: string, traces = [ROOT]): Promise<Stored | undefined> {
+  const [row] = await db.query<Row>(prepared(`SELECT ${COLUMNS} FROM runs WHERE id = $2`, [traces, id]));
   return row && fromRow(row);
 }
 
@@ -35,8 +54,8 @@ export async function loadNewestRun(
 ): Promise<Stored | undefined> {
   const [row] = await db.query<Row>(
     prepared(
-      `SELECT ${COLUMNS} FROM runs WHERE project_id = $1 AND external_hash = $2 ORDER BY generation DESC LIMIT 1`,
-      [projectId, externalHash(externalId)],
+      `SELECT ${COLUMNS} FROM runs WHERE project_id = $2 AND external_hash = $3 ORDER BY generation DESC LIMIT 1`,
+      [[ROOT], projectId, externalHash(externalId)],
     ),
   );
   return row && fromRow(row);

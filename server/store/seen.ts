@@ -26,7 +26,6 @@ export class Seen {
   mark(stored: Stored): void {
     const { run } = stored.state;
     if (this.versionOf(stored) >= run.version) return;
-    stored.seen_version = run.version;
     this.unwritten.set(run.id, run);
     this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
   }

@@ -1,6 +1,6 @@
 import type { Statement } from "./database";
 
-type Columns<Row> = Record<string, [type: string, value: (row: Row) => unknown]>;
+export type Columns<Row> = Record<string, [type: string, value: (row: Row) => unknown]>;
 
 /** Collects one statement's bound values. Only names and types from our own code are ever spliced in. */
 export class Sql {

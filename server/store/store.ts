@@ -19,7 +19,9 @@ export async function openStore(options: DatabaseOptions) {
       4000 + state.plan.findings.reduce((size, finding) => size + finding.detail.length + 500, 0),
   });
   const seen = new Seen(db, (runs) => {
-    for (const { id, project_id } of runs) {
+    for (const { id, project_id, version } of runs) {
+      const recent = recentRuns.peek(id);
+      if (recent) recent.seen_version = Math.max(recent.seen_version, version);
       changes.publish({ run_id: id, project_id, sequence: 0, inbox: false, traces: [] });
     }
   });

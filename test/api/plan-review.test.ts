@@ -141,9 +141,12 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
   });
 
   test("an external_id finds the same run, also for calls at once", async () => {
-    const runs = await Promise.all([1, 2, 3, 4].map(() => start("Shared", { external_id: "ticket-7" })));
+    await server.configure({ policy: "person" });
+    const runs = await Promise.all(
+      [1, 2, 3, 4].map(() => start("Shared", { external_id: "ticket-7", wait: 0 })),
+    );
     expect(new Set(runs.map(({ id }) => id)).size).toBe(1);
-    expect(await start("Shared, revised", { external_id: "ticket-7" })).toMatchObject({
+    expect(await start("Shared, revised", { external_id: "ticket-7", wait: 0 })).toMatchObject({
       id: runs[0].id,
       revision: 2,
     });

@@ -254,6 +254,35 @@ CREATE TABLE "tombstones" (
     CONSTRAINT "tombstones_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "traces" (
+    "run_id" UUID NOT NULL,
+    "number" INTEGER NOT NULL,
+    "parent" INTEGER,
+    "ordinal" INTEGER NOT NULL,
+    "path" INTEGER[],
+    "born" INTEGER NOT NULL,
+    "batch" INTEGER NOT NULL,
+    "status" TEXT NOT NULL,
+    "pending" TEXT,
+    "waits_on" TEXT,
+    "external_hash" BYTEA,
+    "title" TEXT NOT NULL,
+    "record" TEXT NOT NULL,
+
+    CONSTRAINT "traces_pkey" PRIMARY KEY ("run_id","number")
+);
+
+-- CreateTable
+CREATE TABLE "context_items" (
+    "run_id" UUID NOT NULL,
+    "ref_id" TEXT NOT NULL,
+    "trace" INTEGER NOT NULL,
+    "record" TEXT NOT NULL,
+
+    CONSTRAINT "context_items_pkey" PRIMARY KEY ("run_id","ref_id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
@@ -343,6 +372,24 @@ CREATE INDEX "sign_in_failures_until_idx" ON "sign_in_failures"("until");
 
 -- CreateIndex
 CREATE INDEX "tombstones_unfinished" ON "tombstones"("id") WHERE (finished = false);
+
+-- CreateIndex
+CREATE INDEX "traces_run_id_parent_ordinal_idx" ON "traces"("run_id", "parent", "ordinal");
+
+-- CreateIndex
+CREATE INDEX "traces_run_id_parent_pending_number_idx" ON "traces"("run_id", "parent", "pending", "number") WHERE (pending IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "traces_run_id_batch_pending_idx" ON "traces"("run_id", "batch", "pending") WHERE (pending IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "traces_run_id_waits_on_number_idx" ON "traces"("run_id", "waits_on", "number") WHERE (waits_on IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "traces_run_id_parent_external_hash_idx" ON "traces"("run_id", "parent", "external_hash") WHERE (external_hash IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "context_items_run_id_trace_idx" ON "context_items"("run_id", "trace");
 
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,11 +1,12 @@
 import { LIMITS } from "@/server/protocol/limits";
 import { badField, Refusal } from "@/server/protocol/refusal";
 import { headline } from "@/server/protocol/text";
+import { closeTree, returnRoot } from "@/server/protocol/trace/stop";
 import { refuse, type Turn } from "@/server/protocol/turn";
 import { type Offer, offerOf, resumesInPlan } from "./allowed-decisions";
 import { askForAnchor } from "./create-run";
 import type { Draft, NewFinding } from "./events";
-import { endedMessage } from "./guards";
+import { endedMessage, requirePerson } from "./guards";
 import type { Comment, DecisionKind } from "./records";
 import { approvePlan, requestReview } from "./request-review";
 import { hasEnded, openFindings } from "./state";
@@ -21,11 +22,6 @@ export type DecideRun = {
   /** With `escalate`: the person's id. */
   to: string | null;
 };
-
-export function requirePerson(turn: Turn): void {
-  if (turn.given.actor.kind !== "person")
-    throw new Refusal("forbidden", "Only a person can do this. Escalate instead.");
-}
 
 export function decideRun(turn: Turn, command: DecideRun): void {
   const offer = admit(turn, command);
@@ -58,6 +54,7 @@ export function decideRun(turn: Turn, command: DecideRun): void {
     if (ids.length > 0) turn.emit({ type: "findings_waived", ids, reason: reason ?? "" });
     approvePlan(turn);
   } else if (decision === "reject") {
+    closeTree(turn);
     turn.follow({ type: "run_ended", status: "failed", reason });
   } else if (decision === "escalate") {
     turn.follow({
@@ -67,6 +64,7 @@ export function decideRun(turn: Turn, command: DecideRun): void {
       to,
     });
   } else if (sendsBack || backToPlan) {
+    returnRoot(turn, ["validating", "awaiting_review"]);
     turn.follow({ type: "plan_sent_back" });
   } else {
     resume(turn);
@@ -111,6 +109,7 @@ function blocker({ text, quote }: Comment): NewFinding {
 
 function resume(turn: Turn): void {
   turn.follow({ type: "run_resumed" });
+  returnRoot(turn, ["awaiting_review"]);
   if (turn.run.phase === "intake") askForAnchor(turn);
   if (turn.run.phase === "review") requestReview(turn);
 }

@@ -27,4 +27,7 @@ export type RunEvent =
   | { type: "bound_raised"; bound: RunBound; by: number }
   | { type: "run_parked"; reason: record.ParkedReason; detail: string; to: string | null }
   | { type: "run_resumed" }
+  | { type: "agent_silent"; reason: "stalled"; detail: string; alarm: boolean }
+  | { type: "agent_heard" }
+  | { type: "run_imported"; id: string; project_id: string }
   | { type: "run_ended"; status: "completed" | "failed" | "stopped"; reason: string | null };

@@ -13,15 +13,16 @@ const NEW_VERSION = new Set<Event["type"]>([
   "run_parked",
   "run_resumed",
   "run_ended",
+  "run_imported",
 ]);
 
 const UNDER_WAY = { status: "active", parked: null, attention: null, ticket: null } as const;
 
-export function attentionFrom(
-  event: Event & { reason: ItemReason; detail: string },
+export function attentionFrom<Reason extends ItemReason>(
+  event: Event & { reason: Reason; detail: string },
   alarm: boolean,
-): Attention {
-  const to = "to" in event ? event.to : null;
+): Attention<Reason> {
+  const to = event.type === "run_parked" ? event.to : null;
   return { reason: event.reason, detail: event.detail, alarm, sequence: event.sequence, since: event.at, to };
 }
 
@@ -30,7 +31,17 @@ export function totalTokens(tokens: Tokens): number {
 }
 
 export function evolveRun(run: Run, event: Event): Run {
-  const next = { ...run, ...changesFrom(run, event), sequence: event.sequence, updated_at: event.at };
+  const silence =
+    event.type === "agent_silent"
+      ? { stall: attentionFrom(event, event.alarm) }
+      : { stall: null, quiet_since: event.at };
+  const next = {
+    ...run,
+    ...changesFrom(run, event),
+    ...silence,
+    sequence: event.sequence,
+    updated_at: event.at,
+  };
   if (!NEW_VERSION.has(event.type)) return next;
   // Events that only follow from a person's decision must not hide who made it.
   const followsDecision = event.actor.kind === "system" && run.updated_at === event.at;
@@ -68,6 +79,10 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
       };
     case "verdict_late":
       return { tokens_spent: run.tokens_spent + totalTokens(event.late.tokens) };
+    case "children_delegated":
+      return { trace_count: run.trace_count + event.children.length };
+    case "validation_given":
+    case "validation_late":
     case "tokens_spent":
       return { tokens_spent: run.tokens_spent + event.tokens };
     case "decision_made":
@@ -75,7 +90,12 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
         ? { person_required: true, repeats: 0, supersessions: 0 }
         : {};
     case "plan_approved":
-      return { ...UNDER_WAY, phase: "build", approval: { revision: event.revision, by: event.actor } };
+      return {
+        ...UNDER_WAY,
+        phase: "build",
+        build_since: event.sequence,
+        approval: { revision: event.revision, by: event.actor },
+      };
     case "plan_sent_back":
       return { ...UNDER_WAY, phase: "plan", approval: null };
     case "bound_raised":
@@ -101,6 +121,17 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
         status: event.status,
         end_reason: event.reason,
         ...(event.status === "completed" ? { phase: "done" } : { approval: null }),
+      };
+    case "run_imported":
+      // Anyone can write a file, so a copy is stopped whatever it says: it takes no command and approves nothing.
+      return {
+        ...UNDER_WAY,
+        id: event.id,
+        project_id: event.project_id,
+        status: "stopped",
+        approval: null,
+        external_id: null,
+        imported: run.imported ?? { id: run.id, status: run.status },
       };
     default:
       return {};

@@ -1,4 +1,5 @@
-import { refuse } from "@/server/protocol/turn";
+import { Refusal } from "@/server/protocol/refusal";
+import { refuse, type Turn } from "@/server/protocol/turn";
 import { hasEnded, type Run } from "./state";
 
 export function endedMessage(run: Run): string {
@@ -12,4 +13,9 @@ export function requireActive(run: Run): void {
       `This run is parked (${run.parked.reason}) and only a person can move it. Wait for their decision.`,
     );
   }
+}
+
+export function requirePerson(turn: Turn): void {
+  if (turn.given.actor.kind !== "person")
+    throw new Refusal("forbidden", "Only a person can do this. Escalate instead.");
 }

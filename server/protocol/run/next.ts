@@ -1,8 +1,9 @@
 import type { State } from "@/server/protocol/state";
-import { isRefused, openFindings } from "./state";
+import { isRefused, openFindings, type PlanHistory, type Run } from "./state";
 
 /** One sentence that tells the run's agent what to do now. */
 export function nextForRun({ run, plan }: State): string {
+  if (run.imported) return "Do nothing: this is an imported record, and it approves nothing.";
   if (run.status === "failed") return "Stop: a person rejected this run, so do not carry out its plan.";
   if (run.status === "stopped") return "Stop: this run was stopped, so do not carry out its plan.";
   if (run.parked)
@@ -10,19 +11,20 @@ export function nextForRun({ run, plan }: State): string {
   if (run.attention) return "Wait: it is not approved yet, and a person has been asked.";
   if (run.phase === "review")
     return `Wait: revision ${run.revision} is not approved yet, and the reviewer is reading it.`;
-  if (run.phase === "plan") return nextInPlan({ run, plan });
+  if (run.phase === "plan") return nextInPlan(run, plan);
 
   const edited =
     plan.revisions.at(-1)?.by.kind === "person" ? " as a person wrote it, in `approved_plan`" : "";
   if (run.scope === "plan") return `Go ahead with revision ${run.revision}${edited}, and with no other text.`;
   if (run.status === "completed") return "Nothing is left to do: the result passed validation.";
+  if (run.tree.root_waits_on !== "agent") return "Wait: the root's report is being validated.";
   const work = run.approval ? `Build revision ${run.revision}${edited}` : "Do the work";
   return `${work}: delegate from the root trace, or report on it when done.`;
 }
 
-function nextInPlan({ run, plan }: Pick<State, "run" | "plan">): string {
+function nextInPlan(run: Run, plan: PlanHistory): string {
   if (run.revision === 0) return "Write a plan for the anchor and submit it.";
-  if (!isRefused(plan.revisions.at(-1))) return "Submit a changed plan, and this time wait for its verdict.";
+  if (!isRefused(plan.revisions.at(-1))) return "Submit a changed plan, and wait for its verdict.";
   const ids = openFindings(plan).map(({ id }) => id);
   const target = ids.length > 0 ? `answers ${ids.join(", ")}` : "answers the refusal";
   return `Submit a changed plan that ${target}, with a rebuttal where you disagree; if you would change nothing, escalate with a reason.`;

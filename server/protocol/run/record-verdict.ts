@@ -1,7 +1,8 @@
+import { independenceOf } from "@/server/protocol/review/families";
 import type { Review, ReviewReply, Verdict } from "@/server/protocol/review/reply";
 import { plural } from "@/server/protocol/text";
 import type { Turn } from "@/server/protocol/turn";
-import type { Exchange, Finding, Round } from "./records";
+import type { Exchange, Finding } from "./records";
 import { approvePlan, missingModel, park, parkIfOverBudget, requestReview } from "./request-review";
 import { openFindings, policyOf } from "./state";
 
@@ -20,7 +21,7 @@ export function recordVerdict(turn: Turn, { ticket, revision, review, exchange }
   const outOfRounds = round_index >= turn.run.max_review_rounds;
   const outcome = verdict === "approve" ? "approved" : outOfRounds ? "escalate" : "loop_back";
   const { summary, unclear, form: origin } = review;
-  const independence = independenceOf(turn.run.author.family, exchange.family);
+  const independence = independenceOf(exchange.family, turn.run.author.family);
   turn.emit({
     type: "verdict_given",
     round: { round_index, revision, verdict, outcome, summary, unclear, independence, ...exchange },
@@ -56,11 +57,6 @@ function verdictBesideLedger(review: Review, open: Finding[]): Verdict {
     !(review.form === "free_text" && finding.origin === "person");
   const blocked = review.unclear || review.findings.some(({ severity }) => severity === "blocker");
   return blocked || open.some(stillBlocks) ? "request_changes" : review.verdict;
-}
-
-export function independenceOf(author: string | null, reviewer: string | null): Round["independence"] {
-  if (author === null || reviewer === null) return "not_verified";
-  return author === reviewer ? "same_family" : "verified";
 }
 
 function disagreement({ run, plan }: Turn): string {

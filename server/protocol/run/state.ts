@@ -4,8 +4,8 @@ import type { Policy, ProjectSettings } from "@/server/protocol/settings";
 import type * as record from "./records";
 
 /** Why a person is needed. The inbox holds one item for each, named by its sequence. */
-export type Attention = {
-  reason: record.ItemReason;
+export type Attention<Reason = record.ItemReason> = {
+  reason: Reason;
   detail: string;
   alarm: boolean;
   sequence: number;
@@ -58,6 +58,15 @@ export type Run = RunOrigin & {
   /** How far people have raised each bound besides the round cap. */
   extra: Partial<Record<RunBound, number>>;
   end_reason: string | null;
+  /** The sequence at which the current build began. */
+  build_since: number;
+  trace_count: number;
+  tree: { root_waits_on: record.WaitingOn; needs_person: boolean };
+  /** When something last happened, other than noticing silence. */
+  quiet_since: string;
+  stall: Attention | null;
+  /** Where this is a copy of another run's record: that run, and how it stood. */
+  imported: { id: string; status: record.RunStatus } | null;
 };
 
 export type LateVerdict = record.Exchange & { revision: number; verdict: Verdict; created_at: string };
@@ -111,6 +120,12 @@ export const UNBORN_RUN: Run = {
   tokens_spent: 0,
   extra: {},
   end_reason: null,
+  build_since: 1,
+  trace_count: 1,
+  tree: { root_waits_on: "agent", needs_person: false },
+  quiet_since: "",
+  stall: null,
+  imported: null,
 };
 
 export function hasEnded(run: Pick<Run, "status">): boolean {
@@ -124,7 +139,7 @@ export function isPlanning(run: Run): boolean {
 export function waitingOn(run: Run): record.WaitingOn {
   if (hasEnded(run)) return "nobody";
   if (run.attention) return "person";
-  return run.ticket === null ? "agent" : "model";
+  return run.ticket === null ? run.tree.root_waits_on : "model";
 }
 
 export function policyOf(run: Run, settings: ProjectSettings): Policy {

@@ -27,6 +27,13 @@ export const RunSummary = z
     author: record.Author,
     repository: z.string().nullable(),
     external_id: z.string().nullable(),
+    end_reason: z.string().nullable(),
+    imported: z
+      .object({ id: z.string(), status: record.RunStatus })
+      .nullable()
+      .describe("The run that this is a read-only copy of."),
+    trace_count: z.int(),
+    build_since: z.int().describe("The sequence at which the current build began."),
     created_at: z.string(),
     updated_at: z.string(),
   })
@@ -55,6 +62,7 @@ export const RunView = RunSummary.extend({
     .object({ reason: record.ItemReason, detail: z.string(), alarm: z.boolean(), since: z.string() })
     .nullable()
     .describe("Why a person is needed."),
+  stall: z.object({ detail: z.string(), alarm: z.boolean(), since: z.string() }).nullable(),
   revisions: z.array(record.Revision),
   rounds: z.array(record.Round.extend({ findings: z.array(record.Finding) })),
   late_verdicts: z.array(

@@ -1,6 +1,7 @@
 import type { Role } from "@/server/protocol/actor";
 import { sha256 } from "@/server/protocol/digest";
 import type { App, Caller, Person } from "@/server/services/context";
+import { holderOfToken, TOKEN_PREFIX } from "@/server/services/traces/tokens";
 import type { Auth } from "./sign-in";
 
 export type Credentials = { authorization?: string | undefined; cookie?: string | undefined };
@@ -12,6 +13,7 @@ export async function identify(
   { authorization, cookie }: Credentials,
 ): Promise<Caller | null> {
   const secret = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
+  if (secret?.startsWith(TOKEN_PREFIX)) return holderOfToken(app, secret);
   if (secret) {
     const key = await app.access.key({ hash: sha256(secret) });
     return key && { kind: "key", ...key };

@@ -1,4 +1,6 @@
+import { ROOT } from "@/server/protocol/ids";
 import { badField } from "@/server/protocol/refusal";
+import { traceAt } from "@/server/protocol/trace/state";
 import type {
   ConfirmAnchorInput,
   DecideInput,
@@ -9,6 +11,7 @@ import type {
 import type { Ctx, Person } from "@/server/services/context";
 import { callerOnRun, execute, type Work } from "@/server/services/execute";
 import { document } from "@/server/services/size";
+import { includeLiveBelow } from "@/server/services/traces/move-trace";
 import { escalationChain, type Project } from "@/server/store/access";
 import { draftOf, submissionOf } from "./draft";
 import { answerWithRun } from "./view-run";
@@ -36,8 +39,9 @@ export function confirmAnchor(ctx: Ctx, input: ConfirmAnchorInput) {
   }));
 }
 
-export function decideRun(ctx: Ctx<Person>, input: DecideInput) {
-  return move(ctx, input, (_, bodies, project) => ({
+export async function decideRun(ctx: Ctx<Person>, input: DecideInput) {
+  const work = callerOnRun(ctx, input.id);
+  const command: Work["command"] = (_, bodies, project) => ({
     type: "decide_run",
     decision: input.decision,
     revision: input.revision ?? 0,
@@ -47,7 +51,16 @@ export function decideRun(ctx: Ctx<Person>, input: DecideInput) {
     edited: input.plan ? draftOf(input.plan, [], bodies) : null,
     extra: input.extra ?? null,
     to: input.decision === "escalate" ? escalationTarget(project, ctx.caller, input.to) : null,
-  }));
+  });
+  // A rejection closes whatever is open in the tree, which a remembered run does not hold.
+  const loadWithTree = async () => {
+    const stored = await work.load();
+    work.admit(stored.state);
+    await includeLiveBelow(ctx.app, stored, traceAt(stored.state, ROOT));
+    return stored;
+  };
+  const loading = input.decision === "reject" ? { guess: undefined, load: loadWithTree } : {};
+  return answerWithRun(ctx, await execute(ctx.app, { ...work, ...loading, command }), input.wait);
 }
 
 /** The person named, else the one after the caller in the chain, else its first. */

@@ -1,4 +1,5 @@
 import { describeEvent } from "@/server/protocol/describe-event";
+import { traceId } from "@/server/protocol/ids";
 import type { Revision } from "@/server/protocol/run/records";
 import type { Plan } from "@/server/protocol/text";
 import type { EventView, RevisionView } from "@/server/protocol/wire/run-views";
@@ -43,14 +44,14 @@ export async function getTranscript(ctx: Ctx, { id, transcript }: { id: string; 
   return readTranscript(ctx.app, id, transcript);
 }
 
-function eventView({ event, hash }: store.StoredEvent): EventView {
+function eventView(runId: string, { event, hash }: store.StoredEvent): EventView {
   const { v: _, sequence, type, actor, at, ...data } = event;
   return {
     sequence,
     type,
     actor,
     data,
-    trace_id: null,
+    trace_id: "trace" in event ? traceId(runId, event.trace) : null,
     created_at: at,
     summary: describeEvent(event),
     hash: hash.toString("hex"),
@@ -60,5 +61,10 @@ function eventView({ event, hash }: store.StoredEvent): EventView {
 export async function listEvents(ctx: Ctx, input: { id: string; cursor?: string | null; limit: number }) {
   await openRun(ctx, input.id);
   const events = await store.loadEvents(ctx.app.db, input.id, numberCursor(input.cursor, 0), input.limit + 1);
-  return toPage(events, input.limit, eventView, ({ event }) => event.sequence);
+  return toPage(
+    events,
+    input.limit,
+    (stored) => eventView(input.id, stored),
+    ({ event }) => event.sequence,
+  );
 }

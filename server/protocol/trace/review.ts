@@ -1,0 +1,84 @@
+import { Refusal } from "@/server/protocol/refusal";
+import { refuse, type Turn } from "@/server/protocol/turn";
+import { stoppedByBound } from "./bounds";
+import { allowedReviews, EFFECTS, isPersonsToReview } from "./decisions";
+import { keepBrief } from "./delegate";
+import { requireAttempt, requireBuilding } from "./guards";
+import type { Ruling } from "./objects";
+import { isOpen, parentOf, type Replan, type Trace, traceAt } from "./state";
+
+export type ReviewReport = { trace: number; child: number; attempt: number; ruling: Ruling };
+
+export function askPersonToReview(turn: Turn, child: Trace): void {
+  if (child.attention) return;
+  const detail = `“${child.title}” has reported, and in this project a person reviews reports at this depth.`;
+  turn.follow({ type: "trace_flagged", trace: child.number, reason: "review_needed", detail, child: null });
+}
+
+export function reviewReport(turn: Turn, { trace, child: number, attempt, ruling }: ReviewReport): void {
+  requireBuilding(turn);
+  const [parent, child] = [traceAt(turn.state, trace), traceAt(turn.state, number)];
+  if (parentOf(child) !== trace) {
+    throw new Refusal(
+      "forbidden",
+      "Only the direct parent, or a person, reviews a report. Send this to the parent's trace.",
+    );
+  }
+  if (child.status !== "awaiting_review") refuse(whyNothingToReview(child));
+  requireAttempt(child, attempt);
+
+  const { decision, retry_from, approved_next_task: task } = ruling;
+  if (turn.given.actor.kind !== "person" && isPersonsToReview(child, turn.given.settings)) {
+    askPersonToReview(turn, child);
+    turn.refusal = new Refusal(
+      "not_allowed",
+      "In this project a person reviews this report. Wait for their decision.",
+    );
+    return;
+  }
+  const allowed = allowedReviews(child);
+  if (!allowed.includes(decision)) {
+    refuse(
+      `${decision} needs ${EFFECTS[decision].needs}, which this report lacks. Choose from ${allowed.join(", ")}.`,
+    );
+  }
+  const next_brief = task && keepBrief(turn, parent, task, ["approved_next_task"]);
+  if (stoppedByBound(turn, EFFECTS[decision].bound, parent, child)) return;
+
+  const review = { decision, retry_from, body: turn.given.keep(ruling) };
+  turn.emit({ type: "report_reviewed", trace: number, review, next_brief });
+  releaseReplans(turn, trace);
+}
+
+function whyNothingToReview({ status, reviews }: Trace): string {
+  if (status === "running")
+    return "The child has not reported on this attempt. Wait for its report, or stop it.";
+  if (status === "validating")
+    return "The child's report is still being validated. Wait until it is in `pending_reviews`.";
+  const last = reviews.at(-1);
+  const by = last && status !== "abandoned" ? `: ${last.by.name} decided ${last.decision}` : "";
+  return `The child is ${status}${by}. A report is reviewed once; read the parent for what to do next.`;
+}
+
+/** The replans that must still wait, because a child of their batch is open. */
+export function stillWaiting<Item extends Pick<Replan, "received_at_sequence">>(
+  replans: Item[],
+  openBatches: (number | null)[],
+): Item[] {
+  return replans.filter(({ received_at_sequence: batch }) => batch !== null && openBatches.includes(batch));
+}
+
+/** Turns each finished batch's replans into one next action. The state holds an open child of each batch that has one. */
+export function releaseReplans(turn: Turn, parent: number): void {
+  const pending = traceAt(turn.state, parent).replans.filter(({ ready }) => !ready);
+  if (pending.length === 0) return;
+  const open = [...turn.state.traces.values()].filter((other) => parentOf(other) === parent && isOpen(other));
+  const waiting = stillWaiting(
+    pending,
+    open.map(({ batch }) => batch),
+  );
+  const finished = pending.flatMap((replan) =>
+    waiting.includes(replan) ? [] : (replan.received_at_sequence ?? []),
+  );
+  for (const batch of new Set(finished)) turn.follow({ type: "replans_ready", trace: parent, batch });
+}

@@ -1,0 +1,65 @@
+import type { Outcome } from "@/server/protocol/decide";
+import { ROOT } from "@/server/protocol/ids";
+import { changedIn, initialState, type State } from "@/server/protocol/state";
+import { resumesBuild } from "@/server/protocol/trace/guards";
+import type { Project } from "@/server/store/access";
+import type { NewBodies } from "@/server/store/bodies";
+import { type Commit, commit } from "@/server/store/commit";
+import type { Stored } from "@/server/store/runs";
+import { alarmJobs } from "./alarms/alarm-jobs";
+import type { App } from "./context";
+import { auditOf, itemChanges, jobsAfter } from "./follow-ups";
+
+type Decided = Pick<Commit, "before" | "jobs" | "finished" | "receipt"> & {
+  outcome: Outcome;
+  project: Project;
+  bodies: NewBodies;
+};
+
+/** Commits an outcome with all that follows from it, and makes it known. Null if the run had moved on. */
+export async function record(app: App, { outcome, project, ...decided }: Decided): Promise<Stored | null> {
+  const { before } = decided;
+  const { events, state: after } = outcome;
+  const { id: run_id, project_id, sequence } = after.run;
+  const unstored = [...decided.bodies.contents].filter(([ref]) => !app.bodies.isStored(run_id, ref));
+  const bodies = events.length > 0 ? unstored : [];
+  const items = itemChanges(before.state, outcome, project);
+  const jobs = [...jobsAfter(outcome), ...(await alarmJobs(app, after.run, items.opened)), ...decided.jobs];
+
+  let stored: Stored | null = null;
+  app.slots.claim(jobs);
+  try {
+    stored = await commit(app.db, {
+      ...decided,
+      after,
+      events,
+      bodies,
+      items,
+      jobs,
+      audit: auditOf(outcome),
+    });
+    if (!stored) return null;
+    for (const [ref, content] of bodies) app.bodies.remember(run_id, ref, content);
+    app.recentRuns.set(run_id, { ...stored, state: headOf(after) });
+    if (events.length === 0) return stored;
+
+    const inbox = items.opened.length > 0 || items.closed !== null;
+    app.changes.publish({ run_id, project_id, sequence, inbox, traces: touchedTraces(before.state, after) });
+    if (resumesBuild(before.state.run, after.run)) app.changes.signal("jobs");
+    return stored;
+  } finally {
+    app.slots.settle(jobs, stored !== null);
+  }
+}
+
+/** The state as loading the run alone gives it. */
+function headOf({ run, plan, traces }: State): State {
+  const root = traces.get(ROOT);
+  return { ...initialState(), run, plan, traces: new Map(root ? [[ROOT, root]] : []) };
+}
+
+/** A change to the run itself concerns every trace. */
+function touchedTraces(before: State, after: State): number[] | null {
+  if (before.run.version !== after.run.version || before.run.phase !== after.run.phase) return null;
+  return changedIn(before.traces, after.traces).map(({ number }) => number);
+}
