@@ -2,26 +2,37 @@ import type { Run } from "@/server/protocol/run/state";
 import type { ListRunsInput } from "@/server/protocol/wire/run-inputs";
 import type { Database } from "./database";
 import { externalHash } from "./runs";
+import type { Listed, Stretch } from "./search";
 import { Sql } from "./sql";
 
+export type RunQuery = Pick<ListRunsInput, "status" | "scope" | "waiting_on" | "external_id"> &
+  Stretch & { projectIds: string[] };
+
 /** Newest first. Ids are ordered by time, so the last one is the cursor. */
-export async function listRuns(db: Database, projectIds: string[], filter: ListRunsInput): Promise<Run[]> {
+function scan<Row>(db: Database, columns: string, query: RunQuery): Promise<Row[]> {
   const sql = new Sql();
   const conditions = [
-    filter.cursor && `id < ${sql.bind(filter.cursor, "uuid")}`,
-    filter.status && `status = ${sql.bind(filter.status, "text")}`,
-    filter.scope && `scope = ${sql.bind(filter.scope, "text")}`,
-    filter.waiting_on && `waiting_on = ${sql.bind(filter.waiting_on, "text")}`,
-    filter.external_id && `external_hash = ${sql.bind(externalHash(filter.external_id), "bytea")}`,
+    "project_id = project",
+    query.after && `id < ${sql.bind(query.after, "uuid")}`,
+    query.runIds && `id = ANY(${sql.bind(query.runIds, "uuid[]")})`,
+    query.status && `status = ${sql.bind(query.status, "text")}`,
+    query.scope && `scope = ${sql.bind(query.scope, "text")}`,
+    query.waiting_on && `waiting_on = ${sql.bind(query.waiting_on, "text")}`,
+    query.external_id && `external_hash = ${sql.bind(externalHash(query.external_id), "bytea")}`,
   ].filter(Boolean);
-  const limit = sql.bind(filter.limit + 1, "int");
+  const order = `ORDER BY id DESC LIMIT ${sql.bind(query.limit, "int")}`;
   // One index scan a project: `project_id = ANY(…)` would sort every run that matches.
-  const rows = await db.query<{ head: string }>({
+  return db.query<Row>({
     values: sql.values,
-    text: `SELECT head FROM unnest(${sql.bind(projectIds, "uuid[]")}) AS project(project), LATERAL (
-             SELECT id, head FROM runs WHERE ${["project_id = project", ...conditions].join(" AND ")}
-             ORDER BY id DESC LIMIT ${limit}
-           ) AS newest ORDER BY id DESC LIMIT ${limit}`,
+    text: `SELECT newest.* FROM unnest(${sql.bind(query.projectIds, "uuid[]")}) AS project(project),
+      LATERAL (SELECT id, ${columns} FROM runs WHERE ${conditions.join(" AND ")} ${order}) AS newest ${order}`,
   });
-  return rows.map(({ head }) => JSON.parse(head));
+}
+
+export async function listRuns(db: Database, query: RunQuery): Promise<Run[]> {
+  return (await scan<{ head: string }>(db, "head", query)).map(({ head }) => JSON.parse(head));
+}
+
+export function listRunIds(db: Database, query: RunQuery): Promise<Listed[]> {
+  return scan(db, "id AS run_id", query);
 }

@@ -1,28 +1,61 @@
+import { isUuid } from "@/server/protocol/ids";
 import type { ItemReason } from "@/server/protocol/run/records";
 import type { InboxItem, ListInboxInput } from "@/server/protocol/wire/inbox";
-import { type Ctx, type Person, projectsOf } from "@/server/services/context";
+import { admitToProject, type Ctx, notFound, type Person, projectsOf } from "@/server/services/context";
 import { checkCursor, toPage } from "@/server/services/page";
-import { countOpenItems, type ItemRow, listItems } from "@/server/store/inbox";
+import { findListed } from "@/server/services/search/find";
+import { countOpenItems, type ItemRow, listItems, loadItems } from "@/server/store/inbox";
+import type { Stretch } from "@/server/store/search";
+
+const isItemId = (id: string) => /^[\w-]+$/.test(id);
+const iso = (time: Date | string) => new Date(time).toISOString();
 
 function itemView(row: ItemRow): InboxItem {
   return {
     ...row,
     reason: row.reason as ItemReason,
     owner: row.owner_id && row.owner_name !== null ? { id: row.owner_id, name: row.owner_name } : null,
-    deadline: row.deadline.toISOString(),
-    opened_at: row.opened_at.toISOString(),
-    closed_at: row.closed_at?.toISOString() ?? null,
+    deadline: iso(row.deadline),
+    opened_at: iso(row.opened_at),
+    closed_at: row.closed_at && iso(row.closed_at),
+    acknowledged_at: row.acknowledged_at && iso(row.acknowledged_at),
+    snoozed_until: row.snoozed_until && iso(row.snoozed_until),
+    deliveries: row.deliveries.map((delivery) => ({
+      ...delivery,
+      created_at: iso(delivery.created_at),
+      next_attempt_at: delivery.next_attempt_at && iso(delivery.next_attempt_at),
+    })),
   };
 }
 
 export async function listInbox(ctx: Ctx<Person>, input: ListInboxInput) {
-  const rows = await listItems(ctx.app.db, {
-    ...input,
-    projectIds: projectsOf(ctx, input.project_id),
-    personId: ctx.caller.id,
-    after: checkCursor(input.cursor, (cursor) => /^[\w-]+$/.test(cursor)),
-  });
+  const { app, caller } = ctx;
+  const { view, outage, search, run_id } = input;
+  const projectIds = projectsOf(ctx, input.project_id);
+  const filter = { view, outage, projectIds, personId: caller.id, folded: !outage && !search };
+  const list = (stretch: Stretch) => listItems(app.db, { ...filter, ...stretch });
+  const page = {
+    after: checkCursor(input.cursor, isItemId),
+    limit: input.limit + 1,
+    runIds: run_id ? [run_id].filter(isUuid) : undefined,
+  };
+  const listed = await (search ? findListed(app, search, page, list) : list(page));
+  const rows = await loadItems(
+    app.db,
+    listed.map(({ id }) => id),
+  );
   return toPage(rows, input.limit, itemView, ({ id }) => id);
+}
+
+export async function requireItem(ctx: Ctx<Person>, id: string): Promise<ItemRow> {
+  const [item] = isItemId(id) ? await loadItems(ctx.app.db, [id]) : [];
+  if (!item) throw notFound("item");
+  admitToProject(ctx, item.project_id, "item");
+  return item;
+}
+
+export async function getItem(ctx: Ctx<Person>, { id }: { id: string }): Promise<InboxItem> {
+  return itemView(await requireItem(ctx, id));
 }
 
 export function countInbox(ctx: Ctx<Person>) {
