@@ -1,0 +1,1 @@
+export { Acknowledge as default } from "@/components/escalation/acknowledge";

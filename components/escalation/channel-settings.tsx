@@ -1,0 +1,122 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Hash, Mail, Plus, Send, Trash2, Webhook } from "lucide-react";
+import { useState } from "react";
+import { useTRPC } from "@/components/api/trpc";
+import { Badge } from "@/components/ui/badge";
+import { Button, IconButton } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Facts, Section } from "@/components/ui/layout";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import type { ChannelView } from "@/server/protocol/wire/channels";
+import { AddChannel } from "./add-channel";
+
+const ICONS = { slack: Hash, webhook: Webhook, mail: Mail };
+
+/** Where a project's alarms go. For its admins. */
+export function ChannelSettings({ projectId }: { projectId: string }) {
+  const query = useQuery(useTRPC().channels.list.queryOptions({ project_id: projectId }));
+  const [adding, setAdding] = useState(false);
+  const reload = () => void query.refetch();
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      Add a channel
+    </Button>
+  );
+  return (
+    <Section title="Channels" action={add}>
+      <p className="text-muted">
+        Each alarm goes out on all of these, with its cause and a link, never the plan.
+      </p>
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Notice tone="warning" title="No channel is set up.">
+              Alarms show in the inbox, and wake nobody.
+            </Notice>
+          ) : (
+            <ul className="divide-y rounded-md border">
+              {items.map((channel) => (
+                <ChannelRow key={channel.id} projectId={projectId} channel={channel} onChanged={reload} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {adding && (
+        <AddChannel
+          projectId={projectId}
+          onClose={() => setAdding(false)}
+          onAdded={() => {
+            setAdding(false);
+            reload();
+          }}
+        />
+      )}
+    </Section>
+  );
+}
+
+type RowProps = { projectId: string; channel: ChannelView; onChanged: () => void };
+
+function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabled }, onChanged }: RowProps) {
+  const { channels } = useTRPC();
+  const [removing, setRemoving] = useState(false);
+  const test = useMutation(channels.test.mutationOptions({ onSuccess: onChanged }));
+  const remove = useMutation(channels.remove.mutationOptions({ onSuccess: onChanged }));
+  const input = { project_id: projectId, id };
+  const Icon = ICONS[kind];
+  return (
+    <li className="flex flex-col gap-2 px-3 py-2">
+      <div className="flex items-center gap-2">
+        <Icon aria-hidden className="mr-1 size-4 shrink-0 text-muted" />
+        <div className="min-w-0 flex-1">
+          <p className="truncate font-medium">{name}</p>
+          <Facts>
+            <span>{host}</span>
+            {source === "environment" && <span>Set on the server, for every project</span>}
+            {disabled && <span>The receiver is gone. A test that passes turns it on again.</span>}
+          </Facts>
+        </div>
+        {disabled && <Badge tone="danger">Off</Badge>}
+        {source === "project" && (
+          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
+        )}
+        <Button
+          icon={Send}
+          aria-label={`Test ${name}`}
+          busy={test.isPending}
+          onClick={() => test.mutate(input)}
+        >
+          Test
+        </Button>
+      </div>
+      <ErrorNotice error={test.error} />
+      {test.data && (
+        <Notice
+          role="status"
+          tone={test.data.ok ? "success" : "danger"}
+          title={test.data.ok ? "Sent." : "Not sent."}
+        >
+          {test.data.detail}
+        </Notice>
+      )}
+      {test.data?.warning && <Notice tone="warning">{test.data.warning}</Notice>}
+      {removing && (
+        <Dialog
+          title={`Remove ${name}?`}
+          description="Alarms will no longer go there."
+          onClose={() => setRemoving(false)}
+        >
+          <ErrorNotice error={remove.error} />
+          <DialogActions>
+            <Button onClick={() => setRemoving(false)}>Cancel</Button>
+            <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate(input)}>
+              Remove
+            </Button>
+          </DialogActions>
+        </Dialog>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,94 @@
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { List, RefreshCw } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { PAGED, useTRPC } from "@/components/api/trpc";
+import { reveal } from "@/components/document/reveal";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Loaded, LoadMore } from "@/components/ui/states";
+import { Time } from "@/components/ui/time";
+import { toast } from "@/components/ui/toast";
+import type { InboxItem } from "@/server/protocol/wire/inbox";
+import { sharers } from "./sharing";
+
+/** All that one outage holds can be tried again at once, but decided only one by one. */
+export function OutagePanel({ item, mayRetry }: { item: InboxItem; mayRetry: boolean }) {
+  const [listing, setListing] = useState(false);
+  const test = useMutation({
+    ...useTRPC().system.testReviewers.mutationOptions(),
+    // The panel goes when the runs move on, so the good news cannot be shown in it.
+    onSuccess: ({ results }) =>
+      results.some(({ ok }) => ok) &&
+      toast.success("A reviewer answers. The held runs are being tried again."),
+  });
+  return (
+    <section aria-label="Outage" className="flex flex-col gap-2 rounded-md border bg-panel p-3">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        <p className="min-w-56 flex-1">
+          <strong className="font-medium">This outage holds {sharers(item, "run")}.</strong>{" "}
+          <span className="text-muted">
+            Each goes on by itself once a reviewer answers. A decision here is about this run alone.
+          </span>
+        </p>
+        <div className="flex gap-1.5 max-md:w-full max-md:*:flex-auto">
+          <Button icon={List} onClick={() => setListing(true)}>
+            Show the runs
+          </Button>
+          {mayRetry && (
+            <Button icon={RefreshCw} busy={test.isPending} onClick={() => test.mutate({})}>
+              Test and retry all
+            </Button>
+          )}
+        </div>
+      </div>
+      <ErrorNotice error={test.error} />
+      {test.data?.results.map(({ name, ok, detail }) => (
+        <Notice
+          key={name}
+          role="status"
+          tone={ok ? "success" : "warning"}
+          title={ok ? "It answers." : "Still down."}
+        >
+          {detail}
+        </Notice>
+      ))}
+      {listing && <HeldRuns projectId={item.project_id} onClose={() => setListing(false)} />}
+    </section>
+  );
+}
+
+function HeldRuns({ projectId, onClose }: { projectId: string; onClose: () => void }) {
+  const query = useInfiniteQuery(
+    useTRPC().inbox.list.infiniteQueryOptions({ project_id: projectId, outage: true }, PAGED),
+  );
+  return (
+    <Dialog
+      title="Runs held by the outage"
+      description="Open one to decide it without the reviewer."
+      onClose={onClose}
+    >
+      <Loaded query={query}>
+        {({ pages }) => (
+          <ul className="divide-y">
+            {pages
+              .flatMap(({ items }) => items)
+              .map(({ id, run_id, run_title, opened_at }) => (
+                <li key={id}>
+                  <Link
+                    href={`/runs/${run_id}`}
+                    className="flex min-h-11 items-center gap-3 px-2 -outline-offset-2 hover:bg-hover md:min-h-8"
+                  >
+                    <span className="flex-1 truncate">{reveal(run_title)}</span>
+                    <Time plain at={opened_at} className="text-muted text-xs" />
+                  </Link>
+                </li>
+              ))}
+          </ul>
+        )}
+      </Loaded>
+      <LoadMore query={query} />
+    </Dialog>
+  );
+}
