@@ -170,7 +170,9 @@ describe.each(AGENTS)("%s", (agent) => {
         "allow",
         { ...event.tool_input, plan: edited },
       ]);
-      expect(toModel).toContain("Tell support first.");
+      expect(toModel).toMatch(/Tell support first.*Staging only/s);
+      // Claude Code tells its model that the file is the approved plan, whatever updatedInput holds.
+      expect(readFileSync(chat.file, "utf8")).toBe(edited);
     } else if (agent === "gemini") {
       expect([decision, readFileSync(chat.file, "utf8")]).toEqual(["allow", edited]);
       const after = await chat.send({ ...event, hook_event_name: "AfterTool", tool_response: {} });

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, type AgentName, type Answer, type Exchange, optionalText } from "@/cli/hook/agent";
+import {
+  type Agent,
+  type AgentName,
+  type Answer,
+  type Exchange,
+  optionalText,
+  type Presented,
+} from "@/cli/hook/agent";
 import { approvalNotes, notReviewed } from "@/cli/hook/answer";
 import { claude } from "@/cli/hook/claude";
 import { codex } from "@/cli/hook/codex";
@@ -41,6 +48,16 @@ async function findEarlierRun(client: Client, identity: string): Promise<Run | u
   }
 }
 
+/** Agents go on to read the plan's file, whatever the hook says, so it must hold the approved text. */
+async function settlePlanFile(answer: Answer, { path, text }: Presented, link?: string): Promise<Answer> {
+  if (answer.kind !== "approved" || !path) return answer;
+  const onDisk = await readTextFile(path);
+  if (planText(onDisk) === planText(answer.plan)) return answer;
+  if (onDisk !== text) return notReviewed("Its file changed during the review.", link);
+  (await import("atomically")).writeFileSync(path, answer.plan);
+  return answer;
+}
+
 async function handle(call: Call): Promise<JsonObject | undefined> {
   const { name, flags } = call;
   const agent = AGENTS[name];
@@ -57,7 +74,6 @@ async function handle(call: Call): Promise<JsonObject | undefined> {
   const presented = await agent.readPlan(call.event);
   if (!presented) return;
   if (flags.author) presented.author = { name: presented.author.name, model: flags.author };
-  call.presented = presented;
 
   let mayOpenBrowser = flags.open;
   function onWaiting(run: Run) {
@@ -70,7 +86,7 @@ async function handle(call: Call): Promise<JsonObject | undefined> {
   const identity = `${name}:${presented.session}`;
   const earlier = await findEarlierRun(client, identity);
   const cwd = optionalText(call.event.cwd);
-  let answer: Answer = await passThroughGate({
+  const answer = await passThroughGate({
     client,
     identity,
     earlier,
@@ -80,13 +96,7 @@ async function handle(call: Call): Promise<JsonObject | undefined> {
     deadline: call.deadline,
     onWaiting,
   });
-  if (answer.kind === "approved" && presented.path) {
-    const onDisk = await readTextFile(presented.path);
-    if (onDisk !== presented.text && onDisk !== answer.plan) {
-      answer = notReviewed("Its file changed during the review.", call.link);
-    }
-  }
-  return agent.reply(answer, call);
+  return agent.reply(await settlePlanFile(answer, presented, call.link), call);
 }
 
 /** Always answers, in time and with exit code 0: every agent carries on past a hook that fails. */

@@ -8,18 +8,23 @@ import type { AppRouter } from "@/server/api/router-type";
 
 /** The server's secret is the operator's authority. No key is read or sent. */
 function serverSecret(local: boolean): string {
-  const secret = readVariables().COUNTERSIGN_SECRET ?? (local ? readIfPresent(dataFolder().secret) : undefined);
+  const secret =
+    readVariables().COUNTERSIGN_SECRET ?? (local ? readIfPresent(dataFolder().secret) : undefined);
   if (secret) return secret;
-  throw new Error("This needs the server's secret. Run it on the server's machine, as its user, with its COUNTERSIGN_DATA or COUNTERSIGN_SECRET.");
+  throw new Error(
+    "This needs the server's secret. Run it on the server's machine, as its user, with its COUNTERSIGN_DATA or COUNTERSIGN_SECRET.",
+  );
 }
 
 /** Has the server check the link and write it into the audit log. */
 async function announce(url: string, token: string): Promise<void> {
   const server = createTRPCClient<AppRouter>({ links: [httpLink({ url: `${url}/api/trpc` })] });
-  await server.session.invitation.mutate({ token }, { signal: AbortSignal.timeout(15_000) }).catch((error) => {
-    if (error instanceof TRPCClientError && error.data) throw error;
-    throw new Error(`No server answers at ${url}. Start it with \`countersign serve\`.`);
-  });
+  await server.session.invitation
+    .mutate({ token }, { signal: AbortSignal.timeout(15_000) })
+    .catch((error) => {
+      if (error instanceof TRPCClientError && error.data) throw error;
+      throw new Error(`No server answers at ${url}. Start it with \`countersign serve\`.`);
+    });
 }
 
 export async function recover(email: string): Promise<number> {

@@ -39,7 +39,7 @@ export type Answer = {
     }
 );
 
-export type Exchange = { event: JsonObject; auto: boolean; presented?: Presented };
+export type Exchange = { event: JsonObject; auto: boolean };
 
 export type Agent = {
   /** Just under the time that the agent gives a hook by default. */

@@ -55,7 +55,7 @@ export function answerFor(
       kind: "approved",
       ...approval,
       hasNotes: notesText(run) !== "",
-      ...saying(approvalNotes(run, replaced)),
+      ...saying(approvalNotes(run, replaced), replaced && `The approved text:\n\n${approval.plan}`),
     };
   }
   if (outcome === "changes_requested") {

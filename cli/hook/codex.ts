@@ -41,7 +41,7 @@ export const codex: Agent = {
       case "approved":
         if (answer.replaced && answer.repeated) return halt;
         if (answer.replaced) {
-          return sendBack(`${answer.message}\n\nPresent exactly this text as your plan:\n\n${answer.plan}`);
+          return sendBack(`${answer.message}\n\nPresent exactly that text as your plan.`);
         }
         return answer.hasNotes && !answer.repeated
           ? sendBack(

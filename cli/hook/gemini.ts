@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { writeFileSync as writeAtomically } from "atomically";
 import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
 import { nameWithin } from "@/cli/plans/repository";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
@@ -41,13 +40,11 @@ export const gemini: Agent = {
     };
   },
 
-  reply(answer, { auto, presented }) {
+  reply(answer, { auto }) {
     const systemMessage = answer.headline;
     if (answer.kind === "not_reviewed" && !auto) return { decision: "ask", systemMessage };
     if (answer.kind !== "approved") return { decision: "deny", reason: answer.message, systemMessage };
     if (answer.by === "model" && !auto) return { decision: "ask", systemMessage };
-    // The tool takes no text, only a file's name, so the approved text goes into that file.
-    if (answer.replaced) writeAtomically(requiredText({ ...presented }, "path"), answer.plan);
     return { decision: "allow", systemMessage: answer.hasNotes ? answer.message : systemMessage };
   },
 

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 
@@ -26,7 +25,9 @@ export function readThread(identity: string): Thread {
 
 export function saveThread(identity: string, thread: Thread): Thread {
   mkdirSync(dataFolder().threads, { recursive: true, mode: 0o700 });
-  writeAtomically(fileOf(identity), JSON.stringify(thread), { fsync: false });
+  const draft = `${fileOf(identity)}.${process.pid}`;
+  writeFileSync(draft, JSON.stringify(thread));
+  renameSync(draft, fileOf(identity));
   return thread;
 }
 
