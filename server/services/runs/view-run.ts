@@ -38,6 +38,7 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
     approved_by: run.approval?.by ?? null,
     approved_plan: edited === null ? null : read<Plan>(edited),
     attention: run.attention,
+    stall: run.stall,
     rounds: plan.rounds.map((round) => ({
       ...round,
       findings: plan.findings.filter(({ round_index }) => round_index === round.round_index),
