@@ -69,6 +69,12 @@ test("an arrival that would shift a long list waits to be shown", async ({ page,
   await pill.click();
   await expect(rowsOf(page).first()).toContainText("Urgent");
   await expect(titleOf(page)).toHaveText("Plan 1");
+  // Writing the address unasked would cancel a link that was just followed.
+  await expect(page).toHaveURL("/");
+  await page.getByRole("tab", { name: "Activity" }).click();
+  await expect(page).toHaveURL(/run=/);
+  await page.reload();
+  await expect(titleOf(page)).toHaveText("Plan 1");
 });
 
 test("eight tabs share one stream, which outlives its tab and a restart", async ({ page, context, gate }) => {
@@ -135,4 +141,18 @@ test("once switched on, a notification tells of an arrival while the person is a
 
   await gate.submit("# Later");
   await expect.poll(() => raised).toEqual(["No reviewer configured: Later"]);
+});
+
+test("the queue goes on from the place of an item that someone else decided", async ({ page, gate }) => {
+  const runs = [];
+  for (const name of ["Alpha", "Beta", "Gamma"]) runs.push(await gate.submit(`# ${name}`));
+  await page.goto("/");
+  await rowsOf(page).nth(1).click();
+  await expect(titleOf(page)).toHaveText("Beta");
+
+  await gate.decide(runs[1], "approve");
+  await expect(rowsOf(page)).toHaveCount(2);
+  await expect(page.getByText("The run moved while you read.")).toBeVisible();
+  await page.keyboard.press("j");
+  await expect(titleOf(page)).toHaveText("Gamma");
 });

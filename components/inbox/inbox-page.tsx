@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { CheckCheck, Inbox, SearchX } from "lucide-react";
 import Link from "next/link";
+import { useEffect, useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useCommands } from "@/components/shell/commands";
 import { PageTitle } from "@/components/shell/page-title";
@@ -34,6 +35,9 @@ export function InboxPage() {
   const inbox = useInbox();
   const { rows, runId, selected } = inbox;
   const phone = useIsPhone();
+  // The dialog holds the focus until it has gone, so the next row takes it in an effect.
+  const [movedTo, setMovedTo] = useState<{ item?: InboxItem }>();
+  useEffect(() => focusRow(movedTo?.item), [movedTo]);
   const bare = inbox.query.isSuccess && rows.length === 0 && !runId;
   const anyRun = useQuery(useTRPC().runs.list.queryOptions({ limit: 1 }, { enabled: bare }));
   useCommands("Lists", [
@@ -102,11 +106,7 @@ export function InboxPage() {
             runId={runId}
             item={selected}
             onBack={() => (phone ? inbox.select(undefined, "push") : focusRow(selected))}
-            onDone={() => {
-              const next = inbox.moveOn();
-              // The dialog holds the focus until it has gone.
-              requestAnimationFrame(() => focusRow(next));
-            }}
+            onDone={() => setMovedTo({ item: inbox.moveOn() })}
           />
         )}
         {bare && !phone && empty}

@@ -30,25 +30,36 @@ export function useInbox() {
   const query = useInfiniteQuery(
     useTRPC().inbox.list.infiniteQueryOptions(input, { ...PAGED, placeholderData: keepPreviousData }),
   );
-  const steady = useSteadyRows(query, JSON.stringify(input));
+  const filters = JSON.stringify(input);
+  const steady = useSteadyRows(query, filters);
   // Until the list is fetched again, it still holds what was just decided.
   const [decided, setDecided] = useState<string[]>([]);
   const rows = steady.rows.filter(({ id }) => !decided.includes(id));
-  const selected =
-    rows.find(({ id }) => id === address.item) ??
-    rows.find(({ run_id, trace_id }) => run_id === address.run && !trace_id);
 
-  const select = useCallback(
-    (item: InboxItem | undefined, history: "push" | "replace" = "replace") =>
-      void setAddress({ ...FRESH_VIEW, item: item?.id ?? null, run: item?.run_id ?? null }, { history }),
-    [setAddress],
-  );
-  const first = query.isPlaceholderData || (query.isStale && query.isFetching) ? undefined : rows[0];
+  // The first row opens by itself and stays open. That is kept out of the address until the person turns to a
+  // tab, because rewriting the address cancels any link that they have just followed.
+  const [opened, setOpened] = useState<{ filters: string; item: InboxItem } | null>(null);
+  const first = phone || query.isPlaceholderData || (query.isStale && query.isFetching) ? undefined : rows[0];
+  if (opened && (address.run || opened.filters !== filters)) setOpened(null);
+  else if (!opened && !address.run && first) setOpened({ filters, item: first });
   useEffect(() => {
-    if (!phone && !address.run && first) select(first);
-  }, [phone, address.run, first, select]);
+    if (opened && !address.run && address.tab)
+      void setAddress({ item: opened.item.id, run: opened.item.run_id });
+  }, [opened, address.run, address.tab, setAddress]);
 
-  const at = selected ? rows.indexOf(selected) : -1;
+  const [itemId, runId] = [address.item ?? opened?.item.id, address.run ?? opened?.item.run_id];
+  const selected =
+    rows.find(({ id }) => id === itemId) ??
+    rows.find(({ run_id, trace_id }) => run_id === runId && !trace_id);
+  const select = (item: InboxItem | undefined, history: "push" | "replace" = "replace") => {
+    if (!item) setOpened(null);
+    void setAddress({ ...FRESH_VIEW, item: item?.id ?? null, run: item?.run_id ?? null }, { history });
+  };
+
+  // A row can leave the list while it is open. Its place is remembered, so the queue goes on from there.
+  const [at, setAt] = useState(0);
+  if (selected && rows.indexOf(selected) !== at) setAt(rows.indexOf(selected));
+  const [before, after] = [rows[at - 1], rows[selected ? at + 1 : at]];
   return {
     ...steady,
     rows,
@@ -57,7 +68,7 @@ export function useInbox() {
     select,
     view: address.view,
     search: address.q,
-    runId: address.run ?? selected?.run_id,
+    runId: runId ?? selected?.run_id,
     setView: (view: typeof address.view) => setAddress({ ...FRESH_VIEW, view, item: null, run: null }),
     setSearch: useCallback(
       (q: string) => void setAddress({ ...FRESH_VIEW, q, item: null, run: null }),
@@ -65,7 +76,7 @@ export function useInbox() {
     ),
     /** Selects the row before or after, and returns it. */
     step(by: 1 | -1): InboxItem | undefined {
-      const item = rows[Math.max(at + by, 0)];
+      const item = (by === 1 ? after : before) ?? selected ?? rows.at(-1);
       if (item && item !== selected) select(item);
       if (by === 1 && at + 3 >= rows.length && query.hasNextPage && !query.isFetching)
         void query.fetchNextPage();
@@ -74,7 +85,7 @@ export function useInbox() {
     /** Leaves the item just decided, and returns the one that takes its place. */
     moveOn(): InboxItem | undefined {
       if (address.view === "done") return selected;
-      const next = rows[at + 1] ?? rows[at - 1];
+      const next = after ?? rows.findLast((row) => row !== selected);
       const id = selected?.id ?? "";
       setDecided((ids) => [...ids, id]);
       select(next);
