@@ -92,6 +92,7 @@ export const TraceView = TraceRow.extend({
     .object({ reason: z.string(), issues: z.array(z.string()) })
     .nullable()
     .describe("Why the last report was sent back."),
+  waiting: z.boolean().describe("It is not yet the caller's turn, so a `wait` would hold."),
   corrections_left: z.int(),
   pending_reviews: z
     .array(PendingReview)

@@ -99,6 +99,7 @@ function traceView(shared: Shared, trace: Trace, pending: Trace[]): TraceView {
       reason: (read<Ruling>(sentBack.review) ?? failure).reason,
       issues: failure.issues,
     },
+    waiting: !isAgentsTurn(state, trace, shared.settings, caller.kind !== "token"),
     corrections_left: CORRECTIONS - trace.corrections,
     pending_reviews: pendingReviews(shared, pending),
     next_actions: nextActions(shared, trace, pending),

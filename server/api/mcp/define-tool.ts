@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { refusalOf } from "@/server/api/errors";
+import { OPERATIONS } from "@/server/api/operations";
+import type { appRouter } from "@/server/api/router";
+import type { RequestContext } from "@/server/api/trpc";
+import { sha256 } from "@/server/protocol/digest";
+import { describeIssues, issuesOf } from "@/server/protocol/fields";
+import { traceId } from "@/server/protocol/ids";
+import { badField, Refusal } from "@/server/protocol/refusal";
+import { canonicalJson, type JsonObject } from "@/server/protocol/text";
+import { Id } from "@/server/protocol/wire/common";
+import type { Caller } from "@/server/services/context";
+
+type Procedures = ReturnType<typeof appRouter.createCaller>;
+type Names<Group extends "runs" | "traces"> = {
+  [Name in keyof Procedures[Group] as `${Group}.${Name & string}`]: Procedures[Group][Name];
+};
+type Calls = Names<"runs"> & Names<"traces">;
+type Answer<Name extends keyof Calls> = Calls[Name] extends (input: never) => infer Result ? Result : never;
+
+export type JsonSchema = JsonObject & { type: "object" };
+
+export type Tool = {
+  name: string;
+  description: string;
+  /** Strict, and free of references. Show it to the model, but leave the checking to `call`. */
+  inputSchema: JsonSchema;
+  outputSchema: JsonSchema;
+  readOnly: boolean;
+  /** The credentials that its procedure admits. */
+  callers: readonly Caller["kind"][];
+  /** Throws only a Refusal, whose message says what to do next. */
+  call(ctx: RequestContext, args: unknown, signal?: AbortSignal): Promise<JsonObject>;
+};
+
+/** What a tool may do for its caller. */
+export type Means = {
+  caller: Caller | null;
+  /** With `once`, equal inputs are one call, unless the caller brought an idempotency key of its own. */
+  call<Name extends keyof Calls>(name: Name, input: JsonObject, options?: { once: boolean }): Answer<Name>;
+  /** The id given, else the token's own. */
+  run(given: string | null | undefined): string;
+  trace(given: string | null | undefined): string;
+};
+
+const BY_NAME = new Map(OPERATIONS.map((operation) => [operation.name, operation]));
+
+function operation(name: keyof Calls) {
+  const found = BY_NAME.get(name);
+  if (!found) throw new Error(`There is no procedure ${name}`);
+  return found;
+}
+
+export const RunId = Id.optional().describe("The run's id. With a trace's token, leave it out.");
+export const TraceId = Id.optional().describe("The trace's id. With a token, leave it out to mean your own.");
+
+/** Clients give up after 60 seconds, and the call itself takes time too. */
+export const LONGEST_WAIT = 45;
+
+export function waitField(byDefault: number) {
+  return z
+    .number()
+    .min(0)
+    .default(byDefault)
+    .describe(`Seconds to hold the answer until it is your turn. More than ${LONGEST_WAIT} is not held.`);
+}
+
+export function fingerprint(value: unknown): string {
+  return `auto-${sha256(canonicalJson(value)).slice(0, 24)}`;
+}
+
+function meansFor(ctx: RequestContext, signal: AbortSignal | undefined): Means {
+  const token = ctx.caller?.kind === "token" ? ctx.caller : undefined;
+  const required = (field: string, id: string | undefined) => {
+    if (id) return id;
+    throw badField([field], `Give \`${field}\`: only a trace's token may leave it out.`);
+  };
+  return {
+    caller: ctx.caller,
+    run: (given) => required("run_id", given ?? token?.run_id),
+    trace: (given) => required("trace_id", given ?? (token && traceId(token.run_id, token.trace))),
+    call(name, { wait, ...input }, options) {
+      const idempotencyKey = ctx.idempotencyKey ?? (options?.once ? fingerprint([name, input]) : undefined);
+      const held = typeof wait === "number" && { wait: Math.min(wait, LONGEST_WAIT) };
+      return operation(name).call({ ...ctx, idempotencyKey }, { ...input, ...held }, signal) as never;
+    },
+  };
+}
+
+function publish(schema: z.ZodObject, io: "input" | "output"): JsonSchema {
+  // Every integer carries the limits of a double, which only cost a model tokens.
+  const text = JSON.stringify(z.toJSONSchema(schema, { io }), (key, value) =>
+    key === "$schema" || (typeof value === "number" && Math.abs(value) === Number.MAX_SAFE_INTEGER)
+      ? undefined
+      : value,
+  );
+  return JSON.parse(text);
+}
+
+export function defineTool<Shape extends z.ZodRawShape, Output extends z.ZodObject>(definition: {
+  name: string;
+  /** It decides who may call the tool, and whether the tool writes. */
+  procedure: keyof Calls;
+  description: string;
+  input: Shape;
+  /** Whatever `run` returns beyond this is left out. */
+  output: Output;
+  run(args: z.output<z.ZodObject<Shape>>, means: Means): Promise<z.input<Output>>;
+}): Tool {
+  const { name, description, output, run } = definition;
+  const { type, meta } = operation(definition.procedure);
+  const input = z.strictObject(definition.input);
+  return {
+    name,
+    description,
+    inputSchema: publish(input, "input"),
+    outputSchema: publish(output, "output"),
+    readOnly: type === "query",
+    callers: typeof meta.rule === "object" ? meta.rule.callers : [],
+    async call(ctx, args, signal) {
+      const parsed = input.safeParse(args ?? {});
+      if (parsed.error) {
+        const issues = issuesOf(parsed.error);
+        const message = `Fix this and call again. ${describeIssues(issues)}`;
+        throw new Refusal("bad_input", message, issues.slice(0, 50));
+      }
+      try {
+        return output.parse(await run(parsed.data as z.output<z.ZodObject<Shape>>, meansFor(ctx, signal)));
+      } catch (error) {
+        throw refusalOf(error);
+      }
+    },
+  };
+}
