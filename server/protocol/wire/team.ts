@@ -106,7 +106,7 @@ export const AUDIT_ACTIONS = {
     "name_changed",
   ],
   keys: ["key_created", "key_revoked"],
-  settings: ["project_created", "project_renamed", "settings_changed"],
+  settings: ["project_created", "project_renamed", "settings_changed", "channel_added", "channel_removed"],
   purges: ["run_purged"],
 } as const;
 export type AuditAction = (typeof AUDIT_ACTIONS)[keyof typeof AUDIT_ACTIONS][number];
