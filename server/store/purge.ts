@@ -28,13 +28,14 @@ export async function deleteRunHead(tx: Transaction, runId: string): Promise<num
 export async function deleteRunRows(tx: Transaction, runId: string): Promise<boolean> {
   let finished = true;
   for (const { name, type } of await tablesWithRunId(tx)) {
-    const deleted = await tx.$executeRawUnsafe(
-      `DELETE FROM ${name} WHERE ctid = ANY(ARRAY(
-         SELECT ctid FROM ${name} WHERE run_id = $1::text::${type} LIMIT ${ROWS_AT_ONCE} FOR UPDATE))`,
+    // The delete passes over a row that changes under it, so only finding none proves that none is left.
+    const found = await tx.$queryRawUnsafe<unknown[]>(
+      `WITH found AS (SELECT ctid FROM ${name} WHERE run_id = $1::text::${type} LIMIT ${ROWS_AT_ONCE}),
+         deleted AS (DELETE FROM ${name} WHERE ctid = ANY(ARRAY(SELECT ctid FROM found)))
+       SELECT true AS found FROM found LIMIT 1`,
       runId,
     );
-    // A row that changed under the statement is passed over, so only finding none proves that none is left.
-    finished &&= deleted === 0;
+    finished &&= found.length === 0;
   }
   return finished;
 }

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DATABASE_KINDS } from "@/test/databases";
 import { refuse, startMockModels } from "@/test/mock-models";
-import { ADMIN, type Json, startTestServer, type TestServer } from "@/test/server";
+import { ADMIN, bearer, type Json, startTestServer, type TestServer } from "@/test/server";
 import { addProject, auditOf, DEFAULT_PROJECT, tablesHolding } from "@/test/team";
 
 const MARKER = "zqxmarkerzqx";
@@ -49,6 +49,7 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     await server.decide(parked, "request_changes", { reason: MARKER });
     await server.agent.post(`/runs/${created.id}/escalations`, { reason: MARKER });
     await addRows(created, 12_000);
+    expect((await server.admin.get(`/runs?search=${MARKER}`)).items).toHaveLength(1);
     await server.app.queue.add([
       {
         id: created.id,
@@ -59,7 +60,7 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
       },
     ]);
     expect(await tablesHolding(server, MARKER)).toEqual(
-      expect.arrayContaining(["added_later", "bodies", "events", "inbox_items", "runs"]),
+      expect.arrayContaining(["added_later", "bodies", "events", "inbox_items", "runs", "search_entries"]),
     );
 
     await purge(created);
@@ -67,6 +68,27 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     expect(await tablesHolding(server, created.id)).toEqual(["audit_entries", "tombstones"]);
     expect((await server.admin.get(`/runs/${other.id}/plans/1`)).plan).toBe("Another plan");
     expect((await auditOf(server.admin, "topic=purges"))[0]).toBe(`${ADMIN.email} purged a run: ${REASON}`);
+  });
+
+  test("a tree of tasks goes too, and its tokens reach nothing", async () => {
+    const anchor = { objective: MARKER, completion_criteria: [MARKER] };
+    const run = await server.agent.post("/runs", { scope: "tasks", anchor });
+    const root = `/traces/${run.root_trace_id}`;
+    await server.agent.post(`${root}/context`, {
+      content: MARKER,
+      source: MARKER,
+      kind: "log",
+      summary: MARKER,
+    });
+    const brief = { ...anchor, reason: MARKER, expected_outputs: [MARKER] };
+    const [child] = (await server.agent.post(`${root}/children`, { children: [{ brief }] })).children;
+    expect(await tablesHolding(server, MARKER)).toEqual(expect.arrayContaining(["context_items", "traces"]));
+
+    await purge(run);
+    expect(await tablesHolding(server, MARKER)).toEqual([]);
+    expect((await bearer(server.url, child.token).send("POST", `/traces/${child.id}/heartbeat`)).status).toBe(
+      404,
+    );
   });
 
   test("the tombstone says who, when and why, within the project only, and a second purge changes nothing", async () => {
