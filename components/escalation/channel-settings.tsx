@@ -5,7 +5,7 @@ import { useTRPC } from "@/components/api/trpc";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Facts, Section } from "@/components/ui/layout";
+import { Facts } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import type { ChannelView } from "@/server/protocol/wire/channels";
@@ -18,13 +18,8 @@ export function ChannelSettings({ projectId }: { projectId: string }) {
   const query = useQuery(useTRPC().channels.list.queryOptions({ project_id: projectId }));
   const [adding, setAdding] = useState(false);
   const reload = () => void query.refetch();
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      Add a channel
-    </Button>
-  );
   return (
-    <Section title="Channels" action={add}>
+    <div className="flex flex-col gap-3">
       <p className="text-muted">
         Each alarm goes out on all of these, with its cause and a link, never the plan.
       </p>
@@ -43,6 +38,9 @@ export function ChannelSettings({ projectId }: { projectId: string }) {
           )
         }
       </Loaded>
+      <Button icon={Plus} className="self-start" onClick={() => setAdding(true)}>
+        Add a channel
+      </Button>
       {adding && (
         <AddChannel
           projectId={projectId}
@@ -53,7 +51,7 @@ export function ChannelSettings({ projectId }: { projectId: string }) {
           }}
         />
       )}
-    </Section>
+    </div>
   );
 }
 

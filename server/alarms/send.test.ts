@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import ipaddr from "ipaddr.js";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { type Receivers, startReceivers, WEBHOOK_SECRET } from "@/test/receivers";
 import { secondsUntilNextAttempt, send } from "./send";
 
@@ -100,4 +101,18 @@ test.each(["127.0.0.1", "localhost"])("a guarded channel does not reach a receiv
     });
   }
   expect([...receivers.posts, ...receivers.mails]).toEqual([]);
+});
+
+test("a guarded channel reaches a receiver whose address counts as public", async () => {
+  const parse = vi.spyOn(ipaddr, "parse").mockReturnValue(new ipaddr.IPv4([8, 8, 8, 8]));
+  onTestFinished(() => parse.mockRestore());
+  for (const [kind, url] of [
+    ["webhook", receivers.url],
+    ["mail", receivers.smtpUrl],
+  ]) {
+    expect(await sendTo(kind, url.replace("127.0.0.1", "localhost"), { guarded: true })).toMatchObject({
+      outcome: "delivered",
+    });
+  }
+  expect([receivers.posts.length, receivers.mails.length]).toEqual([1, 1]);
 });
