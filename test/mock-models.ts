@@ -55,6 +55,26 @@ export function refuse(title: string, quote = "") {
   return { verdict: "request_changes", summary: "The plan needs changes.", findings, earlier: [] };
 }
 
+/** The validator's reply: every criterion and constraint that the prompt lists is met, or with `met` false none. */
+export function validates(prompt: string, met = true) {
+  const checks = (label: string) =>
+    Array.from(
+      { length: Number(new RegExp(`BEGIN ${label}, (\\d+) in all`).exec(prompt)?.[1]) },
+      (_, index) => ({
+        index: index + 1,
+        met,
+        evidence: met ? "The evidence shows it." : "Nothing shows it.",
+      }),
+    );
+  return {
+    reason: met ? "All is met." : "The evidence is missing.",
+    criteria: checks("completion criteria"),
+    constraints: checks("constraints"),
+    issues: [],
+    retry_from: met ? null : "evidence",
+  };
+}
+
 function send(response: ServerResponse, code: number, body: object, headers = {}) {
   response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }

@@ -11,6 +11,7 @@ import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
 import { sendJson, sendRefusal } from "./http/respond";
+import { serveMcp } from "./mcp/serve";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
 import { appRouter } from "./router";
@@ -79,6 +80,7 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
     }
     const gone = new AbortController();
     response.once("close", () => response.writableEnded || gone.abort());
+    if (path === "/api/mcp") return serveMcp(ctx, request, response, gone.signal);
     sendJson(response, 200, await callRest(ctx, request, url, gone.signal));
   }
 

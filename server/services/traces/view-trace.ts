@@ -32,6 +32,11 @@ function feedbackBodies({ status, report, report_history, reviews }: Trace) {
   return { validation: standingValidation(report ?? report_history.at(-1)), review: reviews.at(-1)?.body };
 }
 
+/** A token that reads a trace below its own is an ancestor's, and must not wait for its own review. */
+function actsAsParent(caller: Ctx["caller"], number: number): boolean {
+  return caller.kind !== "token" || caller.trace !== number;
+}
+
 function firstPending({ app }: Ctx, runId: string, { number, children }: Trace) {
   const states = (["awaiting_review", "owed"] as const).filter((state) => children[state]);
   return states.length === 0 ? [] : pendingChildren(app.db, runId, number, states, MOST_PENDING);
@@ -99,7 +104,7 @@ function traceView(shared: Shared, trace: Trace, pending: Trace[]): TraceView {
       reason: (read<Ruling>(sentBack.review) ?? failure).reason,
       issues: failure.issues,
     },
-    waiting: !isAgentsTurn(state, trace, shared.settings, caller.kind !== "token"),
+    waiting: !isAgentsTurn(state, trace, shared.settings, actsAsParent(caller, trace.number)),
     corrections_left: CORRECTIONS - trace.corrections,
     pending_reviews: pendingReviews(shared, pending),
     next_actions: nextActions(shared, trace, pending),
@@ -119,7 +124,8 @@ export async function waitOnTrace(ctx: Ctx, first: Stored, number: number, secon
   const { settings } = await ctx.app.access.project(project_id);
   return waitUntil(ctx, first, {
     seconds,
-    ready: ({ state }) => isAgentsTurn(state, traceAt(state, number), settings, ctx.caller.kind !== "token"),
+    ready: ({ state }) =>
+      isAgentsTurn(state, traceAt(state, number), settings, actsAsParent(ctx.caller, number)),
     concerns: ({ traces }) => traces === null || traces.includes(number),
     reload: () => loadTrace(ctx.app, { runId, number }),
   });
