@@ -4,7 +4,7 @@ async function post(path: string, body: object) {
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   });
-  if (response.ok) return;
+  if (response.ok) return response.json();
   if (response.status === 401) throw new Error("That email and password do not match an account.");
   const answer = await response.json().catch(() => null);
   throw new Error(answer?.message ?? answer?.error?.message ?? `The server answered ${response.status}.`);
@@ -17,9 +17,25 @@ export function destination(next: string | null, origin: string): string {
   return url?.href.startsWith(`${origin}/`) ? url.href : `${origin}/`;
 }
 
-export async function signIn(credentials: { email: string; password: string }) {
+export function nextPage(): string {
+  return destination(new URLSearchParams(location.search).get("next"), location.origin);
+}
+
+type Credentials = { email: string; password: string };
+
+export async function startSession(credentials: Credentials) {
   await post("sign-in/email", credentials);
-  location.replace(destination(new URLSearchParams(location.search).get("next"), location.origin));
+}
+
+export async function signIn(credentials: Credentials) {
+  await startSession(credentials);
+  location.replace(nextPage());
+}
+
+/** The provider sends the browser back to `next`, a page of this site. */
+export async function leaveForProvider(next: string) {
+  const { pathname, search, hash } = new URL(next, location.origin);
+  location.assign((await post("sign-in/oidc", { next: pathname + search + hash })).url);
 }
 
 export async function signOut() {

@@ -1,17 +1,20 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
 import { Field, Input } from "@/components/ui/input";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { signIn } from "./auth";
+import { nextPage, signIn } from "./auth";
 import { Doorway } from "./doorway";
+import { SingleSignOn, singleSignOnFailure } from "./single-sign-on";
 
 export function SignIn() {
   const options = useQuery(useTRPC().session.signInOptions.queryOptions());
   const attempt = useMutation({ mutationFn: signIn });
+  const failure = useSearchParams().get("error");
   return (
     <Doorway title="Sign in">
       {options.data?.has_admin === false && (
@@ -19,6 +22,12 @@ export function SignIn() {
           Open the link that the server printed when it started. It makes you the first admin.
         </Notice>
       )}
+      {failure && attempt.isIdle && (
+        <Notice tone="danger" role="alert">
+          {singleSignOnFailure(failure)}
+        </Notice>
+      )}
+      <SingleSignOn next={nextPage} />
       <Form onSubmit={(field) => attempt.mutate({ email: field("email"), password: field("password") })}>
         <Field label="Email">
           {(control) => (
@@ -35,6 +44,10 @@ export function SignIn() {
           Sign in
         </Button>
       </Form>
+      <p className="text-muted text-xs">
+        Locked out? The server's operator can run <code className="font-mono">countersign recover</code> for
+        you.
+      </p>
     </Doorway>
   );
 }

@@ -1,0 +1,60 @@
+import { fieldError } from "@/components/api/errors";
+import { Field, Textarea } from "@/components/ui/input";
+import type { Policy } from "@/server/protocol/settings";
+import { Choices } from "./parts";
+import type { InProject } from "./project";
+import { NumberSetting, SettingsForm } from "./settings-form";
+
+const POLICIES: Record<Policy, { label: string; may: string }> = {
+  model: {
+    label: "A model",
+    may: "Its approval is enough. People are called only when something needs them.",
+  },
+  model_then_person: {
+    label: "A model, then a person",
+    may: "The model sends back what it can; a person approves what it passes.",
+  },
+  person: { label: "A person", may: "Every plan goes straight to the inbox." },
+};
+
+export function PolicyAndConventions({ project }: InProject) {
+  return (
+    <SettingsForm project={project} name="policy">
+      {(draft) => (
+        <>
+          <Choices
+            label="Who approves a plan"
+            options={POLICIES}
+            value={draft.settings.policy}
+            disabled={draft.readOnly}
+            onChange={(policy) => draft.set("policy", policy)}
+          />
+          <Field
+            label="Conventions"
+            hint="The reviewer reads these with every plan. They are sent to its vendor."
+            error={fieldError(draft.error, "conventions")}
+          >
+            {(control) => (
+              <Textarea
+                {...control}
+                rows={9}
+                readOnly={draft.readOnly}
+                placeholder={
+                  draft.readOnly ? "None." : "For example: every migration needs a tested way back."
+                }
+                value={draft.settings.conventions}
+                onChange={({ target }) => draft.set("conventions", target.value)}
+              />
+            )}
+          </Field>
+          <NumberSetting
+            draft={draft}
+            name="person_review_depth"
+            label="Depth to which people review sub-tasks"
+            hint="0 leaves every result to the agent that delegated it. 1 brings the root's own sub-tasks to a person."
+          />
+        </>
+      )}
+    </SettingsForm>
+  );
+}
