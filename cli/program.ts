@@ -120,6 +120,12 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .option("--json", "print the checks as JSON")
     .action(async (flags) => finish(await (await import("./commands/doctor")).doctor(flags)));
 
+  program
+    .command("recover")
+    .description("make a link with which a locked-out person sets a new password; for the operator")
+    .argument("<email>", "the account's address", filled)
+    .action(async (email) => finish(await (await import("./commands/recover")).recover(email)));
+
   return program;
 }
 
