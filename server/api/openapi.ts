@@ -57,6 +57,7 @@ export function openApiDocument(url: string) {
       securitySchemes: {
         key: { type: "http", scheme: "bearer", description: "A project's agent key." },
         token: { type: "http", scheme: "bearer", description: "A trace's token." },
+        link: { type: "http", scheme: "bearer", description: "A read-only link's secret." },
         person: { type: "apiKey", in: "cookie", name: "countersign.session_token" },
       },
     },

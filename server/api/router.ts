@@ -1,6 +1,7 @@
 import { channels } from "./routers/channels";
 import { inbox } from "./routers/inbox";
 import { insights } from "./routers/insights";
+import { links } from "./routers/links";
 import { records } from "./routers/records";
 import { runs } from "./routers/runs";
 import { session } from "./routers/session";
@@ -19,6 +20,7 @@ export const appRouter = router({
   live,
   channels,
   records,
+  links,
   insights,
   ...teamRouters,
 });

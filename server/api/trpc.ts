@@ -53,6 +53,7 @@ const WRONG_KIND: Record<Caller["kind"], string> = {
   person: "This call is an agent's. Send it with an agent's key.",
   key: "Only a person can do this, and no agent's credential stands in for one. Escalate to ask for a person.",
   token: "A trace's token cannot do this. Use the project's key, or ask a person.",
+  link: "This link only reads one run. Sign in to do more.",
 };
 
 export function procedureFor<const Kinds extends readonly Caller["kind"][]>(callers: Kinds, role: Role) {
@@ -79,7 +80,7 @@ function attemptOf(caller: Caller, key: string, path: string, input: unknown): C
   return { id: digest(credential, key), request_hash: digest(path, request) };
 }
 
-export const reader = procedureFor(["person", "key", "token"], "viewer");
+export const reader = procedureFor(["person", "key", "token", "link"], "viewer");
 export const author = procedureFor(["person", "key", "token"], "reviewer");
 export const agent = procedureFor(["key", "token"], "reviewer");
 export const viewer = procedureFor(["person"], "viewer");

@@ -23,6 +23,7 @@ const modelSlots = ({ env, models }: App) =>
 export const HANDLERS: { [Name in QueueName]: Handler<Name> } = {
   review: { run: reviewPlan, slots: modelSlots },
   validate: { run: validateWithModel, slots: modelSlots },
+  agent: { run: (app, job) => app.queue.finish(job), slots: modelSlots },
   alarm: { run: sendAlarm, slots: () => 16 },
 };
 

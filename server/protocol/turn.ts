@@ -49,6 +49,7 @@ export class Turn {
       actor,
       ...body,
     };
+    if (this.events.length > 0) event.follows = true;
     this.events.push(event);
     this.state = evolve(this.state, event);
   }

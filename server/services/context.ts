@@ -29,7 +29,13 @@ export type KeyHolder = { kind: "key"; id: string; name: string; project_id: str
 /** `id` and `name` are those of the key that the token descends from. */
 export type TokenHolder = Omit<KeyHolder, "kind"> & { kind: "token"; run_id: string; trace: number };
 export type Agent = KeyHolder | TokenHolder;
-export type Caller = Person | Agent;
+/** Whoever has a read-only link to one run. */
+export type LinkHolder = Omit<KeyHolder, "kind"> & { kind: "link"; run_id: string };
+export type Caller = Person | Agent | LinkHolder;
+
+export function isAgent(caller: Caller): caller is Agent {
+  return caller.kind === "key" || caller.kind === "token";
+}
 
 export type Ctx<Who extends Caller = Caller> = {
   app: App;
@@ -70,6 +76,7 @@ export function admitToProject({ caller, role }: Ctx, projectId: string, what = 
 export function admitToRun(ctx: Ctx, run: Run): void {
   admitToProject(ctx, run.project_id, "run");
   const { caller } = ctx;
+  if (caller.kind === "link" && caller.run_id !== run.id) throw notFound("run");
   if (caller.kind === "token" && (caller.run_id !== run.id || caller.trace !== ROOT)) {
     throw new Refusal(
       "forbidden",

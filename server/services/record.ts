@@ -1,11 +1,13 @@
 import type { Outcome } from "@/server/protocol/decide";
 import { ROOT } from "@/server/protocol/ids";
+import { Refusal } from "@/server/protocol/refusal";
 import { changedIn, initialState, type State } from "@/server/protocol/state";
 import { resumesBuild } from "@/server/protocol/trace/guards";
 import type { Project } from "@/server/store/access";
 import type { NewBodies } from "@/server/store/bodies";
 import { type Commit, commit } from "@/server/store/commit";
 import type { Stored } from "@/server/store/runs";
+import { agentJobs } from "./agents/agent-jobs";
 import { alarmJobs } from "./alarms/alarm-jobs";
 import type { App } from "./context";
 import { auditOf, itemChanges, jobsAfter } from "./follow-ups";
@@ -24,7 +26,14 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
   const unstored = [...decided.bodies.contents].filter(([ref]) => !app.bodies.isStored(run_id, ref));
   const bodies = events.length > 0 ? unstored : [];
   const items = itemChanges(before.state, outcome, project);
-  const jobs = [...jobsAfter(outcome), ...(await alarmJobs(app, after.run, items.opened)), ...decided.jobs];
+  const jobs = [
+    ...jobsAfter(outcome),
+    ...agentJobs(before.state, outcome, project),
+    ...(await alarmJobs(app, after.run, items.opened)),
+    ...decided.jobs,
+  ];
+
+  for (const job of jobs) job.project_id = project_id;
 
   let stored: Stored | null = null;
   app.slots.claim(jobs);
@@ -47,6 +56,10 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
     app.changes.publish({ run_id, project_id, sequence, inbox, traces: touchedTraces(before.state, after) });
     if (resumesBuild(before.state.run, after.run)) app.changes.signal("jobs");
     return stored;
+  } catch (error) {
+    // The commit may have landed although its answer was lost.
+    if (!(error instanceof Refusal)) app.changes.publishDoubt();
+    throw error;
   } finally {
     app.slots.settle(jobs, stored !== null);
   }

@@ -1,6 +1,7 @@
 import { PgBoss } from "pg-boss";
 import { v7 as uuid } from "uuid";
 import { log } from "@/server/log";
+import type { AgentJob } from "./agents";
 import type { AlarmJob } from "./alarms";
 import type { Database } from "./database";
 import { prepared, Sql } from "./sql";
@@ -10,12 +11,13 @@ export type JobData = {
   review: { run_id: string; ticket: number; outages: number };
   validate: { run_id: string; trace: number; ticket: number; outages: number };
   alarm: AlarmJob;
+  agent: AgentJob;
 };
 export type QueueName = keyof JobData;
-const QUEUES: QueueName[] = ["review", "validate", "alarm"];
+const QUEUES: QueueName[] = ["review", "validate", "alarm", "agent"];
 
 export type Job<Name extends QueueName = QueueName> = {
-  [Each in Name]: { id: string; name: Each; data: JobData[Each] };
+  [Each in Name]: { id: string; name: Each; data: JobData[Each]; project_id?: string | null };
 }[Name];
 
 /** `claimed`: this process has a free slot and starts it as soon as it is committed. */
@@ -37,12 +39,13 @@ export function insertJobs(sql: Sql, jobs: NewJob[], guard = ""): string {
     name: ["text", (job) => job.name],
     data: ["jsonb", (job) => JSON.stringify(job.data)],
     run_id: ["text", (job) => ("run_id" in job.data ? job.data.run_id : null)],
+    project_id: ["text", (job) => job.project_id],
     delay: ["float8", (job) => job.delay_seconds],
     claimed: ["boolean", (job) => job.claimed],
   });
-  return `INSERT INTO pgboss.job (id, name, data, singleton_key, start_after, state, started_on, heartbeat_on, policy,
+  return `INSERT INTO pgboss.job (id, name, data, singleton_key, group_id, start_after, state, started_on, heartbeat_on, policy,
       heartbeat_seconds, expire_seconds, retry_limit, retry_delay, retry_backoff, retry_delay_max, keep_until)
-    SELECT new.id, name, data, run_id, now() + make_interval(secs => delay),
+    SELECT new.id, name, data, run_id, new.project_id, now() + make_interval(secs => delay),
       CASE WHEN claimed THEN 'active' ELSE 'created' END::pgboss.job_state,
       CASE WHEN claimed THEN now() END, CASE WHEN claimed THEN now() END, 'standard',
       ${HEARTBEAT_SECONDS}, 43200, 1000000000, 1, true, 60, now() + interval '100 years'
@@ -60,6 +63,27 @@ export function hastenValidations(sql: Sql, runId: string): string {
   return `${HASTEN} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")} AND EXISTS (SELECT FROM head)`;
 }
 
+async function startBoss(db: Database, supervise: boolean): Promise<PgBoss> {
+  const boss = new PgBoss({
+    db: { executeSql: (text, values) => db.pool.query(text, values) },
+    backend: db.kind === "embedded" ? "pglite" : "postgres",
+    schedule: false,
+    supervise,
+    registerInstance: false,
+    reindex: db.kind === "server",
+    monitorVacuum: false,
+    superviseIntervalSeconds: 2,
+    monitorIntervalSeconds: 2,
+    openTelemetry: { enabled: false },
+  });
+  boss.on("error", (error) => log.warn({ err: error }, "The job queue's upkeep failed"));
+  await db.withStartupLock(async () => {
+    await boss.start();
+    for (const name of QUEUES) await boss.createQueue(name, { heartbeatSeconds: HEARTBEAT_SECONDS });
+  });
+  return boss;
+}
+
 export class Queue {
   private constructor(
     private readonly db: Database,
@@ -67,26 +91,15 @@ export class Queue {
   ) {}
 
   static async start(db: Database): Promise<Queue> {
-    const boss = new PgBoss({
-      db: { executeSql: (text, values) => db.pool.query(text, values) },
-      backend: db.kind === "embedded" ? "pglite" : "postgres",
-      schedule: false,
-      registerInstance: false,
-      reindex: db.kind === "server",
-      monitorVacuum: false,
-      superviseIntervalSeconds: 2,
-      monitorIntervalSeconds: 2,
-      openTelemetry: { enabled: false },
-    });
-    boss.on("error", (error) => log.warn({ err: error }, "The job queue's upkeep failed"));
-    await db.withStartupLock(async () => {
-      await boss.start();
-      for (const name of QUEUES) await boss.createQueue(name, { heartbeatSeconds: HEARTBEAT_SECONDS });
-    });
-    const queue = new Queue(db, boss);
-    // Nobody else uses an embedded database, so whatever was running died with the last process.
-    if (db.kind === "embedded") await queue.release(null);
+    const queue = new Queue(db, await startBoss(db, true));
+    // With no other server on the database, whatever was running died with the last process.
+    if ((await db.countServers()) === 0) await queue.release(null);
     return queue;
+  }
+
+  /** Creates the queue's tables, and touches no job. */
+  static async install(db: Database): Promise<void> {
+    await (await startBoss(db, false)).stop({ graceful: false, close: false });
   }
 
   async add(jobs: NewJob[]): Promise<void> {
@@ -94,9 +107,10 @@ export class Queue {
     await this.db.query(sql.statement(insertJobs(sql, jobs)));
   }
 
-  async fetch(name: QueueName, most: number): Promise<Job[]> {
-    const jobs = await this.boss.fetch(name, { batchSize: most });
-    return jobs.map(({ id, data }) => ({ id, name, data }) as Job);
+  /** The oldest first, passing over those of the projects in `except`. */
+  async fetch(name: QueueName, most: number, except: string[] = []): Promise<Job[]> {
+    const jobs = await this.boss.fetch(name, { batchSize: most, ignoreGroups: except });
+    return jobs.map(({ id, data, groupId }) => ({ id, name, data, project_id: groupId }) as Job);
   }
 
   async touch(name: QueueName, ids: string[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { isBeyond } from "@/server/protocol/events";
 import { evolve } from "@/server/protocol/evolve";
 import { initialState, type State } from "@/server/protocol/state";
 import type { Database } from "./database";
@@ -7,7 +8,7 @@ import { streamEvents } from "./runs";
 export async function replayRun(db: Database, runId: string, sequence = Infinity): Promise<State> {
   let state = initialState();
   for await (const { event } of streamEvents(db, runId)) {
-    if (event.sequence > sequence) break;
+    if (isBeyond(event, sequence)) break;
     state = evolve(state, event);
   }
   return state;

@@ -44,7 +44,7 @@ export function evolveRun(run: Run, event: Event): Run {
   };
   if (!NEW_VERSION.has(event.type)) return next;
   // Events that only follow from a person's decision must not hide who made it.
-  const followsDecision = event.actor.kind === "system" && run.updated_at === event.at;
+  const followsDecision = event.follows && event.actor.kind === "system";
   const last_move = followsDecision ? run.last_move : { what: describeEvent(event), by: event.actor };
   return { ...next, version: run.version + 1, last_move };
 }

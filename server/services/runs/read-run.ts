@@ -45,7 +45,7 @@ export async function getTranscript(ctx: Ctx, { id, transcript }: { id: string; 
 }
 
 function eventView(runId: string, { event, hash }: store.StoredEvent): EventView {
-  const { v: _, sequence, type, actor, at, ...data } = event;
+  const { v: _version, follows: _follows, sequence, type, actor, at, ...data } = event;
   return {
     sequence,
     type,

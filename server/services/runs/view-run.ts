@@ -6,7 +6,7 @@ import { nextForRun } from "@/server/protocol/run/next";
 import { policyOf, type Run, waitingOn } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
 import type { RunSummary, RunView } from "@/server/protocol/wire/run-views";
-import type { App, Ctx } from "@/server/services/context";
+import { type App, type Ctx, isAgent } from "@/server/services/context";
 import { requireRun } from "@/server/services/execute";
 import { waitUntil } from "@/server/services/wait";
 import type { Stored } from "@/server/store/runs";
@@ -62,6 +62,6 @@ export async function answerWithRun(ctx: Ctx, first: Stored, seconds: number | u
       return recent && recent.state.run.sequence >= sequence ? recent : requireRun(app, id);
     },
   });
-  if (caller.kind !== "person" && !signal?.aborted) app.seen.mark(stored);
+  if (isAgent(caller) && !signal?.aborted) app.seen.mark(stored);
   return runView(ctx, stored);
 }

@@ -32,6 +32,7 @@ export function admitToTrace(ctx: Ctx, state: State, number: number, reach: Reac
   if (number !== ROOT && !state.traces.has(number)) throw notFound("trace");
   const trace = traceAt(state, number);
   const { caller } = ctx;
+  if (caller.kind === "link" && caller.run_id !== state.run.id) throw notFound("trace");
   if (caller.kind !== "token") return trace;
 
   const within = { act: [number], stop: [number, parentOf(trace)], read: [number, ...trace.path] }[reach];

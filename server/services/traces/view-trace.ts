@@ -9,7 +9,7 @@ import type { ValidationResult } from "@/server/protocol/trace/records";
 import { CORRECTIONS } from "@/server/protocol/trace/report";
 import { type ContextItem, type Trace, traceAt } from "@/server/protocol/trace/state";
 import type { TraceView } from "@/server/protocol/wire/trace-views";
-import type { Ctx } from "@/server/services/context";
+import { type Ctx, isAgent } from "@/server/services/context";
 import { waitUntil } from "@/server/services/wait";
 import type { Stored } from "@/server/store/runs";
 import { contextItems, pendingChildren } from "@/server/store/traces";
@@ -134,7 +134,7 @@ export async function waitOnTrace(ctx: Ctx, first: Stored, number: number, secon
 /** How every call on one trace answers. */
 export async function answerWithTrace(ctx: Ctx, first: Stored, number: number, seconds: number | undefined) {
   const stored = await waitOnTrace(ctx, first, number, seconds);
-  if (ctx.caller.kind !== "person") ctx.app.seen.mark(stored);
+  if (isAgent(ctx.caller)) ctx.app.seen.mark(stored);
   const [view] = await traceViews(ctx, stored.state, [traceAt(stored.state, number)]);
   return view as TraceView;
 }

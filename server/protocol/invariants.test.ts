@@ -1,0 +1,135 @@
+import assert from "node:assert";
+import { expect, test } from "vitest";
+import { Scenario } from "@/test/scenario";
+import { forwardMove, randomMove, seededDice } from "@/test/walk";
+import type { Event } from "./events";
+import { replay } from "./evolve";
+import { hasEnded } from "./run/state";
+import type { State } from "./state";
+import { hasPassed, isBelow, isLive, parentOf } from "./trace/state";
+
+const BUILDS = ["children_delegated", "action_taken", "replan_taken", "context_stored", "report_corrected"];
+
+function checkStep(given: Scenario, before: State, events: Event[]) {
+  const { run, traces } = given.state;
+  if (run.scope !== "tasks") {
+    if (run.phase === "build" && !hasEnded(run))
+      assert(run.approval?.revision === run.revision, "builds unapproved");
+    if (run.status === "completed") assert(run.approval?.revision === run.revision, "completed unapproved");
+    if (events.some(({ type }) => BUILDS.includes(type)))
+      assert(before.run.approval, "an agent built unapproved");
+  }
+  for (const event of events) {
+    if (event.type === "plan_approved" && event.actor.kind !== "person") {
+      assert(event.actor.kind === "model" && !before.run.person_required, "a model undid a person's refusal");
+      assert(
+        before.plan.revisions.at(-1).refused_in_version === null,
+        "a refused revision got a second roll",
+      );
+    }
+    if (event.type === "report_reviewed") {
+      const { reviews } = traces.get(event.trace);
+      assert(
+        new Set(reviews.map(({ attempt }) => attempt)).size === reviews.length,
+        "a report was reviewed twice",
+      );
+    }
+  }
+  assert(run.rounds_spent <= run.max_review_rounds, "more rounds than the cap");
+  assert((run.status === "parked") === !!run.attention?.alarm, "parked without its alarm");
+
+  for (const trace of traces.values()) {
+    if (trace.status === "accepted") assert(hasPassed(trace), "accepted without a passed validation");
+    if (isLive(trace) && trace.number > 0)
+      assert(traces.get(parentOf(trace)).status === "running", "live under a closed parent");
+    if (hasEnded(run)) assert(!isLive(trace) && !trace.attention, "something is pending in an ended run");
+  }
+  if (!hasEnded(run)) assert(forwardMove(given), "nobody has a move");
+}
+
+function checkCounts({ traces }: State) {
+  for (const trace of traces.values()) {
+    const counts = {};
+    for (const other of [...traces.values()].filter((other) => isBelow(other, trace))) {
+      const keys = ["total", other.status, other.owed && "owed", other.attention && "needs_person"].filter(
+        Boolean,
+      );
+      for (const key of keys) counts[key] = (counts[key] ?? 0) + 1;
+    }
+    expect(trace.below).toEqual(counts);
+  }
+}
+
+test("random agents, models and people never break the rules, and every walk can be finished", () => {
+  const met = new Set<string>();
+  for (let seed = 0; seed < 600; seed++) {
+    const dice = seededDice(seed);
+    const given = new Scenario({
+      scope: ["plan", "tasks", "tasks", "full", "full", "full"][seed % 6],
+      reviewers: dice(6) ? undefined : [],
+      settings: {
+        policy: ["model", "model", "model_then_person", "person"][dice(4)],
+        ...{
+          max_child_revisions: 1,
+          max_replans: 2,
+          max_failed_children: 2,
+          max_root_validations: 1 + dice(2),
+          max_depth: 4,
+        },
+        person_review_depth: dice(3) ? 0 : 1,
+        token_budget: dice(4) ? 1e6 : 700,
+      },
+    });
+    const asked = { runs: [given.run], traces: [] };
+    const play = ({ command, actor }) => {
+      const [before, known] = [given.state, given.events.length];
+      if (dice(2)) given.showAgent();
+      const refusal = given.attempt(command, actor);
+      checkStep(given, before, given.events.slice(known));
+      asked.runs.push(given.run);
+      asked.traces.push(...[...given.state.traces.values()].filter(({ ticket }) => ticket));
+      return refusal;
+    };
+
+    try {
+      for (let step = 0; step < 250 && (!hasEnded(given.run) || step < 40); step++)
+        play(randomMove(given, dice, asked));
+      checkCounts(given.state);
+      for (let step = 0; !hasEnded(given.run); step++) {
+        assert(step < 500, "the walk does not end");
+        const refusal = play(forwardMove(given));
+        assert(
+          !refusal || refusal.message.includes("alarmed"),
+          `a forward move was refused: ${refusal?.message}`,
+        );
+      }
+      expect(replay(JSON.parse(JSON.stringify(given.events)))).toEqual(given.state);
+    } catch (error) {
+      throw new Error(`Seed ${seed}, after ${given.events.slice(-8).map(({ type }) => type)}`, {
+        cause: error,
+      });
+    }
+    for (const event of given.events) met.add(event.type).add(event.reason);
+  }
+
+  // A walk that never got anywhere would prove nothing.
+  const hard = [
+    "verdict_late",
+    "validation_late",
+    "traces_restored",
+    "traces_abandoned",
+    "replan_taken",
+    "action_dropped",
+  ];
+  const reasons = [
+    "round_cap",
+    "no_progress",
+    "budget",
+    "root_unfinished",
+    "root_validation_cap",
+    "revision_cap",
+    "replan_cap",
+    "failure_cap",
+  ];
+  expect([...hard, ...reasons].filter((name) => !met.has(name))).toEqual([]);
+});

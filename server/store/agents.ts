@@ -1,0 +1,1 @@
+export type AgentJob = { run_id: string; trace: number };
