@@ -87,6 +87,7 @@ export function InboxPage() {
                     key={item.id}
                     item={item}
                     selected={item === selected}
+                    folded={!inbox.search.trim()}
                     onOpen={(byKey) => {
                       if (item !== selected) inbox.select(item, "push");
                       else if (byKey) focusDetail();
@@ -104,6 +105,7 @@ export function InboxPage() {
         {runId && (
           <ItemDetail
             runId={runId}
+            itemId={inbox.itemId}
             item={selected}
             onBack={() => (phone ? inbox.select(undefined, "push") : focusRow(selected))}
             onDone={() => setMovedTo({ item: inbox.moveOn() })}

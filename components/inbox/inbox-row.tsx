@@ -1,4 +1,5 @@
 import { CircleCheck } from "lucide-react";
+import { isOutage, sharers } from "@/components/escalation/sharing";
 import { reasonLook } from "@/components/run/looks";
 import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
@@ -9,13 +10,18 @@ import { itemHref } from "./links";
 export function InboxRow({
   item,
   selected,
+  folded,
   onOpen,
 }: {
   item: InboxItem;
   selected: boolean;
+  /** In this list, one row stands for a whole outage. */
+  folded: boolean;
   onOpen: (byKey: boolean) => void;
 }) {
-  const look = reasonLook(item);
+  const reason = reasonLook(item);
+  const note = item.snoozed_until ? "Snoozed" : item.acknowledged_at && item.alarm && "Acknowledged";
+  const look = note && !item.closed_at ? { ...reason, label: `${reason.label} · ${note}` } : reason;
   const owner = item.owner?.id === useMe().id ? "You" : item.owner?.name;
   const person = item.closed_at ? item.closed_by : owner;
   return (
@@ -31,7 +37,9 @@ export function InboxRow({
         }}
         className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 gap-y-0.5 px-4 py-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-accent-soft md:py-2"
       >
-        <span className="col-span-2 truncate font-medium">{item.run_title}</span>
+        <span className="col-span-2 truncate font-medium">
+          {folded && isOutage(item) ? `An outage holds ${sharers(item, "run")}` : item.run_title}
+        </span>
         <Status
           {...(item.closed_at ? { ...look, tone: "neutral", icon: CircleCheck } : look)}
           className={`text-xs ${item.alarm && !item.closed_at ? "text-danger" : "text-muted"}`}

@@ -1,5 +1,6 @@
 import { ArrowLeft } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { ItemHeader } from "@/components/escalation/item-header";
 import { announceDecision } from "@/components/plan/announce";
 import { Workbench } from "@/components/plan/workbench";
 import { RunHeader } from "@/components/run/run-header";
@@ -9,6 +10,7 @@ import type { InboxItem } from "@/server/protocol/wire/inbox";
 
 type Props = {
   runId: string;
+  itemId?: string;
   /** Missing once the item has left the list. */
   item?: InboxItem;
   onBack: () => void;
@@ -17,7 +19,7 @@ type Props = {
 };
 
 /** The pane beside the list. */
-export function ItemDetail({ runId, onBack, onDone }: Props) {
+export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
   const router = useRouter();
   const openRun = () => router.push(`/runs/${runId}`);
   useCommands("Lists", [
@@ -42,7 +44,9 @@ export function ItemDetail({ runId, onBack, onDone }: Props) {
           >
             Inbox
           </Button>
-          <RunHeader run={run} linked />
+          <RunHeader run={run} linked>
+            {itemId && <ItemHeader id={itemId} known={item} />}
+          </RunHeader>
         </>
       )}
     />

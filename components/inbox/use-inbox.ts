@@ -69,6 +69,7 @@ export function useInbox() {
     view: address.view,
     search: address.q,
     runId: runId ?? selected?.run_id,
+    itemId: selected?.id ?? itemId,
     setView: (view: typeof address.view) => setAddress({ ...FRESH_VIEW, view, item: null, run: null }),
     setSearch: useCallback(
       (q: string) => void setAddress({ ...FRESH_VIEW, q, item: null, run: null }),

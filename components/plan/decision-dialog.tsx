@@ -3,6 +3,7 @@ import { useState } from "react";
 import { messageOf, refusalOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
 import { DiffView, type Named } from "@/components/diff/views";
+import { PersonPicker } from "@/components/escalation/person-picker";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
@@ -52,6 +53,7 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
       comments: comments.map(({ text, quote }) => ({ text, quote })),
       plan: edited?.content,
       extra: offer.extra && Number(field("extra")),
+      to: field("to") || null,
     });
 
   return (
@@ -90,6 +92,9 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
             />
           )}
         </Field>
+        {offer.decision === "escalate" && (
+          <PersonPicker projectId={run.project_id} label="To" fallback="The next person in the chain" />
+        )}
         {offer.extra && (
           <Field label={`Extra ${offer.extra.unit}`} hint="The run has reached its limit. This raises it.">
             {(control) => (
