@@ -86,6 +86,9 @@ export function AuditLog({ project }: InProject) {
   );
 }
 
+/** The id of an inbox item or a trace begins with its run's. */
+const runOf = (target: string) => target.slice(0, 36);
+
 function Entry({ entry: { topic, actor_name, detail, target, at } }: { entry: AuditView }) {
   const { icon: Icon, label } = TOPICS[topic];
   return (
@@ -94,7 +97,11 @@ function Entry({ entry: { topic, actor_name, detail, target, at } }: { entry: Au
       <p className="wrap-anywhere min-w-0 flex-1">
         <strong>{actor_name}</strong> {detail}{" "}
         {topic === "decisions" && target && (
-          <Link href={`/runs/${target}`} prefetch={false} className="whitespace-nowrap text-accent underline">
+          <Link
+            href={`/runs/${runOf(target)}`}
+            prefetch={false}
+            className="whitespace-nowrap text-accent underline"
+          >
             Open the run
           </Link>
         )}

@@ -44,7 +44,6 @@ export function OrderedList({ label, options, chosen, readOnly, onChange }: Prop
               title={<span className={used ? "" : "text-muted"}>{name}</span>}
               note={note}
             >
-              {action}
               {!readOnly && used && ids.length > 1 && (
                 <>
                   <IconButton
@@ -63,6 +62,7 @@ export function OrderedList({ label, options, chosen, readOnly, onChange }: Prop
                   />
                 </>
               )}
+              {action}
               {!readOnly && (
                 <Button
                   variant="ghost"

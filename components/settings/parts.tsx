@@ -23,7 +23,7 @@ export function Row({ lead, title, note, children }: RowProps) {
         <div className="flex flex-wrap items-center gap-x-2 font-medium">{title}</div>
         {note && <div className="text-muted text-xs">{note}</div>}
       </div>
-      <div className="flex items-center gap-1">{children}</div>
+      <div className="ml-auto flex items-center gap-1">{children}</div>
     </li>
   );
 }

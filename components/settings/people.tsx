@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { UserMinus } from "lucide-react";
+import { ChevronDown, UserMinus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
@@ -51,11 +51,12 @@ function Member({ project, member }: MemberProps) {
       {project.role === "admin" ? (
         <>
           <Button
-            className="w-24"
+            className="w-26 justify-between px-2.5"
             aria-label={`${role}: change the role of ${member.name}`}
             onClick={() => setOpen("role")}
           >
             {role}
+            <ChevronDown aria-hidden className="size-3.5 text-muted" />
           </Button>
           <IconButton icon={UserMinus} label={`Remove ${member.name}`} onClick={() => setOpen("remove")} />
         </>

@@ -31,7 +31,7 @@ export const PROJECT_TABS: ProjectTab[] = [
     id: "reviewers",
     label: "Reviewers",
     icon: Bot,
-    lead: "The models that review this project's work. The first of another family than the author's is asked; if it fails, the next.",
+    lead: "The models that review this project's work. The first that is not of the author's family is asked, and the next if it fails.",
     Content: Reviewers,
   },
   {
