@@ -76,7 +76,7 @@ function attemptOf(caller: Caller, key: string, path: string, input: unknown): C
   const digest = (...parts: unknown[]) => createHash("sha256").update(canonicalJson(parts)).digest();
   const credential = caller.kind === "token" ? [caller.id, caller.run_id, caller.trace] : caller.id;
   // How long a retry waits is not part of what it asks for.
-  const request = isJsonObject(input) ? { ...input, wait: undefined } : input;
+  const request = isJsonObject(input) ? { ...input, wait: undefined, until: undefined } : input;
   return { id: digest(credential, key), request_hash: digest(path, request) };
 }
 

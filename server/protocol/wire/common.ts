@@ -10,6 +10,11 @@ export const Wait = z
   .optional()
   .describe("Seconds to hold the answer until it is the agent's turn or the work has ended.");
 
+export const Until = z
+  .enum(["turn", "verdict"])
+  .optional()
+  .describe("With `verdict`, a wait also ends once the run needs a person.");
+
 export const PageInput = z.strictObject({
   cursor: z.string().max(300).nullish(),
   limit: z.int().min(1).max(LIMITS.pageSize).default(50),

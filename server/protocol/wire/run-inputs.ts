@@ -3,7 +3,7 @@ import { Label, Note, RootTaskAnchor, Text } from "@/server/protocol/fields";
 import { DecisionKind, RunStatus, Scope, WaitingOn } from "@/server/protocol/run/records";
 import { RoundCap } from "@/server/protocol/settings";
 import { isJsonObject, type Plan } from "@/server/protocol/text";
-import { Id, PageInput, Wait } from "./common";
+import { Id, PageInput, Until, Wait } from "./common";
 
 function isFilledPlan(plan: unknown): boolean {
   if (typeof plan === "string") return /[^\s\p{Cc}\p{Cf}]/u.test(plan);
@@ -35,6 +35,7 @@ const submission = {
   attachments: z.array(Attachment).max(200).nullish().describe("Files that the plan cites."),
   rebuttals: z.array(Rebuttal).max(200).nullish().describe("Answers to findings that you did not act on."),
   wait: Wait,
+  until: Until,
 };
 
 export const CreateRunInput = z.strictObject({
@@ -52,7 +53,7 @@ export const CreateRunInput = z.strictObject({
 });
 export type CreateRunInput = z.infer<typeof CreateRunInput>;
 
-export const GetRunInput = z.strictObject({ id: Id, wait: Wait });
+export const GetRunInput = z.strictObject({ id: Id, wait: Wait, until: Until });
 
 export const SubmitPlanInput = z.strictObject({ id: Id, plan: PlanField, ...submission });
 export type SubmitPlanInput = z.infer<typeof SubmitPlanInput>;

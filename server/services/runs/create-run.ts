@@ -67,5 +67,5 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
     command,
     attempt: ctx.attempt,
   });
-  return answerWithRun(ctx, stored, input.wait);
+  return answerWithRun(ctx, stored, input);
 }

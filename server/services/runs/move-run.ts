@@ -14,10 +14,10 @@ import { document } from "@/server/services/size";
 import { includeLiveBelow } from "@/server/services/traces/move-trace";
 import { escalationChain, type Project } from "@/server/store/access";
 import { draftOf, submissionOf } from "./draft";
-import { answerWithRun } from "./view-run";
+import { answerWithRun, type Patience } from "./view-run";
 
-async function move(ctx: Ctx, { id, wait }: { id: string; wait?: number }, command: Work["command"]) {
-  return answerWithRun(ctx, await execute(ctx.app, { ...callerOnRun(ctx, id), command }), wait);
+async function move(ctx: Ctx, { id, ...patience }: { id: string } & Patience, command: Work["command"]) {
+  return answerWithRun(ctx, await execute(ctx.app, { ...callerOnRun(ctx, id), command }), patience);
 }
 
 export function submitPlan(ctx: Ctx, input: SubmitPlanInput) {
@@ -60,7 +60,7 @@ export async function decideRun(ctx: Ctx<Person>, input: DecideInput) {
     return stored;
   };
   const loading = input.decision === "reject" ? { guess: undefined, load: loadWithTree } : {};
-  return answerWithRun(ctx, await execute(ctx.app, { ...work, ...loading, command }), input.wait);
+  return answerWithRun(ctx, await execute(ctx.app, { ...work, ...loading, command }), input);
 }
 
 /** The person named, else the one after the caller in the chain, else its first. */

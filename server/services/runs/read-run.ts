@@ -8,7 +8,7 @@ import { type App, admitToRun, type Ctx, notFound } from "@/server/services/cont
 import { requireRun } from "@/server/services/execute";
 import { numberCursor, toPage } from "@/server/services/page";
 import * as store from "@/server/store/runs";
-import { answerWithRun } from "./view-run";
+import { answerWithRun, type Patience } from "./view-run";
 
 export async function openRun(ctx: Ctx, id: string): Promise<store.Stored> {
   const stored = await requireRun(ctx.app, id);
@@ -16,8 +16,8 @@ export async function openRun(ctx: Ctx, id: string): Promise<store.Stored> {
   return stored;
 }
 
-export async function getRun(ctx: Ctx, { id, wait }: { id: string; wait?: number }) {
-  return answerWithRun(ctx, await openRun(ctx, id), wait);
+export async function getRun(ctx: Ctx, { id, ...patience }: { id: string } & Patience) {
+  return answerWithRun(ctx, await openRun(ctx, id), patience);
 }
 
 export async function readRevision(app: App, runId: string, revision: Revision): Promise<RevisionView> {

@@ -50,13 +50,16 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
   };
 }
 
+export type Patience = { wait?: number; until?: "turn" | "verdict" };
+
 /** How every call on a run answers: after the `wait` that it asked for, noting what an agent has been shown. */
-export async function answerWithRun(ctx: Ctx, first: Stored, seconds: number | undefined): Promise<RunView> {
+export async function answerWithRun(ctx: Ctx, first: Stored, { wait, until }: Patience): Promise<RunView> {
   const { app, caller, signal } = ctx;
   const { id } = first.state.run;
   const stored = await waitUntil(ctx, first, {
-    seconds,
-    ready: ({ state }) => ["agent", "nobody"].includes(waitingOn(state.run)),
+    seconds: wait,
+    ready: ({ state }) =>
+      !(until === "verdict" ? ["model"] : ["model", "person"]).includes(waitingOn(state.run)),
     reload: async (sequence) => {
       const recent = app.recentRuns.get(id);
       return recent && recent.state.run.sequence >= sequence ? recent : requireRun(app, id);
