@@ -2,6 +2,7 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hand } from "lucide-react";
+import { useEventListener } from "usehooks-ts";
 import { Doorway } from "@/components/account/doorway";
 import { messageOf } from "@/components/api/errors";
 import { IMMUTABLE, trpcClient } from "@/components/api/trpc";
@@ -13,6 +14,8 @@ const link = () => ({ token: location.hash.slice(1) });
 
 /** Where an alarm's signed link leads. Only the click acknowledges, so a link preview cannot. */
 export function Acknowledge() {
+  // Another alarm's link, opened in this tab, differs only after the # and so loads nothing.
+  useEventListener("hashchange", () => location.reload());
   const read = useQuery({
     queryKey: [["alarm-link"]],
     queryFn: () => trpcClient.inbox.readLink.mutate(link()),

@@ -104,6 +104,7 @@ test("bad channels, and anyone but the project's admins, are refused", async () 
     "secret",
   ]);
   const { id } = (await add("slack", receivers.url)).body;
+  expect((await add("slack", receivers.url)).body.issues).toMatchObject([{ path: ["name"] }]);
   expect((await (await addMember(server, "Ana", "reviewer")).send("GET", path)).status).toBe(403);
   const other = await server.admin.post("/projects", { name: "Other" });
   for (const verb of ["test", "remove"]) {

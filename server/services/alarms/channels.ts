@@ -11,7 +11,7 @@ export type Address = Pick<Target, "url" | "secret" | "from">;
 /** `address` is null where the server's secret has changed since the channel was added. */
 export type Channel = ChannelView & { address: Address | null };
 
-function fromEnvironment({ env }: App): Channel[] {
+export function fromEnvironment({ env }: App): Channel[] {
   const channel = (
     kind: ChannelKind,
     url: string | undefined,

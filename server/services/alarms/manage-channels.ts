@@ -4,9 +4,10 @@ import { isUuid } from "@/server/protocol/ids";
 import { badField, Refusal } from "@/server/protocol/refusal";
 import type { AddChannelInput, ChannelInput, ChannelTest } from "@/server/protocol/wire/channels";
 import { type App, admitToProject, type Ctx, notFound, type Person } from "@/server/services/context";
-import { once } from "@/server/services/once";
-import type { Channel as ChannelRow, Prisma } from "@/server/store/generated/client";
-import { type Address, channelsOf, sendOn } from "./channels";
+import { changeProject } from "@/server/services/team/change-project";
+import type { Deed } from "@/server/store/audit-log";
+import type { Channel as ChannelRow } from "@/server/store/generated/client";
+import { type Address, channelsOf, fromEnvironment, sendOn } from "./channels";
 import { seal } from "./sealed";
 
 const MOST_CHANNELS = 20;
@@ -43,57 +44,41 @@ function checkedAddress({ env }: App, { kind, secret, from, ...input }: AddChann
   return { url: url.href, secret, from };
 }
 
-function audit(tx: Prisma.TransactionClient, by: Person, verb: "added" | "removed", channel: ChannelRow) {
-  const { id: target, project_id, kind, name, host } = channel;
-  const entry = {
-    action: `channel_${verb}`,
-    detail: `${verb} the ${kind} channel ${name} (${host})`,
-    target,
-  };
-  return tx.auditEntry.create({
-    data: { ...entry, id: uuid(), at: new Date(), project_id, actor_id: by.id, actor_name: by.name },
-  });
+function deed(verb: "added" | "removed", { id, kind, name, host }: ChannelRow): Deed {
+  return { action: `channel_${verb}`, target: id, detail: `${verb} the ${kind} channel ${name} (${host})` };
 }
 
-export async function addChannel(ctx: Ctx<Person>, input: AddChannelInput): Promise<{ id: string }> {
-  const { app, caller } = ctx;
+export function addChannel(ctx: Ctx<Person>, input: AddChannelInput): Promise<{ id: string }> {
+  const { app } = ctx;
   const { project_id, kind, name } = input;
-  admitToProject(ctx, project_id);
-  const address = checkedAddress(app, input);
-  const added = await once(ctx, async (tx) => {
-    if ((await tx.channel.count({ where: { project_id } })) >= MOST_CHANNELS) {
+  return changeProject(ctx, project_id, async (tx, audit) => {
+    const address = checkedAddress(app, input);
+    const others = await tx.channel.findMany({ where: { project_id } });
+    if (others.length >= MOST_CHANNELS) {
       throw new Refusal("not_allowed", `A project has at most ${MOST_CHANNELS} channels. Remove one first.`);
+    }
+    // Deliveries are told apart by their channel's name.
+    if ([...fromEnvironment(app), ...others].some((other) => other.name === name)) {
+      throw badField(["name"], "Another channel has this name.");
     }
     const id = uuid();
     const sealed = seal(app.secret, id, JSON.stringify(address));
     const data = { id, project_id, kind, name, host: new URL(address.url).host, sealed };
-    await audit(tx, caller, "added", await tx.channel.create({ data }));
+    await audit(deed("added", await tx.channel.create({ data })));
     return { id };
   });
-  app.changes.signal("access");
-  return added;
 }
 
-export async function removeChannel(
-  ctx: Ctx<Person>,
-  { project_id, id }: ChannelInput,
-): Promise<{ id: string }> {
-  admitToProject(ctx, project_id);
-  if (
-    (await channelsOf(ctx.app, project_id)).some(
-      (channel) => channel.id === id && channel.source === "environment",
-    )
-  ) {
-    throw new Refusal("not_allowed", "This channel comes from the server's environment. Ask its operator.");
-  }
-  await once(ctx, async (tx) => {
+export function removeChannel(ctx: Ctx<Person>, { project_id, id }: ChannelInput): Promise<{ id: string }> {
+  return changeProject(ctx, project_id, async (tx, audit) => {
+    if (fromEnvironment(ctx.app).some((channel) => channel.id === id)) {
+      throw new Refusal("not_allowed", "This channel comes from the server's environment. Ask its operator.");
+    }
     const channel = isUuid(id) && (await tx.channel.findUnique({ where: { id, project_id } }));
     if (!channel) throw notFound("channel");
-    await tx.channel.deleteMany({ where: { id } });
-    await audit(tx, ctx.caller, "removed", channel);
+    await audit(deed("removed", await tx.channel.delete({ where: { id } })));
+    return { id };
   });
-  ctx.app.changes.signal("access");
-  return { id };
 }
 
 /** Goes the way that an alarm does. Mail goes to whoever asks. */
