@@ -159,6 +159,64 @@ CREATE TABLE "inbox_items" (
 );
 
 -- CreateTable
+CREATE TABLE "tallies" (
+    "run_id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "sequence" INTEGER NOT NULL,
+    "version" INTEGER NOT NULL,
+    "state" TEXT NOT NULL,
+
+    CONSTRAINT "tallies_pkey" PRIMARY KEY ("run_id")
+);
+
+-- CreateTable
+CREATE TABLE "totals" (
+    "project_id" UUID NOT NULL,
+    "monthly" BOOLEAN NOT NULL,
+    "day" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "reviewer" TEXT NOT NULL,
+    "counts" TEXT NOT NULL,
+
+    CONSTRAINT "totals_pkey" PRIMARY KEY ("project_id","monthly","day","author","reviewer")
+);
+
+-- CreateTable
+CREATE TABLE "recounts" (
+    "project_id" UUID NOT NULL,
+    "day" TEXT NOT NULL,
+    "purges" INTEGER NOT NULL,
+
+    CONSTRAINT "recounts_pkey" PRIMARY KEY ("project_id","day")
+);
+
+-- CreateTable
+CREATE TABLE "prices" (
+    "project_id" UUID NOT NULL,
+    "reviewer" TEXT NOT NULL,
+    "input" DOUBLE PRECISION NOT NULL,
+    "output" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "prices_pkey" PRIMARY KEY ("project_id","reviewer")
+);
+
+-- CreateTable
+CREATE TABLE "spot_checks" (
+    "id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "run_id" UUID NOT NULL,
+    "round_index" INTEGER NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "reviewer" TEXT NOT NULL,
+    "verdict" TEXT NOT NULL,
+    "answer" TEXT,
+    "answered_by" TEXT,
+    "answered_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "spot_checks_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "runs" (
     "id" UUID NOT NULL,
     "project_id" UUID NOT NULL,
@@ -339,6 +397,12 @@ CREATE INDEX "inbox_items_run_id_idx" ON "inbox_items"("run_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "inbox_items_group_key_key" ON "inbox_items"("group_key") WHERE ((closed_at IS NULL) AND (alarm_id = id));
+
+-- CreateIndex
+CREATE INDEX "spot_checks_project_id_id_idx" ON "spot_checks"("project_id", "id") WHERE (answer IS NULL);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "spot_checks_run_id_round_index_key" ON "spot_checks"("run_id", "round_index");
 
 -- CreateIndex
 CREATE INDEX "runs_project_id_id_idx" ON "runs"("project_id", "id");
