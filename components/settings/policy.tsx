@@ -53,6 +53,12 @@ export function PolicyAndConventions({ project }: InProject) {
             label="Depth to which people review sub-tasks"
             hint="0 leaves every result to the agent that delegated it. 1 brings the root's own sub-tasks to a person."
           />
+          <NumberSetting
+            draft={draft}
+            name="spot_check_percent"
+            label="Percent of verdicts to spot-check"
+            hint="A person reviews these again without seeing the model's verdict. They hold nothing up."
+          />
         </>
       )}
     </SettingsForm>

@@ -97,14 +97,15 @@ type NumberProps = { draft: Draft; name: NumberName; label: string; hint: string
 /** Its range is the schema's own. Only a setting with a placeholder may be left empty. */
 export function NumberSetting({ draft, name, label, hint, placeholder }: NumberProps) {
   const schema = ProjectSettings.shape[name].unwrap();
-  const { minValue, maxValue } = "unwrap" in schema ? schema.unwrap() : schema;
+  const { minValue, maxValue, isInt } = "unwrap" in schema ? schema.unwrap() : schema;
   return (
     <Field label={label} hint={hint} error={fieldError(draft.error, name)}>
       {(control) => (
         <Input
           {...control}
           type="number"
-          inputMode="numeric"
+          inputMode={isInt ? "numeric" : "decimal"}
+          step={isInt ? 1 : "any"}
           min={minValue ?? undefined}
           max={maxValue ?? undefined}
           required={!placeholder}

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { recoveryToken } from "@/local/recovery-token";
 import { refusalOf } from "@/server/api/errors";
 import { OPERATIONS, type Operation } from "@/server/api/operations";
+import { FIGURES } from "@/server/protocol/insights/counts";
 import { REFUSAL_STATUS } from "@/server/protocol/refusal";
 import { identify } from "@/server/services/accounts/identify";
 import { createAuth } from "@/server/services/accounts/sign-in";
@@ -113,6 +114,15 @@ const RULES: Record<string, Row> = {
   "channels.remove": [ADMINS, inProject({ id: MISSING })],
   "channels.test": [ADMINS, inProject({ id: MISSING })],
 
+  "insights.get": [["key", ...MEMBERS], inProject()],
+  "insights.runs": [["key", ...MEMBERS], inProject({ figure: FIGURES[0] })],
+  "insights.decidedPlans": [["key", ...MEMBERS], inProject()],
+  "insights.setPrices": [ADMINS, inProject({ prices: [] })],
+  "insights.checks": [DECIDERS, inProject()],
+  "insights.countChecks": [ANY_PERSON],
+  "insights.check": [DECIDERS, spotCheck],
+  "insights.answerCheck": [DECIDERS, async (target) => ({ ...(await spotCheck(target)), answer: "approve" })],
+
   "system.status": [[...ANY_KEY, ...ANY_PERSON]],
   "system.testReviewers": [[...ANY_KEY, ...DECIDERS, "another project's admin"], () => ({})],
   "live.changes": [ANY_PERSON],
@@ -159,6 +169,20 @@ const tokenFor = async (run: Json, agent = server.agent) =>
 
 async function invitationToThird(email = "new@example.com") {
   return { token: tokenOf((await invite(third.admin, email, "viewer", third.id)).link) };
+}
+
+async function spotCheck({ run }: Target) {
+  const data = {
+    id: run,
+    project_id,
+    run_id: run,
+    round_index: 1,
+    revision: 1,
+    reviewer: "A model",
+    verdict: "approve",
+  };
+  await server.app.db.prisma.spotCheck.createMany({ data, skipDuplicates: true });
+  return { id: run };
 }
 
 async function alarmLink() {
