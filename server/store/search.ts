@@ -36,27 +36,13 @@ export async function findRuns(db: Database, rare: string[], words: string[]): P
   return rows.map(({ run_id }) => run_id);
 }
 
-const ENTRY =
-  "LEFT JOIN LATERAL (SELECT sequence, revision FROM search_entries WHERE run_id = runs.id LIMIT 1) AS entry ON true";
-const IS_STALE = "entry.sequence IS DISTINCT FROM runs.sequence";
-
 export function loadStaleRuns(db: Database, ids: string[]): Promise<StaleRun[]> {
   return db.query<StaleRun>({
-    text: `SELECT head, plan, entry.revision AS indexed_revision FROM runs ${ENTRY}
-      WHERE id = ANY($1::uuid[]) AND ${IS_STALE}`,
+    text: `SELECT head, plan, entry.revision AS indexed_revision FROM runs
+      LEFT JOIN LATERAL (SELECT sequence, revision FROM search_entries WHERE run_id = runs.id LIMIT 1) AS entry ON true
+      WHERE id = ANY($1::uuid[]) AND entry.sequence IS DISTINCT FROM runs.sequence`,
     values: [ids],
   });
-}
-
-/** Compares `limit` runs before the one named with their entries. `last` is null once the oldest has been seen. */
-export async function checkEntries(db: Database, before: string | null, limit: number) {
-  const [{ last = null, stale = [] } = {}] = await db.query<{ last: string | null; stale: string[] }>({
-    text: `SELECT CASE WHEN count(*) = $2::int THEN min(id::text) END AS last,
-        coalesce(array_agg(id::text ORDER BY id) FILTER (WHERE ${IS_STALE}), '{}') AS stale
-      FROM (SELECT id, sequence FROM runs WHERE $1::uuid IS NULL OR id < $1 ORDER BY id DESC LIMIT $2::int) AS runs ${ENTRY}`,
-    values: [before, limit],
-  });
-  return { last, stale };
 }
 
 /** The lock keeps the words of a run that is being purged from outliving it; the guards keep the newest. */
