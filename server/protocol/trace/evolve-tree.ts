@@ -151,7 +151,7 @@ function changesFrom(trace: Trace, event: Happened): Partial<Trace> {
       // A validated report stays in view, for its issues. One still under validation is withdrawn.
       return { ...(trace.status === "validating" ? withoutReport(trace) : {}), ...nextAttempt(trace) };
     case "trace_stopped":
-      return NOTHING_PENDING;
+      return { ...NOTHING_PENDING, stopped_attempt: trace.attempt };
     case "trace_granted":
       return {
         extra: { ...trace.extra, [event.bound]: (trace.extra[event.bound] ?? 0) + event.by },

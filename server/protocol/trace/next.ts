@@ -27,6 +27,10 @@ function actionCount({ children, replans }: Trace): number {
   return (children.owed ?? 0) + (replans.some(({ ready }) => ready) ? 1 : 0);
 }
 
+function wasStopped({ status, attempt, stopped_attempt }: Trace): boolean {
+  return status === "awaiting_review" && stopped_attempt === attempt;
+}
+
 /** Whether a `wait` on the trace is over. An orchestrator also acts as its parent, so a pending review is its turn. */
 export function isAgentsTurn(
   state: State,
@@ -38,7 +42,7 @@ export function isAgentsTurn(
   if (hasEnded(run) || !(isOpen(trace) || trace.status === "revision_requested")) return true;
   if (run.parked) return false;
   if (run.phase !== "build") return trace.number === ROOT && waitingOn(run) === "agent";
-  if (trace.status !== "running") return orchestrator && waitsOn(trace) === "parent";
+  if (trace.status !== "running") return orchestrator ? waitsOn(trace) === "parent" : wasStopped(trace);
   return reviewsForAgent(trace, settings) + actionCount(trace) > 0 || openCount(trace.children) === 0;
 }
 
@@ -55,6 +59,8 @@ export function nextForTrace(state: State, trace: Trace, settings: ProjectSettin
     case "validating":
       return `Wait: ${trace.attention ? "a person has been asked to validate" : "a model is validating"} the report.`;
     case "awaiting_review":
+      if (wasStopped(trace))
+        return "Stop working: this trace was stopped, and what follows is for its review.";
       return `Wait: ${trace.attention ? "a person" : "the parent"} has yet to review the report.`;
     case "revision_requested":
       return "Wait: the report was sent back, and the parent has yet to resume this trace.";

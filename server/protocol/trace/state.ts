@@ -57,6 +57,7 @@ export type Work = {
   brief_history: { version: number; body: BodyRef; effective_at_sequence: number }[];
   given_refs: string[];
   corrections: number;
+  stopped_attempt: number | null;
   report: Report | null;
   report_history: Report[];
   /** The sequence of the validation request whose answer still counts. */
@@ -109,6 +110,7 @@ export const NEW_WORK: Work = {
   brief_history: [],
   given_refs: [],
   corrections: 0,
+  stopped_attempt: null,
   report: null,
   report_history: [],
   ticket: null,
