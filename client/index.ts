@@ -1,7 +1,9 @@
 import { gateCalls } from "./gate";
 import { runCalls } from "./runs";
 import { serverCalls } from "./server";
+import { traceCalls } from "./traces";
 import { type ClientOptions, createTransport } from "./transport";
+import { workCalls } from "./work";
 
 export type { Finding } from "@/server/protocol/run/records";
 export type { Plan } from "@/server/protocol/text";
@@ -10,13 +12,23 @@ export { CountersignError, type ErrorCode, hasCode } from "./error";
 export type { GateInput, GateResult, WaitOptions } from "./gate";
 export { hasEnded, type Outcome, outcomeOf, revisionOf } from "./outcome";
 export type { ReviewerTest, ServerStatus } from "./server";
+export type { Brief, Child, NewChild, Report, Ruling, Trace } from "./traces";
 export type { CallOptions, ClientOptions } from "./transport";
+export type { Work, WorkOptions } from "./work";
 
 /** Each group of calls is a file that takes the transport; a new group is one more line here. */
 export function createClient(options: ClientOptions = {}) {
   const transport = createTransport(options);
   const runs = runCalls(transport);
-  return { connection: transport.connection, ...serverCalls(transport), ...runs, ...gateCalls(runs) };
+  const traces = traceCalls(transport);
+  return {
+    connection: transport.connection,
+    ...serverCalls(transport),
+    ...runs,
+    ...gateCalls(runs),
+    ...traces,
+    ...workCalls(traces, (key) => traceCalls(createTransport({ ...options, key }))),
+  };
 }
 
 export type Client = ReturnType<typeof createClient>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import { VERSION } from "@/local/package-root";
+import { LIMITS } from "@/server/protocol/limits";
 import { REFUSAL_STATUS } from "@/server/protocol/refusal";
 import { REST_OPERATIONS, type RestOperation } from "./operations";
 
@@ -18,6 +19,15 @@ const IdempotencyHeader = z.object({
   "Idempotency-Key": z.string().optional().describe("A retry with the same key has no second effect."),
 });
 
+const DESCRIPTION = `Agents send \`Authorization: Bearer\` with a project's key or a trace's token. People send their session cookie.
+
+- **Waiting.** \`wait\` holds an answer for up to ${LIMITS.waitSeconds} seconds, until it is the agent's turn or the work has ended. An answer's \`next\` says what to do now.
+- **Retrying.** Every POST takes an \`Idempotency-Key\`. A retry has no second effect, and answers with the present state.
+- **After a crash.** The same \`external_id\` finds the same run, or the same child of a trace.
+- **Errors** are \`{code, message, issues}\`, and the message says what to do next. Unknown fields are refused.`;
+
+const REFUSED = Object.entries(REFUSAL_STATUS).map(([code, status]) => `${status} \`${code}\``);
+
 const json = (schema: z.ZodType) => ({ "application/json": { schema } });
 
 function describe({ name, method, params, input, output, meta }: RestOperation): ZodOpenApiOperationObject {
@@ -32,10 +42,13 @@ function describe({ name, method, params, input, output, meta }: RestOperation):
     security: callers.map((caller) => ({ [caller]: [] })),
     ...(method === "GET"
       ? { requestParams: { path, query: rest } }
-      : { requestParams: { path, header: IdempotencyHeader }, requestBody: { content: json(rest) } }),
+      : {
+          requestParams: { path, header: IdempotencyHeader },
+          requestBody: { required: !rest.safeParse({}).success, content: json(rest) },
+        }),
     responses: {
       200: { description: "Done", content: json(output ?? z.unknown()) },
-      default: { description: "Refused", content: json(ErrorBody) },
+      default: { description: `Refused: ${REFUSED.join(", ")}.`, content: json(ErrorBody) },
     },
   };
 }
@@ -50,7 +63,7 @@ export function openApiDocument(url: string) {
   }
   return createDocument({
     openapi: "3.1.0",
-    info: { title: "Countersign", version: VERSION },
+    info: { title: "Countersign", version: VERSION, description: DESCRIPTION },
     servers: [{ url: `${url}/api/v1` }],
     paths,
     components: {

@@ -66,7 +66,7 @@ export async function serveMcp(
   signal: AbortSignal,
 ): Promise<void> {
   const { caller } = ctx;
-  if (!caller || caller.kind === "person") {
+  if (caller?.kind !== "key" && caller?.kind !== "token") {
     throw new Refusal(
       "unauthorized",
       "Send an agent's key or a trace's token as `Authorization: Bearer KEY`.",

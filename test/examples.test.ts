@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "@/local/package-root";
+import { judge, startJudgedServer } from "./api/mcp-fixture";
+import { riskyPlan, type Sandbox, safePlan, sandbox } from "./command";
+import { freshDatabase, type TestDatabase } from "./databases";
+import { KEY } from "./server";
+
+let site: Awaited<ReturnType<typeof startJudgedServer>>;
+let checkpoints: TestDatabase;
+let box: Sandbox;
+beforeAll(async () => {
+  [site, checkpoints] = [await startJudgedServer(), await freshDatabase("server")];
+  const CHECKPOINT_URL = checkpoints.variables.DATABASE_URL;
+  box = sandbox({ COUNTERSIGN_URL: site.server.url, COUNTERSIGN_KEY: KEY, CHECKPOINT_URL });
+});
+afterAll(async () => {
+  await Promise.all([site.stop(), checkpoints.remove()]);
+  box.remove();
+});
+
+function example(file: string, words: string[], variables = {}) {
+  const [program, ...flags] = file.endsWith(".py") ? ["python3", "-u"] : [process.execPath];
+  return execa(program, [...flags, join(PACKAGE_ROOT, "examples", file), ...words], {
+    cwd: box.home,
+    env: { ...box.env, ...variables },
+    extendEnv: false,
+    reject: false,
+    timeout: 50_000,
+  });
+}
+
+const FILES = ["one.txt", "two.txt", "three.txt"];
+const SUPERVISORS = ["langgraph/supervisor.js", "python/supervisor.py"];
+
+test.each(SUPERVISORS)("%s is killed midway, and resumes with nothing doubled", async (file) => {
+  const { models, server } = site;
+  for (const name of FILES) box.write(name, name);
+  const asked = models.calls.length;
+  let release: () => void;
+  const killed = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  models.script(async (call) => {
+    if (call.prompt.includes("Read all of three.txt")) await killed;
+    return judge(call);
+  });
+  const findRun = async () => (await server.agent.get(`/runs?external_id=${file}`)).items;
+  const statuses = async () => {
+    const [run] = await findRun();
+    return (
+      run && (await server.agent.get(`/runs/${run.id}/traces`)).items.map(({ status }) => status).toSorted()
+    );
+  };
+
+  const first = example(file, [file, ...FILES]);
+  await expect.poll(statuses, { timeout: 40_000 }).toEqual(["accepted", "accepted", "running", "validating"]);
+  first.kill("SIGKILL");
+  expect((await first).signal).toBe("SIGKILL");
+  release();
+  const second = await example(file, [file, ...FILES]);
+  expect(second, second.stderr).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^accepted: \S+$/),
+  });
+
+  expect((await first).stdout.split("\n").toSorted()).toEqual(
+    FILES.map((name) => `working on ${name}`).toSorted(),
+  );
+  const runs = await findRun();
+  expect(runs).toMatchObject([{ status: "completed", revision: 1, rounds_spent: 1, trace_count: 4 }]);
+  const { reviews, task_report } = await server.agent.get(`/traces/${runs[0].root_trace_id}/protocol`);
+  expect(reviews).toHaveLength(3);
+  expect(task_report.evidence.map(({ sha256 }) => sha256).toSorted()).toEqual(
+    FILES.map((name) => createHash("sha256").update(name).digest("hex")).toSorted(),
+  );
+  // One plan review, three children's validations and the root's.
+  expect(models.calls.length - asked).toBe(5);
+});
+
+test.each(SUPERVISORS)("%s starts no worker on a refused plan", async (file) => {
+  const { exitCode, stdout, stderr } = await example(file, [`refused ${file}`, "a risky step"]);
+  expect([exitCode, stdout]).toEqual([1, ""]);
+  expect(stderr).toContain("The plan is not approved. Submit a changed plan");
+});
+
+test("the pull-request check passes only the approved text", async () => {
+  const check = (plan: string, name: string, seconds = "30", variables = {}) =>
+    example("pull-request/check-plan.js", [box.write("PLAN.md", plan), name, seconds], variables);
+  expect(await check(riskyPlan("Shop"), "shop#1")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("No way back"),
+  });
+  // Pushes that leave the plan alone are no repeats, which would park the run.
+  for (const _push of [1, 2]) expect((await check(riskyPlan("Shop"), "shop#1")).exitCode).toBe(1);
+  expect((await check(safePlan("Shop"), "shop#1")).exitCode).toBe(0);
+  const { items } = await site.server.agent.get("/runs?external_id=shop%231");
+  expect(items).toMatchObject([{ approved_revision: 2 }]);
+  expect((await check(riskyPlan("Shop", "Slipped in."), "shop#1")).exitCode).toBe(1);
+
+  await site.server.configure({ policy: "person" });
+  expect((await check(safePlan("Till"), "shop#2", "0")).exitCode).toBe(3);
+  const [waiting] = (await site.server.agent.get("/runs?external_id=shop%232")).items;
+  await site.server.decide(waiting, "reject", { reason: "No." });
+  expect((await check(safePlan("Till"), "shop#2")).exitCode).toBe(4);
+  expect((await check(safePlan("Till"), "shop#3", "0", { COUNTERSIGN_KEY: "wrong" })).exitCode).toBe(2);
+});
