@@ -1,10 +1,8 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { Bot, Cog, Cpu, User } from "lucide-react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
+import { ACTOR_ICONS } from "@/components/trace/looks";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-
-const ACTORS = { person: User, agent: Bot, model: Cpu, system: Cog };
 
 /** The run's events, oldest first. */
 export function Activity({ runId }: { runId: string }) {
@@ -19,7 +17,7 @@ export function Activity({ runId }: { runId: string }) {
             {pages
               .flatMap(({ items }) => items)
               .map(({ sequence, actor, summary, created_at }) => {
-                const Icon = ACTORS[actor.kind];
+                const Icon = ACTOR_ICONS[actor.kind];
                 return (
                   <li key={sequence} className="flex gap-3 py-1.5">
                     <span className="min-w-5 text-right font-mono text-muted text-xs leading-5">

@@ -1,3 +1,4 @@
+import { Archive } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { reveal } from "@/components/document/reveal";
@@ -24,6 +25,7 @@ export function RunHeader({
   const title = reveal(run.title);
   const author = authorName(run);
   const attention = run.attention && { ...run.attention, ...reasonLook(run.attention) };
+  const stall = run.stall && { ...run.stall, ...reasonLook({ ...run.stall, reason: "stalled" }) };
   return (
     <div className="flex shrink-0 flex-col gap-1.5 px-4 pt-3 pb-1 md:px-6 md:pt-4">
       <h1 className="wrap-anywhere line-clamp-3 font-medium text-base tracking-tight md:line-clamp-2 md:text-xl">
@@ -66,6 +68,17 @@ export function RunHeader({
           ) : (
             reveal(attention.detail)
           )}
+        </Notice>
+      )}
+      {stall && (
+        <Notice tone={stall.tone} icon={stall.icon} title={stall.label} className="mt-1.5">
+          {reveal(stall.detail)}
+        </Notice>
+      )}
+      {run.imported && (
+        <Notice icon={Archive} title="A read-only copy." className="mt-1.5">
+          It was imported from run <span className="font-mono text-xs">{run.imported.id}</span>, which was{" "}
+          {run.imported.status} when it was exported. It approves nothing and takes no decision.
         </Notice>
       )}
       {children}

@@ -9,8 +9,9 @@ import { announceDecision } from "@/components/plan/announce";
 import { Workbench } from "@/components/plan/workbench";
 import { useCommands } from "@/components/shell/commands";
 import { PageTitle } from "@/components/shell/page-title";
+import { withTreeTabs } from "@/components/tree/tree-tabs";
 import { buttonStyle } from "@/components/ui/button";
-import { CopyButton } from "@/components/ui/copy";
+import { RunActions } from "./run-actions";
 import { RunHeader } from "./run-header";
 import { Stages } from "./stages";
 
@@ -24,17 +25,16 @@ export function RunPage() {
       <PageTitle>{title ?? "Run"}</PageTitle>
       <Workbench
         runId={id}
+        tabs={withTreeTabs}
         onDecided={(result) => announceDecision(result)}
         header={(run) => (
           <>
-            <div className="flex min-h-10 shrink-0 items-center gap-3 border-b pr-4 pl-2 md:px-4">
+            <div className="flex min-h-10 shrink-0 items-center gap-3 border-b px-2 md:px-4">
               <Link href="/runs" className={buttonStyle({ variant: "ghost", className: "h-7 px-2" })}>
                 <ArrowLeft aria-hidden className="size-3.5" /> Runs
               </Link>
               <Stages run={run} />
-              <span className="ml-auto flex items-center gap-1 font-mono text-muted text-xs max-lg:hidden">
-                {run.id} <CopyButton label="Copy the run's id" text={run.id} />
-              </span>
+              <RunActions run={run} />
             </div>
             <RunHeader run={run} />
           </>

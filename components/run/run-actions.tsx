@@ -1,0 +1,30 @@
+import { Copy, Ellipsis, Link } from "lucide-react";
+import { useCopyToClipboard } from "usehooks-ts";
+import { PurgeRun } from "@/components/settings/purge-run";
+import { IconButton } from "@/components/ui/button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { toast } from "@/components/ui/toast";
+import type { RunView } from "@/server/protocol/wire/run-views";
+
+/** What can be done with the run as a record. A control that opens a dialog sits beside the menu, which unmounts. */
+export function RunActions({ run }: { run: RunView }) {
+  const [, write] = useCopyToClipboard();
+  const copy = async (text: string) =>
+    (await write(text))
+      ? toast.success("Copied")
+      : toast.error("The browser refused to copy.", { description: text });
+  return (
+    <div className="ml-auto flex shrink-0 items-center">
+      <span className="mr-2 select-all font-mono text-muted text-xs max-xl:hidden">{run.id}</span>
+      <PurgeRun run={run} />
+      <Menu trigger={<IconButton icon={Ellipsis} label="More for this run" />}>
+        <MenuItem icon={Link} onSelect={() => copy(location.href)}>
+          Copy a link to this view
+        </MenuItem>
+        <MenuItem icon={Copy} onSelect={() => copy(run.id)}>
+          Copy the run's id
+        </MenuItem>
+      </Menu>
+    </div>
+  );
+}

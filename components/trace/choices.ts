@@ -1,0 +1,84 @@
+import { EFFECTS } from "@/server/protocol/trace/decisions";
+import { ReviewDecision } from "@/server/protocol/trace/objects";
+import type { ValidationOutcome } from "@/server/protocol/trace/records";
+import type { TraceView } from "@/server/protocol/wire/trace-views";
+
+/** A person's word on a report: how it validates, and what becomes of it. No decision leaves that to the parent. */
+export type Choice = { outcome: ValidationOutcome; decision: ReviewDecision | null };
+
+type Reported = Pick<
+  TraceView,
+  "status" | "validation" | "parent_trace_id" | "allowed_decisions" | "task_report"
+>;
+
+/** The validation that stands. A report that is being validated has none yet. */
+export function standingOutcome({ status, validation }: Reported): ValidationOutcome | null {
+  return status === "awaiting_review" ? validation : null;
+}
+
+export function hasOpenReport({ status }: Reported): boolean {
+  return status === "validating" || status === "awaiting_review";
+}
+
+/** The decisions that the report allows once it validates as `outcome`. */
+export function decisionsAfter(trace: Reported, outcome: ValidationOutcome): ReviewDecision[] {
+  if (trace.parent_trace_id === null) return [];
+  if (outcome === standingOutcome(trace)) return trace.allowed_decisions;
+  const suggests = !!trace.task_report?.next_step_suggestion.suggested_next_task;
+  return ReviewDecision.options.filter((decision) => {
+    const { needs } = EFFECTS[decision];
+    return needs === "nothing" || (outcome === "passed" && (needs === "a pass" || suggests));
+  });
+}
+
+export function overrules(trace: Reported, { outcome }: Choice): boolean {
+  return ![null, outcome].includes(standingOutcome(trace));
+}
+
+export function wordsFor(trace: Reported, choice: Choice): { label: string; effect: string } {
+  const { outcome, decision } = choice;
+  const passes = outcome === "passed";
+  if (trace.parent_trace_id === null)
+    return passes
+      ? { label: "Pass the result", effect: "The result counts as meeting the goal, and the run completes." }
+      : {
+          label: "Fail the result",
+          effect: "The result does not meet the goal. The root agent gets your reason.",
+        };
+  if (decision === null)
+    return {
+      label: overrules(trace, choice) ? "Overrule only" : "Validate only",
+      effect: `The report ${passes ? "passes" : "fails"} validation, and its review is left for later.`,
+    };
+  const { label, effect } = EFFECTS[decision];
+  return overrules(trace, choice)
+    ? { label: `Overrule and ${label.toLowerCase()}`, effect }
+    : { label, effect };
+}
+
+/** What the bar offers, the likeliest first. The dialog can reach every other combination. */
+export function choicesFor(trace: Reported): Choice[] {
+  if (!hasOpenReport(trace)) return [];
+  const standing = standingOutcome(trace);
+  const both = (outcome: ValidationOutcome, ...decisions: (ReviewDecision | null)[]) =>
+    decisions.map((decision) => ({ outcome, decision }));
+  if (trace.parent_trace_id === null)
+    return [...both("passed", null), ...(standing ? [] : both("failed", null))];
+  if (standing === "failed")
+    return [
+      ...both("failed", "REVISE_CHILD"),
+      ...both("passed", "ASCEND"),
+      ...both("failed", "REPLAN_CURRENT", "FAIL"),
+    ];
+  const refusals = both(standing ?? "failed", "REVISE_CHILD", "REPLAN_CURRENT", "FAIL");
+  const accepts = both(
+    "passed",
+    ...decisionsAfter(trace, "passed").filter((each) => EFFECTS[each].status === "accepted"),
+  );
+  return [
+    ...accepts.slice(0, 1),
+    ...refusals,
+    ...accepts.slice(1),
+    ...(standing ? both("failed", null) : both("passed", null)),
+  ];
+}

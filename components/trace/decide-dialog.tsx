@@ -1,0 +1,210 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { trpcClient } from "@/components/api/trpc";
+import { reveal } from "@/components/document/reveal";
+import { Checkbox, Field, Select } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Segmented } from "@/components/ui/tabs";
+import { EFFECTS } from "@/server/protocol/trace/decisions";
+import { type RetryFrom, type Ruling, taskFor } from "@/server/protocol/trace/objects";
+import type { ValidationOutcome } from "@/server/protocol/trace/records";
+import type { RunView } from "@/server/protocol/wire/run-views";
+import type { TraceView } from "@/server/protocol/wire/trace-views";
+import { type BriefDraft, briefOf, contextOf, draftOf } from "./brief-draft";
+import { BriefForm } from "./brief-form";
+import { type Choice, decisionsAfter, overrules, standingOutcome, wordsFor } from "./choices";
+import { useTraceDraft } from "./draft";
+import { RETRY_FROM, STATUSES } from "./looks";
+import { StepDialog } from "./step-dialog";
+
+type Props = {
+  run: RunView;
+  trace: TraceView;
+  opening: Choice;
+  onClose: () => void;
+  onDone: (label: string) => void;
+};
+
+/** One call: a review alone where the validation stands, else the person's validation with the review in it. */
+function record(trace: TraceView, outcome: ValidationOutcome, reason: string, review: Ruling | null) {
+  const { id, attempt, parent_trace_id: parent } = trace;
+  return review && parent && outcome === standingOutcome(trace)
+    ? trpcClient.traces.review.mutate({ ...review, id: parent, child_trace_id: id, attempt })
+    : trpcClient.traces.validate.mutate({ id, attempt, outcome, reason, review });
+}
+
+function whatMoved(seen: TraceView, now: TraceView): string | false {
+  if (now.attempt !== seen.attempt) return `It is now on attempt ${now.attempt}.`;
+  if (now.status === seen.status && now.validation === seen.validation) return false;
+  return now.status === "awaiting_review"
+    ? `${now.task_report_validation?.validated_by.name} ${now.validation} the report. Read that first.`
+    : `It is now ${STATUSES[now.status].label.toLowerCase()}.`;
+}
+
+/** The brief that a decision starts from. */
+function startingBrief(trace: TraceView, { decision }: Choice) {
+  return decision === "REVISE_CHILD"
+    ? trace.task_brief
+    : trace.task_report?.next_step_suggestion.suggested_next_task;
+}
+
+export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Props) {
+  // The decision is about the report that was on screen, whatever arrives meanwhile.
+  const [trace] = useState(live);
+  const [choice, setChoice] = useState(opening);
+  const { outcome, decision } = choice;
+  const parentId = trace.parent_trace_id;
+  const [revised, setRevised] = useTraceDraft<BriefDraft>(run.id, `brief:${trace.id}`);
+  const [added, setAdded] = useTraceDraft<BriefDraft>(run.id, `next:${trace.id}`);
+  const [editing, setEditing] = useState(revised !== null);
+  const [retryFrom, setRetryFrom] = useState(trace.task_report_validation?.retry_from ?? "output");
+  const takes = decision ? taskFor(decision) : "refused";
+  const [stored, save] = takes === "allowed" ? [revised, setRevised] : [added, setAdded];
+  const draft =
+    takes === "needed" || (takes === "allowed" && editing)
+      ? (stored ?? draftOf(startingBrief(trace, choice)))
+      : null;
+
+  const call = useMutation({
+    mutationFn: (reason: string) =>
+      record(
+        trace,
+        outcome,
+        reason,
+        decision && {
+          decision,
+          reason,
+          approved_next_task: draft && briefOf(draft),
+          retry_from: decision === "REPLAN_CURRENT" ? retryFrom : null,
+        },
+      ),
+  });
+  // The choice is made already, so typing starts in the reason, after the dialog has placed its own focus.
+  useEffect(() => {
+    const timer = setTimeout(() =>
+      document.querySelector<HTMLElement>("[role=dialog] [name=reason]")?.focus(),
+    );
+    return () => clearTimeout(timer);
+  }, []);
+
+  const { label, effect } = wordsFor(trace, choice);
+  const withdraws =
+    run.scope === "full" &&
+    parentId === run.root_trace_id &&
+    ["hypothesis", "task_definition"].includes(retryFrom);
+  return (
+    <StepDialog
+      run={run}
+      title={parentId ? "Decide on this report" : label}
+      description={parentId ? `“${reveal(trace.title)}”, attempt ${trace.attempt}` : effect}
+      action={label}
+      danger={decision === "FAIL"}
+      draftOf={trace.id}
+      call={call}
+      disabled={!!draft && !contextOf(draft.context)}
+      overtaken={whatMoved(trace, live)}
+      className={parentId ? "md:max-w-2xl" : undefined}
+      send={(reason) => call.mutateAsync(reason)}
+      onClose={onClose}
+      onDone={() => {
+        setRevised(null);
+        setAdded(null);
+        onDone(label);
+      }}
+    >
+      {parentId && <ChoiceFields trace={trace} choice={choice} onChange={setChoice} />}
+      {decision === "REPLAN_CURRENT" && (
+        <Field
+          label="What went wrong"
+          hint={withdraws && "When the root takes this replan, the plan's approval is withdrawn."}
+        >
+          {(control) => (
+            <Select
+              {...control}
+              value={retryFrom}
+              onChange={(event) => setRetryFrom(event.target.value as RetryFrom)}
+            >
+              {Object.entries(RETRY_FROM).map(([value, words]) => (
+                <option key={value} value={value}>
+                  {words}
+                </option>
+              ))}
+            </Select>
+          )}
+        </Field>
+      )}
+      {takes === "allowed" && (
+        <Checkbox checked={editing} onChange={(event) => setEditing(event.target.checked)}>
+          Change the brief
+        </Checkbox>
+      )}
+      {draft && parentId && (
+        <BriefForm
+          label={takes === "allowed" ? "The revised brief" : "The next brief"}
+          parentId={parentId}
+          draft={draft}
+          onChange={save}
+        />
+      )}
+    </StepDialog>
+  );
+}
+
+type FieldsProps = { trace: TraceView; choice: Choice; onChange: (choice: Choice) => void };
+
+function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
+  const optionsAfter = (outcome: ValidationOutcome) => [
+    ...decisionsAfter(trace, outcome),
+    ...(outcome === standingOutcome(trace) ? [] : [null]),
+  ];
+  const validateAs = (outcome: ValidationOutcome) => {
+    const options = optionsAfter(outcome);
+    onChange({
+      outcome,
+      decision: options.includes(choice.decision) ? choice.decision : (options[0] ?? null),
+    });
+  };
+  return (
+    <>
+      <div className="flex items-center justify-between gap-3">
+        <strong>Does it meet its brief?</strong>
+        <Segmented
+          label="Validation"
+          options={{ passed: "Yes, it passes", failed: "No, it fails" }}
+          value={choice.outcome}
+          onChange={validateAs}
+        />
+      </div>
+      {overrules(trace, choice) && (
+        <Notice tone="warning" title={`You overrule ${trace.task_report_validation?.validated_by.name}.`}>
+          That validation stays on the record beside yours.
+        </Notice>
+      )}
+      <fieldset aria-label="Decision" className="min-w-0 divide-y overflow-hidden rounded-lg border">
+        {optionsAfter(choice.outcome).map((decision) => {
+          const { label, effect } = decision ? EFFECTS[decision] : wordsFor(trace, { ...choice, decision });
+          return (
+            <label
+              key={label}
+              className="flex cursor-pointer gap-2.5 px-3 py-1.5 hover:bg-hover has-checked:bg-accent-soft"
+            >
+              <input
+                type="radio"
+                name="decision"
+                aria-label={label}
+                aria-description={effect}
+                className="mt-0.75 size-3.5 shrink-0 accent-accent-solid"
+                checked={decision === choice.decision}
+                onChange={() => onChange({ ...choice, decision })}
+              />
+              <span>
+                <strong className="block">{label}</strong>
+                <span className="block text-muted text-xs">{effect}</span>
+              </span>
+            </label>
+          );
+        })}
+      </fieldset>
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { ChevronRight } from "lucide-react";
+import { memo, type ReactNode, useMemo, useState } from "react";
+import { SourceView } from "@/components/diff/views";
+import { parseJson } from "@/components/document/json";
+import { Prose } from "@/components/document/prose";
+import { renderNodes } from "@/components/document/render";
+import { Button } from "@/components/ui/button";
+import { cn } from "@/components/ui/cn";
+import type { JsonObject } from "@/server/protocol/text";
+
+const LIST_STEP = 20;
+const LARGEST_INLINE = 20_000;
+
+/** An agent's list may be very long, so it shows a little at a time. */
+export function Some<Item>({
+  of,
+  children,
+}: {
+  of: Item[];
+  children: (item: Item, index: number) => ReactNode;
+}) {
+  const [count, setCount] = useState(LIST_STEP);
+  return (
+    <>
+      {of.slice(0, count).map(children)}
+      {of.length > count && (
+        <li className="list-none p-1">
+          <Button size="sm" variant="ghost" className="text-accent" onClick={() => setCount(count * 5)}>
+            Show more of the {of.length.toLocaleString("en")}
+          </Button>
+        </li>
+      )}
+    </>
+  );
+}
+
+export function Texts({ items, numbered }: { items: string[]; numbered?: boolean }) {
+  return (
+    <ul className={cn("flex flex-col gap-1 pl-4 marker:text-muted", numbered ? "list-decimal" : "list-disc")}>
+      <Some of={items}>
+        {(text, index) => (
+          <li key={index}>
+            <Prose text={text} />
+          </li>
+        )}
+      </Some>
+    </ul>
+  );
+}
+
+/** A free-form object as labelled values; a large one as source, off the page's thread. `id` names it for good. */
+export const Fields = memo(function Fields({ id, value }: { id: string; value: JsonObject }) {
+  const nodes = useMemo(
+    () => JSON.stringify(value).length <= LARGEST_INLINE && renderNodes(parseJson(value)),
+    [value],
+  );
+  return nodes ? (
+    <div className="doc doc-compact min-w-0">{nodes}</div>
+  ) : (
+    <SourceView id={id} content={value} />
+  );
+});
+
+/** Labels beside their content. Empty entries are left out. */
+export function Labelled({ entries }: { entries: Record<string, ReactNode> }) {
+  return (
+    <dl className="grid @lg:grid-cols-[7.5rem_minmax(0,1fr)] gap-x-4 @lg:gap-y-3 gap-y-1">
+      {Object.entries(entries).map(
+        ([label, content]) =>
+          content && (
+            <div key={label} className="contents">
+              <dt className="text-muted">{label}</dt>
+              <dd className="@max-lg:mb-2 min-w-0">{content}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+/** Its content is made only once it is opened. */
+export function Fold({
+  summary,
+  open: opening,
+  children,
+}: {
+  summary: ReactNode;
+  open?: boolean;
+  children: ReactNode;
+}) {
+  const [open, setOpen] = useState(opening);
+  return (
+    <details
+      open={open}
+      className="min-w-0 rounded-lg border"
+      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
+    >
+      <summary className="flex min-h-11 list-none items-center gap-2 rounded-lg bg-panel px-3 py-1 md:min-h-9">
+        <ChevronRight aria-hidden className={cn("size-3.5 shrink-0 text-muted", open && "rotate-90")} />
+        {summary}
+      </summary>
+      {open && <div className="@container flex flex-col gap-4 border-t p-3">{children}</div>}
+    </details>
+  );
+}

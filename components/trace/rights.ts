@@ -1,0 +1,6 @@
+import type { RunView } from "@/server/protocol/wire/run-views";
+
+/** Whether to show the controls that change a tree. The server offers no decision to a viewer, or on an ended run. */
+export function mayDecide(run: RunView): boolean {
+  return run.allowed_decisions.length > 0 && !run.imported;
+}

@@ -1,0 +1,108 @@
+import { Circle, CircleCheck, CircleX, ShieldCheck, ShieldQuestionMark } from "lucide-react";
+import prettyMs from "pretty-ms";
+import { Prose } from "@/components/document/prose";
+import { reveal } from "@/components/document/reveal";
+import { Badge, Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
+import { cn } from "@/components/ui/cn";
+import { Facts } from "@/components/ui/layout";
+import { plural } from "@/server/protocol/text";
+import type { Check, ValidationResult } from "@/server/protocol/trace/records";
+import type { Contract } from "@/server/protocol/trace/validator";
+import { PromptAndReply } from "./exchange";
+import { RETRY_FROM, VALIDATIONS } from "./looks";
+import { Some, Texts } from "./parts";
+
+const MET: StatusLook = { tone: "success", icon: CircleCheck, label: "Met" };
+const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
+const UNCHECKED: StatusLook = { tone: "neutral", icon: Circle, label: "Not checked" };
+const DEPENDENCE = { not_verified: "Independence not verified", same_family: "Same family as the author" };
+
+/** One validation: its outcome, who gave it and why. */
+export function Verdict({
+  traceId,
+  result,
+  overruled,
+}: {
+  traceId: string;
+  result: ValidationResult;
+  overruled?: boolean;
+}) {
+  const { exchange, validated_by: by } = result;
+  const issues = result.issues.filter((issue) => issue !== result.reason);
+  return (
+    <div className="flex flex-col gap-1.5">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <StatusBadge {...VALIDATIONS[result.outcome]} {...(overruled && { tone: "neutral" })} />
+        {overruled && <Badge tone="warning">Overruled</Badge>}
+        {exchange?.independence === "verified" && <Badge icon={ShieldCheck}>Another family</Badge>}
+        {exchange && exchange.independence !== "verified" && (
+          <Badge tone="warning" icon={ShieldQuestionMark}>
+            {DEPENDENCE[exchange.independence]}
+          </Badge>
+        )}
+        {result.unclear && <Badge tone="warning">Unclear reply, counted as a failure</Badge>}
+        <Facts>
+          <span>{exchange ? exchange.model : `By ${reveal(by.name)}`}</span>
+          {exchange && <span>{plural(exchange.tokens.input + exchange.tokens.output, "token")}</span>}
+          {exchange && <span>{prettyMs(exchange.duration_ms)}</span>}
+        </Facts>
+        {exchange && <PromptAndReply traceId={traceId} exchange={exchange} />}
+      </div>
+      <Prose text={result.reason} />
+      {issues.length > 0 && <Texts items={issues} />}
+      {result.retry_from && (
+        <p className="text-muted text-xs">
+          Where it went wrong: {RETRY_FROM[result.retry_from].toLowerCase()}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Each criterion and constraint, beside the evidence of the last validator that went through them. */
+export function Checks({ contract, results }: { contract: Contract; results: ValidationResult[] }) {
+  const checked = results.findLast(({ criteria }) => criteria.length > 0);
+  return (
+    <>
+      <CheckList label="Done when" texts={contract.completion_criteria} checks={checked?.criteria} />
+      <CheckList label="Constraints" texts={contract.constraints} checks={checked?.constraints} />
+    </>
+  );
+}
+
+function CheckList({ label, texts, checks }: { label: string; texts: string[]; checks?: Check[] }) {
+  if (texts.length === 0) return null;
+  const columns = cn("grid gap-x-4 gap-y-1 px-3", checks && "@lg:grid-cols-2");
+  return (
+    <div className="overflow-hidden rounded-lg border">
+      <div aria-hidden className={cn(columns, "border-b bg-panel py-1.5 font-medium text-muted text-xs")}>
+        <span>{label}</span>
+        {checks && <span className="@max-lg:hidden">The validator's evidence</span>}
+      </div>
+      <ol aria-label={label} className="divide-y">
+        <Some of={texts}>
+          {(text, index) => {
+            const check = checks?.[index];
+            return (
+              <li key={index} className={cn(columns, "py-2", check && !check.met && "bg-danger-soft")}>
+                <div className="flex min-w-0 gap-2">
+                  <span className="text-muted tabular-nums">{index + 1}.</span>
+                  <Prose text={text} />
+                </div>
+                {checks && (
+                  <div className="min-w-0 @max-lg:pl-5">
+                    <Status
+                      {...(check ? (check.met ? MET : UNMET) : UNCHECKED)}
+                      className="flex font-medium"
+                    />
+                    {check?.evidence && <Prose text={check.evidence} className="mt-0.5" />}
+                  </div>
+                )}
+              </li>
+            );
+          }}
+        </Some>
+      </ol>
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import { CircleDot, CircleX } from "lucide-react";
+import { STATUSES } from "@/components/trace/looks";
+import { Status } from "@/components/ui/badge";
+import { cn } from "@/components/ui/cn";
+import { type Counts, TraceStatus } from "@/server/protocol/trace/records";
+
+const number = (count = 0) => count.toLocaleString("en");
+
+export function countsText(counts: Counts): string {
+  const parts = TraceStatus.options.flatMap((status) =>
+    counts[status] ? `${number(counts[status])} ${STATUSES[status].label.toLowerCase()}` : [],
+  );
+  if (counts.needs_person) parts.push(`${number(counts.needs_person)} waiting for a person`);
+  return parts.join(", ");
+}
+
+/** Work that was set aside is no longer part of what has to be done. */
+function standing({ total = 0, abandoned = 0, superseded = 0 }: Counts): number {
+  return total - abandoned - superseded;
+}
+
+export function Progress({ counts, className }: { counts: Counts; className?: string }) {
+  const share = (count = 0) => ({ width: `${(100 * count) / (standing(counts) || 1)}%` });
+  return (
+    <span
+      aria-hidden
+      className={cn("flex h-1 shrink-0 overflow-hidden rounded-full bg-line-strong", className)}
+    >
+      <span className="bg-success" style={share(counts.accepted)} />
+      <span className="bg-danger" style={share(counts.failed)} />
+    </span>
+  );
+}
+
+/** What lies below a trace: how much is accepted, and what wants a look. */
+export function RolledUp({ counts }: { counts: Counts }) {
+  if (!counts.total) return null;
+  const text = `Below it: ${countsText(counts)}`;
+  return (
+    <span
+      role="img"
+      aria-label={text}
+      title={text}
+      className="flex shrink-0 items-center gap-2 text-muted text-xs tabular-nums"
+    >
+      {counts.needs_person && (
+        <Status tone="warning" icon={CircleDot} label={number(counts.needs_person)} className="gap-0.5" />
+      )}
+      {counts.failed && (
+        <Status tone="danger" icon={CircleX} label={number(counts.failed)} className="gap-0.5" />
+      )}
+      <span>{`${number(counts.accepted)}/${number(standing(counts))}`}</span>
+      <Progress counts={counts} className="@max-lg:hidden w-8" />
+    </span>
+  );
+}

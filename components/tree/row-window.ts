@@ -1,0 +1,52 @@
+import { type RefObject, useRef, useState } from "react";
+import { useResizeObserver } from "usehooks-ts";
+import { useIsPhone } from "@/components/ui/layout";
+
+/** Firefox lays out nothing taller than 17 million pixels. A longer list scrolls proportionally faster. */
+const TALLEST = 8_000_000;
+const SPARE_ROWS = 8;
+
+export type RowWindow = ReturnType<typeof useRowWindow>;
+
+/** Which of `count` rows of one height are on screen, by arithmetic alone: no cost grows with `count`. */
+export function useRowWindow(count: number) {
+  const rowHeight = useIsPhone() ? 44 : 32;
+  const ref = useRef<HTMLDivElement>(null);
+  const { height: view = 640 } = useResizeObserver({ ref: ref as RefObject<HTMLDivElement> });
+  const [scrolled, setScrolled] = useState(0);
+
+  const full = count * rowHeight;
+  const height = Math.min(full, TALLEST);
+  const speed = full > height ? (full - view) / (height - view) : 1;
+  const scrollTop = Math.min(scrolled, Math.max(height - view, 0));
+  const top = scrollTop * speed;
+  const topRow = Math.floor(top / rowHeight);
+  const pageRows = Math.max(Math.floor(view / rowHeight), 1);
+  const first = Math.max(topRow - SPARE_ROWS, 0);
+  const end = Math.min(topRow + pageRows + SPARE_ROWS, count);
+
+  const scrollTo = (pixel: number) => {
+    if (!ref.current) return;
+    ref.current.scrollTop = pixel / speed;
+    setScrolled(ref.current.scrollTop);
+  };
+  const isInView = (row: number) => row * rowHeight >= top - 1 && (row + 1) * rowHeight <= top + view + 1;
+  return {
+    count,
+    topRow,
+    pageRows,
+    isInView,
+    rows: Array.from({ length: Math.max(end - first, 0) }, (_, index) => first + index),
+    scroller: { ref, onScroll: () => setScrolled(ref.current?.scrollTop ?? 0) },
+    spacer: { height },
+    block: { transform: `translateY(${scrollTop + first * rowHeight - top}px)` },
+    /** Scrolls the least for a near row, and puts a far one in the middle. */
+    bringIntoView(row: number) {
+      if (isInView(row)) return;
+      const pixel = row * rowHeight;
+      if (row < topRow - 2 || row > topRow + pageRows + 2) scrollTo(pixel - (view - rowHeight) / 2);
+      else scrollTo(pixel < top ? pixel : pixel + rowHeight - view);
+    },
+    scrollByRows: (rows: number) => scrollTo(top + rows * rowHeight),
+  };
+}
