@@ -2,6 +2,7 @@ import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCL
 import { createTRPCContext } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router-type";
 import { isJsonObject } from "@/server/protocol/text";
+import { throughSharedLink } from "./shared-link";
 
 const url = "/api/trpc";
 
@@ -18,6 +19,7 @@ const withoutDirection: TRPCLink<AppRouter> =
 export const trpcClient = createTRPCClient<AppRouter>({
   links: [
     withoutDirection,
+    throughSharedLink,
     splitLink({
       condition: (operation) => operation.type === "subscription",
       true: httpSubscriptionLink({ url }),

@@ -217,6 +217,20 @@ CREATE TABLE "spot_checks" (
 );
 
 -- CreateTable
+CREATE TABLE "run_links" (
+    "id" UUID NOT NULL,
+    "run_id" UUID NOT NULL,
+    "project_id" UUID NOT NULL,
+    "hash" TEXT NOT NULL,
+    "label" TEXT,
+    "created_by" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "run_links_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "runs" (
     "id" UUID NOT NULL,
     "project_id" UUID NOT NULL,
@@ -403,6 +417,12 @@ CREATE INDEX "spot_checks_project_id_id_idx" ON "spot_checks"("project_id", "id"
 
 -- CreateIndex
 CREATE UNIQUE INDEX "spot_checks_run_id_round_index_key" ON "spot_checks"("run_id", "round_index");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "run_links_hash_key" ON "run_links"("hash");
+
+-- CreateIndex
+CREATE INDEX "run_links_run_id_idx" ON "run_links"("run_id");
 
 -- CreateIndex
 CREATE INDEX "runs_project_id_id_idx" ON "runs"("project_id", "id");

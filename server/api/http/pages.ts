@@ -5,7 +5,7 @@ import type { Caller } from "@/server/services/context";
 export type PageHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 const ASSET = /^\/(_next\/static\/|__nextjs|[\w-]+\.(svg|ico|png|webmanifest|txt)$)/;
-const PUBLIC_PAGES = new Set(["/sign-in", "/welcome", "/acknowledge"]);
+const PUBLIC_PAGE = /^\/(sign-in|welcome|acknowledge|share\/[\w-]+)$/;
 
 function contentSecurityPolicy(nonce: string): string {
   const hotReload = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
@@ -32,7 +32,7 @@ export async function servePage(
   request.headers["content-security-policy"] = policy;
   response.setHeader("content-security-policy", policy);
   response.setHeader("referrer-policy", "same-origin");
-  if (ASSET.test(url.pathname) || PUBLIC_PAGES.has(url.pathname) || (await identify())?.kind === "person") {
+  if (ASSET.test(url.pathname) || PUBLIC_PAGE.test(url.pathname) || (await identify())?.kind === "person") {
     return pages(request, response);
   }
   response
