@@ -1,6 +1,7 @@
 import { Argument, Command, CommanderError, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
+import { addRecordCommands } from "./commands/record-commands";
 import { commaList, filled, rebuttals, runId, seconds, wholeNumberTo } from "./flags";
 import { AGENT_NAMES } from "./hook/agent";
 
@@ -98,6 +99,18 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .action(async (agent, flags) => finish(await (await import("./commands/hook")).hook(agent, flags)));
 
   program
+    .command("eval")
+    .description("try each reviewer on plans whose flaws are known; needs no server")
+    .option("--set <folder>", "your own plans, in sound/ and flawed/", filled)
+    .addOption(
+      new Option("--from-history", "the plans that people decided, from the server").conflicts("set"),
+    )
+    .option("--limit <n>", "with --from-history, how many of the newest", wholeNumberTo(LIMITS.pageSize), 50)
+    .option("--reviewers <names>", "in place of COUNTERSIGN_REVIEWERS", commaList)
+    .option("--json", "print the scores as JSON")
+    .action(async (flags) => finish(await (await import("./commands/eval")).evaluate(flags)));
+
+  program
     .command("serve")
     .description("run the server")
     .addOption(new Option("--background", "started by a hook or by setup").hideHelp())
@@ -125,6 +138,8 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .description("make a link with which a locked-out person sets a new password; for the operator")
     .argument("<email>", "the account's address", filled)
     .action(async (email) => finish(await (await import("./commands/recover")).recover(email)));
+
+  addRecordCommands(program, finish);
 
   return program;
 }

@@ -10,7 +10,11 @@ const OWN_IMPORT = /(from |import\(?\s?)"((?:@\/|\.)[^"]*?)(?:\.[jt]s)?"/g;
 // Every file lies directly in dist/, which is how local/package-root.ts finds the package.
 const BUNDLES = [
   {
-    entryPoints: { server: "server/main.ts", database: "server/store/embedded/child.ts" },
+    entryPoints: {
+      server: "server/main.ts",
+      operator: "server/operator.ts",
+      database: "server/store/embedded/child.ts",
+    },
     chunkNames: "server-[hash]",
     packages: "external",
     define: { "process.env.NODE_ENV": '"production"' },
@@ -26,6 +30,7 @@ const BUNDLES = [
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   },
+  { entryPoints: { eval: "server/services/eval/bench.ts" }, chunkNames: "eval-[hash]", packages: "external" },
   { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
 ];
 

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { readEnv } from "./env";
 import { log } from "./log";
 import { nextPages } from "./next-pages";
 import { type RunningServer, startServer } from "./start";
+
+const LONGEST_STOP_MS = 20_000;
 
 function greeting({ app, firstAdminLink }: RunningServer): string {
   const reviewers = app.models.reviewers.map(({ name }) => name).join(", ");
@@ -16,12 +19,29 @@ function greeting({ app, firstAdminLink }: RunningServer): string {
   return `\n${lines.join("\n")}\n`;
 }
 
+/** Nothing acknowledged lives only in memory, so leaving at any moment is safe. Stopping in order is just quicker to resume. */
+function stopWhenTold(server: RunningServer): void {
+  new Promise<number>((stopWith) => {
+    process.on("SIGINT", () => stopWith(0)).on("SIGTERM", () => stopWith(0));
+    process.on("uncaughtException", (error) => {
+      log.fatal({ err: error }, "Stopping after an unexpected error");
+      stopWith(1);
+    });
+  }).then(async (status) => {
+    const stopped = server.stop().catch((error) => log.error({ err: error }, "Could not stop in order"));
+    await Promise.race([stopped, sleep(LONGEST_STOP_MS)]);
+    process.exit(status);
+  });
+}
+
+// One forgotten promise is no reason to drop every waiting agent.
+process.on("unhandledRejection", (error) => log.error({ err: error }, "Background work failed unnoticed"));
+
 try {
   const env = readEnv();
   log.level = env.COUNTERSIGN_LOG;
   const server = await startServer(env, nextPages);
-  const toldToStop = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-  toldToStop.then(server.stop).finally(() => process.exit());
+  stopWhenTold(server);
   console.log(greeting(server));
 } catch (error) {
   console.error(`Countersign could not start. ${(error as Error).message}`);

@@ -1,22 +1,35 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { refusalOf } from "./api/errors";
 import { createHandler } from "./api/handler";
 import type { PageHandler } from "./api/http/pages";
+import { trackRequests } from "./api/http/requests";
 import { sendRefusal } from "./api/http/respond";
+import { TOOLS } from "./api/mcp/tools";
+import { OPERATIONS } from "./api/operations";
 import type { Env } from "./env";
 import { Worker } from "./jobs/worker";
+import { log } from "./log";
 import { createModels } from "./models";
 import { Refusal } from "./protocol/refusal";
 import { prepareInstallation } from "./services/accounts/first-start";
 import { secretInFile } from "./services/accounts/secrets";
+import { startAgents } from "./services/agents/client";
 import { retryHeldWork } from "./services/ask-model";
 import type { App } from "./services/context";
-import { openStore } from "./store/store";
+import { serveOperator } from "./store/operator/socket";
+import { openStore, type Store } from "./store/store";
 
 export type RunningServer = { app: App; port: number; firstAdminLink: string | null; stop(): Promise<void> };
 
 const GRACE_MS = 1000;
+const TIMEOUTS = {
+  // Longer than a proxy's own idle time, so that it never sends into a connection that we have just closed.
+  keepAliveTimeout: 75_000,
+  // A large body holds its share of memory while it arrives.
+  requestTimeout: 120_000,
+};
 const starting: RequestListener = (_, response) =>
   sendRefusal(response, new Refusal("unavailable", "The server is starting. Try again in a moment."));
 
@@ -27,8 +40,8 @@ export async function startServer(
 ): Promise<RunningServer> {
   const models = createModels(env);
   const store = await openStore({ url: env.DATABASE_URL, folder: env.folder });
-  // Longer than a proxy's own idle time, so that it never sends into a connection that we have just closed.
-  const server = createServer({ keepAliveTimeout: 75_000 }, starting);
+  const server = createServer(TIMEOUTS, starting);
+  const stopOperator = await operatorSocket(env, store);
   try {
     const port = await listen(server, env);
     const worker = new Worker(() => app);
@@ -42,10 +55,10 @@ export async function startServer(
       slots: worker,
     };
     const firstAdminLink = await prepareInstallation(app);
+    await startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });
     const pages = createPages(server);
-    server
-      .off("request", starting)
-      .on("request", createHandler({ app, pages, runDueJobs: () => worker.runDue() }));
+    const handler = createHandler({ app, pages, runDueJobs: () => worker.runDue() });
+    server.off("request", starting).on("request", trackRequests(handler)).on("request", streamEnder(app));
     worker.start();
     // A restart is how a bad key or model name gets fixed.
     await retryHeldWork(app);
@@ -54,16 +67,42 @@ export async function startServer(
       const closed = once(server.close(), "close");
       // Waiting agents and open pages reconnect by themselves.
       const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS);
-      await Promise.all([closed, worker.stop()]);
+      // If the database is down, the jobs' missing heartbeats hand them back.
+      const handedBack = worker.stop().catch((error) => log.warn({ err: error }, "Could not hand jobs back"));
+      await Promise.all([closed, handedBack]);
       clearTimeout(cutOff);
+      stopOperator();
       await store.close();
     }
     return { app, port, firstAdminLink, stop };
   } catch (error) {
     server.close();
+    stopOperator();
     await store.close();
     throw error;
   }
+}
+
+/** With DATABASE_URL the operator's commands connect by themselves. A folder may also be unable to hold a socket. */
+async function operatorSocket({ folder }: Env, { db, changes }: Store): Promise<() => void> {
+  if (db.kind === "server") return () => {};
+  return serveOperator(folder, db, changes).catch((error) => {
+    log.warn({ err: error }, "Backup, verify, export and import will need this server to be stopped");
+    return () => {};
+  });
+}
+
+/** After a change may have gone unannounced, cuts the pages' streams. A page then reconnects and reads everything again. */
+function streamEnder({ changes }: App): RequestListener {
+  const streams = new Set<ServerResponse>();
+  changes.onSignal("missed", () => {
+    for (const stream of streams) stream.destroy();
+  });
+  return ({ headers, url }, response) => {
+    if (headers.accept !== "text/event-stream" || !url?.startsWith("/api/trpc/")) return;
+    streams.add(response);
+    response.once("close", () => streams.delete(response));
+  };
 }
 
 async function listen(server: Server, { PORT, HOST }: Env): Promise<number> {

@@ -1,12 +1,19 @@
 import { createHash } from "node:crypto";
 import { initTRPC, TRPCError } from "@trpc/server";
+import { loggingWith } from "@/server/log";
 import type { Role } from "@/server/protocol/actor";
 import { Refusal } from "@/server/protocol/refusal";
 import { canonicalJson, isJsonObject } from "@/server/protocol/text";
 import type { App, Caller, Ctx } from "@/server/services/context";
+import { inKeysTurn } from "@/server/services/key-turns";
 import { refusalOf, TRPC_CODES } from "./errors";
 
-export type RequestContext = { app: App; caller: Caller | null; idempotencyKey: string | undefined };
+export type RequestContext = {
+  app: App;
+  caller: Caller | null;
+  idempotencyKey: string | undefined;
+  requestId?: string;
+};
 
 /** Who may call. `role` is what a person needs in the project that the call touches. */
 export type Rule = { callers: readonly Caller["kind"][]; role: Role } | "public";
@@ -24,8 +31,10 @@ const t = initTRPC
   .create({
     isDev: false,
     sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 40_000 } },
-    errorFormatter({ shape, error }) {
-      const refusal = refusalOf(error).toJSON();
+    errorFormatter({ shape, error, ctx, path }) {
+      const refusal = loggingWith({ request_id: ctx?.requestId, call: path }, () =>
+        refusalOf(error),
+      ).toJSON();
       return { ...shape, message: refusal.message, data: { ...shape.data, refusal } };
     },
   });
@@ -68,7 +77,8 @@ export function procedureFor<const Kinds extends readonly Caller["kind"][]>(call
           ? attemptOf(caller, idempotencyKey, path, await getRawInput())
           : null;
       const known = { app, caller, role, attempt, signal } as Ctx<Extract<Caller, { kind: Kinds[number] }>>;
-      return next({ ctx: known });
+      const call = () => next({ ctx: known });
+      return caller.kind === "person" ? call() : inKeysTurn(app, caller.id, call);
     });
 }
 

@@ -5,6 +5,8 @@ import { HEARTBEAT_SECONDS, type Job, type NewJob, type QueueName } from "@/serv
 import { HANDLERS, SWEEPS } from "./handlers";
 
 const POLL_MS = 1000;
+/** How often to look for other projects' jobs behind one project's backlog, while there were none last time. */
+const LOOK_BEHIND_MS = 250;
 const NAMES = Object.keys(HANDLERS) as QueueName[];
 
 type Lane = {
@@ -14,13 +16,36 @@ type Lane = {
   /** Jobs may be waiting in the database, and new ones must not overtake them. */
   backlog: boolean;
   fetching: Promise<void> | null;
+  /** How many jobs each project has running. */
+  projects: Map<string, number>;
+  lastServed?: string | null;
+  lookBehindAt: number;
 };
+
+function newLane(): Lane {
+  return {
+    busy: 0,
+    running: new Map(),
+    backlog: false,
+    fetching: null,
+    projects: new Map(),
+    lookBehindAt: 0,
+  };
+}
+
+function countRunning({ projects }: Lane, { project_id }: Job, change: 1 | -1): void {
+  if (!project_id) return;
+  const count = (projects.get(project_id) ?? 0) + change;
+  if (count > 0) projects.set(project_id, count);
+  else projects.delete(project_id);
+}
 
 /** Runs jobs: at once where a commit of this process hands them over, otherwise as it finds them. */
 export class Worker implements JobSlots {
-  private readonly lanes = Object.fromEntries(
-    NAMES.map((name) => [name, { busy: 0, running: new Map(), backlog: false, fetching: null }]),
-  ) as Record<QueueName, Lane>;
+  private readonly lanes = Object.fromEntries(NAMES.map((name) => [name, newLane()])) as Record<
+    QueueName,
+    Lane
+  >;
   private readonly stopping = new AbortController();
   private readonly timers: NodeJS.Timeout[] = [];
   private readonly interrupted: string[] = [];
@@ -128,18 +153,36 @@ export class Worker implements JobSlots {
       const free = this.freeSlots(name);
       if (free <= 0) return;
       lane.backlog = false;
-      const jobs = await this.app().queue.fetch(name, free);
-      lane.backlog ||= jobs.length === free;
+      const overtaking = await this.fetchBehindBusiest(name, free);
+      const jobs = overtaking.length > 0 ? overtaking : await this.app().queue.fetch(name, free);
+      lane.backlog ||= overtaking.length > 0 || jobs.length === free;
       lane.busy += jobs.length;
       for (const job of jobs) this.run(job);
     }
   }
 
+  /** A free slot goes first to a project that holds less than its share, so one project's flood holds up only itself. */
+  private async fetchBehindBusiest(name: QueueName, free: number): Promise<Job[]> {
+    const lane = this.lanes[name];
+    if (Date.now() < lane.lookBehindAt) return [];
+    const share = HANDLERS[name].slots(this.app()) / (lane.projects.size + 1);
+    const busiest = [...lane.projects].flatMap(([id, running]) => (running >= share ? id : []));
+    // Where every slot came free at once, nobody holds any, and the last to be served stands back.
+    const except = lane.projects.size === 0 && lane.lastServed ? [lane.lastServed] : busiest;
+    if (except.length === 0) return [];
+    const jobs = await this.app().queue.fetch(name, free, except);
+    if (jobs.length === 0) lane.lookBehindAt = Date.now() + LOOK_BEHIND_MS;
+    return jobs;
+  }
+
   private run(job: Job): void {
     const lane = this.lanes[job.name];
     this.started++;
+    lane.lastServed = job.project_id;
+    countRunning(lane, job, 1);
     const done = this.handle(job).finally(() => {
       lane.busy--;
+      countRunning(lane, job, -1);
       lane.running.delete(job.id);
       if (this.automatic && lane.backlog) this.fetch(job.name);
     });

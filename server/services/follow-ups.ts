@@ -10,7 +10,7 @@ import { type NewJob, newJob } from "@/server/store/queue";
 
 const REVIEW_DEADLINE_MINUTES = 24 * 60;
 
-function itemsOf({ run, traces }: State): Map<string, Attention & { trace_id: string | null }> {
+export function itemsOf({ run, traces }: State): Map<string, Attention & { trace_id: string | null }> {
   const ofRun = [run.attention, run.stall].flatMap((item) =>
     item ? [[`${run.id}-${item.sequence}`, { ...item, trace_id: null }] as const] : [],
   );

@@ -15,10 +15,14 @@ export type Change = {
   traces: number[] | null;
 };
 
-/** `access`: people, keys or settings changed. `jobs`: one is due. `purge`: drop whatever is cached. */
-export type Signal = "access" | "jobs" | "purge";
+/**
+ * `access`: people, keys or settings changed. `jobs`: one is due. `purge`: drop whatever is cached. `missed`:
+ * something may have changed unannounced, so pages must read again.
+ */
+export type Signal = "access" | "jobs" | "purge" | "missed";
 
-type Message = { from: string; changes: Change[]; signals: Signal[] };
+/** A server numbers its messages, and sends one at least every few seconds. A command that passes by does neither. */
+type Message = { from: string; number: number | null; changes: Change[]; signals: Signal[] };
 type Watch = { sequence: number; wake(change: Change): void };
 
 const CHANNEL = "countersign";
@@ -26,6 +30,7 @@ const CHANGES_PER_MESSAGE = 25;
 const MOST_TRACES_NAMED = 16;
 const BATCH_MS = 10;
 const RECHECK_MS = 3000;
+const SILENT_MS = 2.5 * RECHECK_MS;
 
 /** Tells waiting agents and live pages about commits, here and on other replicas. */
 export class Changes {
@@ -34,11 +39,14 @@ export class Changes {
   private readonly watches = new Map<string, Set<Watch>>();
   private outbox: { changes: Change[]; signals: Set<Signal> } | undefined;
   private recheck: NodeJS.Timeout | undefined;
+  private sending = Promise.resolve();
+  private sent = 0;
+  private doubtful = false;
+  private readonly replicas = new Map<string, { number: number; heardAt: number }>();
 
   constructor(private readonly db: Database) {}
 
   async start(): Promise<void> {
-    if (this.db.kind === "embedded") return;
     await this.db.listen(CHANNEL, (payload) => this.receive(JSON.parse(payload)));
     this.recheck = setInterval(() => this.findMissed().catch(() => undefined), RECHECK_MS);
   }
@@ -51,6 +59,23 @@ export class Changes {
     this.deliver(change);
     const traces = change.traces && change.traces.length <= MOST_TRACES_NAMED ? change.traces : null;
     this.outgoing()?.changes.push({ ...change, traces });
+  }
+
+  /** A run's rows were written other than by a command, so no cached copy holds. */
+  publishRewritten(change: Change): void {
+    this.signal("purge");
+    this.publish(change);
+  }
+
+  /** A commit's outcome is unknown. Everyone looks again once the database answers. */
+  publishDoubt(): void {
+    this.doubtful = true;
+  }
+
+  /** Resolves once the other replicas have been told. One batch is sent at a time, which keeps them in order. */
+  flush(): Promise<void> {
+    this.sending = this.sending.then(() => this.send());
+    return this.sending;
   }
 
   signal(signal: Signal): void {
@@ -89,40 +114,53 @@ export class Changes {
     }
   }
 
-  private receive({ from, changes, signals }: Message): void {
+  private receive({ from, number, changes, signals }: Message): void {
     if (from === this.id) return;
+    if (number !== null) {
+      if (number !== (this.replicas.get(from)?.number ?? 0) + 1) this.emitter.emit("missed");
+      this.replicas.set(from, { number, heardAt: Date.now() });
+    }
     for (const signal of signals) this.emitter.emit(signal);
     for (const change of changes) this.deliver(change);
   }
 
   private async findMissed(): Promise<void> {
-    if (this.watches.size === 0) return;
+    this.outgoing();
+    for (const [id, { heardAt }] of this.replicas) {
+      // It may have died between a commit and telling of it.
+      if (Date.now() - heardAt > SILENT_MS && this.replicas.delete(id)) this.emitter.emit("missed");
+    }
+    if (!this.doubtful && (this.db.kind === "embedded" || this.watches.size === 0)) return;
     for (const { id, ...run } of await loadSequences(this.db, [...this.watches.keys()])) {
       this.wake({ run_id: id, ...run, inbox: false, traces: null });
     }
+    if (this.doubtful) this.signal("missed");
+    this.doubtful = false;
   }
 
   /** NOTIFY inside a commit would take a global lock through its fsync, so it is sent after, in batches. */
   private outgoing() {
     if (this.db.kind === "embedded") return undefined;
-    if (!this.outbox) setTimeout(() => this.send(), BATCH_MS);
+    if (!this.outbox) setTimeout(() => this.flush(), BATCH_MS);
     this.outbox ??= { changes: [], signals: new Set() };
     return this.outbox;
   }
 
-  private send(): void {
-    const { changes = [], signals = [] } = this.outbox ?? {};
+  private async send(): Promise<void> {
+    if (!this.outbox) return;
+    const { changes, signals } = this.outbox;
     this.outbox = undefined;
     const payloads: string[] = [];
     do {
       const message: Message = {
         from: this.id,
+        number: this.recheck ? ++this.sent : null,
         changes: changes.splice(0, CHANGES_PER_MESSAGE),
         signals: payloads.length === 0 ? [...signals] : [],
       };
       payloads.push(JSON.stringify(message));
     } while (changes.length > 0);
-    this.db
+    await this.db
       .query(
         prepared("SELECT pg_notify($1, payload) FROM unnest($2::text[]) AS payload", [CHANNEL, payloads]),
       )

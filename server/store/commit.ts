@@ -7,7 +7,7 @@ import { changedIn, type State } from "@/server/protocol/state";
 import { resumesBuild } from "@/server/protocol/trace/guards";
 import { insertAudit, type NewAuditEntry } from "./audit";
 import { nextLink } from "./chain";
-import type { Database } from "./database";
+import type { Writer } from "./database";
 import { closeItems, type ItemChanges, insertItems } from "./inbox";
 import { deleteJob, hastenValidations, insertJobs, type Job, type NewJob } from "./queue";
 import type { Attempt } from "./receipts";
@@ -35,7 +35,7 @@ const UNIQUE_VIOLATION = "23505";
  * `head`, which has a row only if the run is still at the sequence that the command saw. Otherwise, or if its
  * receipt exists already, nothing is written and the answer is null.
  */
-export async function commit(db: Database, change: Commit): Promise<Stored | null> {
+export async function commit(db: Writer, change: Commit): Promise<Stored | null> {
   db.assertWritable();
   const { before, after, events, bodies, items, jobs, audit, finished, receipt } = change;
   let hash = before.hash;
@@ -108,7 +108,7 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
     ON CONFLICT DO NOTHING RETURNING id`;
 }
 
-function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; data: string }[]): string {
+export function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; data: string }[]): string {
   const table = sql.table(links, {
     sequence: ["int", (link) => link.sequence],
     hash: ["bytea", (link) => link.hash],
@@ -117,7 +117,7 @@ function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; data: s
   return `INSERT INTO events (run_id, sequence, hash, data) SELECT head.id, new.* FROM head, ${table}`;
 }
 
-function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {
+export function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {
   const table = sql.table(bodies, {
     hash: ["bytea", ([ref]) => bytes(ref)],
     content: ["bytea", ([, content]) => content],

@@ -2,6 +2,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import type { DataFolder } from "@/local/data-folder";
 import { PrismaClient } from "@/server/store/generated/client";
+import { FairTurns } from "./fair-turns";
 import { migrate } from "./migrate";
 import { DEADLINE_MS } from "./pool";
 import { connectToServer } from "./postgres-server";
@@ -22,6 +23,8 @@ export interface Backend {
   countCommit(): void;
   /** Hears other replicas. Messages sent while it reconnects are lost. The embedded database has none. */
   listen(channel: string, onMessage: (payload: string) => void): Promise<void>;
+  /** How many servers, other than this process, are using the database. */
+  countServers(): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -29,7 +32,14 @@ export interface Database extends Backend {
   prisma: PrismaClient;
   /** A statement with a name is prepared once per connection. */
   query<Row>(statement: Statement): Promise<Row[]>;
+  turns: FairTurns;
 }
+
+export type Reader = Pick<Database, "query">;
+export type Writer = Pick<Database, "query" | "assertWritable" | "countCommit">;
+
+/** Another process owns the embedded database. */
+export class FolderInUse extends Error {}
 
 export interface DatabaseOptions {
   url: string | undefined;
@@ -40,19 +50,26 @@ export interface DatabaseOptions {
 
 /** The database is migrated when this resolves. */
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
-  const backend = await openBackend(options);
+  const db = await openUnmigrated(options);
   try {
-    await backend.withStartupLock(() => migrate(backend.pool));
+    await db.withStartupLock(() => migrate(db.pool));
+    return db;
   } catch (error) {
-    await backend.close();
+    await db.close();
     throw error;
   }
+}
+
+/** For the operator's commands, which must not upgrade a database under a running server or before its backup. */
+export async function openUnmigrated(options: DatabaseOptions): Promise<Database> {
+  const backend = await openBackend(options);
   const prisma = new PrismaClient({ adapter: new PrismaPg(backend.pool) });
   let closing: Promise<void> | undefined;
   return {
     ...backend,
     prisma,
     query: (statement) => query(backend.pool, statement),
+    turns: new FairTurns(backend.pool),
     close: () => (closing ??= prisma.$disconnect().finally(backend.close)),
   };
 }

@@ -3,12 +3,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type pg from "pg";
 import { PACKAGE_ROOT, VERSION } from "@/local/package-root";
-import { withoutDeadline } from "./pool";
+import type { Reader } from "./database";
+import { readerOn, withoutDeadline } from "./pool";
 
 export const MIGRATIONS_FOLDER = join(PACKAGE_ROOT, "prisma", "migrations");
 
 export type Migration = { name: string; sql: string };
-type Applied = { migration_name: string; checksum: string; finished_at: Date | null };
+type Applied = { name: string; checksum: string | null };
 
 /** Prisma's own table, so that its tools agree about what has been applied. */
 const CREATE_HISTORY = `
@@ -35,47 +36,59 @@ export function readMigrations(): Migration[] {
 /** Each migration commits with its record or not at all. The caller holds the start-up lock. */
 export function migrate(pool: pg.Pool, migrations = readMigrations()): Promise<void> {
   return withoutDeadline(pool, async (client) => {
-    for (const migration of pending(migrations, await readHistory(client))) await apply(client, migration);
+    const db = readerOn(client);
+    const applied = await migrationsApplied(db, migrations);
+    for (const migration of migrations.filter((each) => !applied.includes(each))) {
+      // After a failure, closing the connection rolls it back.
+      await client.query("BEGIN");
+      await applyMigration(db, migration);
+      await client.query("COMMIT");
+    }
   });
 }
 
-const checksumOf = ({ sql }: Migration) => createHash("sha256").update(sql).digest("hex");
+export const checksumOf = ({ sql }: Migration) => createHash("sha256").update(sql).digest("hex");
 
-async function readHistory(client: pg.ClientBase): Promise<Applied[]> {
-  const table = await client.query("SELECT WHERE to_regclass('_prisma_migrations') IS NOT NULL");
-  if (!table.rowCount) return [];
-  return (await client.query("SELECT * FROM _prisma_migrations WHERE rolled_back_at IS NULL")).rows;
+/** Throws where the database has one that this version does not know. */
+export async function migrationsApplied(db: Reader, migrations = readMigrations()): Promise<Migration[]> {
+  const table = await db.query({ text: "SELECT WHERE to_regclass('_prisma_migrations') IS NOT NULL" });
+  if (table.length === 0) return [];
+  const history = await db.query<Applied>({
+    text: `SELECT migration_name AS name, CASE WHEN finished_at IS NOT NULL THEN checksum END AS checksum
+      FROM _prisma_migrations WHERE rolled_back_at IS NULL`,
+  });
+  return recognise("database", history, migrations);
 }
 
-function pending(migrations: Migration[], history: Applied[]): Migration[] {
-  for (const { migration_name: name, checksum, finished_at } of history) {
+/** Which of `migrations` a database or a backup has had. */
+export function recognise(holder: string, history: Applied[], migrations: Migration[]): Migration[] {
+  for (const { name, checksum } of history) {
     const known = migrations.find((migration) => migration.name === name);
     if (!known) {
       throw new Error(
-        `This database belongs to a newer version of Countersign than ${VERSION}, or to another program: it has the migration ${name}. Nothing was changed. Upgrade Countersign, or use another database.`,
+        `This ${holder} belongs to a newer version of Countersign than ${VERSION}, or to another program: it has the migration ${name}. Nothing was changed. Upgrade Countersign, or use another ${holder}.`,
       );
     }
-    if (checksum !== checksumOf(known) || !finished_at) {
+    if (checksum !== checksumOf(known)) {
       throw new Error(
-        `This database has a different or unfinished form of the migration ${name}. Nothing was changed. Use the build that made it, or another database.`,
+        `This ${holder} has a different or unfinished form of the migration ${name}. Nothing was changed. Use the build that made it, or another ${holder}.`,
       );
     }
   }
-  return migrations.filter(({ name }) => !history.some((applied) => applied.migration_name === name));
+  return migrations.filter(({ name }) => history.some((applied) => applied.name === name));
 }
 
-async function apply(client: pg.ClientBase, migration: Migration): Promise<void> {
+/** Inside a transaction. */
+export async function applyMigration(db: Reader, migration: Migration): Promise<void> {
   try {
-    await client.query(`BEGIN; ${CREATE_HISTORY}`);
-    await client.query(migration.sql);
-    await client.query(
-      `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
-       VALUES ($1, $2, $3, clock_timestamp(), 1)`,
-      [randomUUID(), checksumOf(migration), migration.name],
-    );
-    await client.query("COMMIT");
+    await db.query({ text: CREATE_HISTORY });
+    await db.query({ text: migration.sql });
+    await db.query({
+      text: `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+        VALUES ($1, $2, $3, clock_timestamp(), 1)`,
+      values: [randomUUID(), checksumOf(migration), migration.name],
+    });
   } catch (error) {
-    // Closing the connection rolls it back.
     throw new Error(`The migration ${migration.name} failed: ${(error as Error).message}`, { cause: error });
   }
 }

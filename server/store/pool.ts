@@ -1,5 +1,6 @@
 import pg from "pg";
 import { log } from "@/server/log";
+import type { Reader } from "./database";
 
 export const DEADLINE_MS = 30_000;
 
@@ -11,7 +12,7 @@ const deadlines = new WeakMap<pg.PoolClient, NodeJS.Timeout>();
  */
 export function boundedPool(config: pg.PoolConfig, deadlineMs: number, onOverdue?: () => void): pg.Pool {
   const pool = new pg.Pool({ connectionTimeoutMillis: deadlineMs, ...config });
-  pool.on("error", (error) => log.warn({ cause: error.message }, "Lost an idle database connection"));
+  pool.on("error", (error) => log.warn({ err: error }, "Lost an idle database connection"));
   // A connection in use reports its failure to its query as well. Unheard, the event would end the process.
   pool.on("connect", (client) => client.on("error", () => {}));
   pool.on("acquire", (client) => {
@@ -43,4 +44,22 @@ export async function withoutDeadline<T>(
   } finally {
     client.release(true);
   }
+}
+
+export function readerOn(client: pg.ClientBase): Reader {
+  return { query: async (statement) => (await client.query(statement)).rows };
+}
+
+/** A transaction of any length. If `work` throws, closing the connection rolls it back. */
+export function inOneTransaction<T>(
+  pool: pg.Pool,
+  mode: string,
+  work: (db: Reader) => Promise<T>,
+): Promise<T> {
+  return withoutDeadline(pool, async (client) => {
+    await client.query(`BEGIN ${mode}; SET LOCAL datestyle = ISO; SET LOCAL extra_float_digits = 3`);
+    const result = await work(readerOn(client));
+    await client.query("COMMIT");
+    return result;
+  });
 }

@@ -7,6 +7,8 @@ import { boundedPool, withoutDeadline } from "./pool";
 const OLDEST_VERSION = 15;
 const POOL_SIZE = 16;
 const STARTUP_LOCK = "hashtextextended('countersign start-up', 0)";
+/** Every server keeps one connection for notifications, which does nothing else. */
+const LISTENERS = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN "countersign"'`;
 
 export async function connectToServer(url: string, deadlineMs: number): Promise<Backend> {
   const config = { connectionString: url, fallback_application_name: "countersign", keepAlive: true };
@@ -36,6 +38,7 @@ export async function connectToServer(url: string, deadlineMs: number): Promise<
     async listen(channel, onMessage) {
       listeners.push(await listen({ ...config, connectionTimeoutMillis: deadlineMs }, channel, onMessage));
     },
+    countServers: async () => (await pool.query(LISTENERS)).rows.length - listeners.length,
     async close() {
       await Promise.all([pool.end(), ...listeners.map((stop) => stop())]);
     },

@@ -3,7 +3,7 @@ import { type ContextItem, isOpen, parentOf, type Trace } from "@/server/protoco
 import { externalHash } from "./runs";
 import { type Columns, type Sql, storable } from "./sql";
 
-const TRACE_COLUMNS: Columns<Trace> = {
+export const TRACE_COLUMNS: Columns<Trace> = {
   number: ["int", (trace) => trace.number],
   parent: ["int", parentOf],
   ordinal: ["int", (trace) => trace.ordinal],

@@ -2,19 +2,20 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import type { DataFolder } from "@/local/data-folder";
-import type { Backend } from "@/server/store/database";
+import { lockIfFree } from "@/local/file-lock";
+import { type Backend, FolderInUse } from "@/server/store/database";
 import { boundedPool } from "@/server/store/pool";
 import { createDatabase, Engine } from "./engine";
-import { lockIfFree } from "./lock";
 import { diskGuard, startUpkeep } from "./upkeep";
 
+export function lockFolder({ root }: DataFolder, advice: string): () => void {
+  const unlock = lockIfFree(join(root, "server.lock"));
+  if (!unlock) throw new FolderInUse(`Another Countersign server is using ${root}. ${advice}`);
+  return unlock;
+}
+
 export async function startEmbedded(folder: DataFolder, deadlineMs: number): Promise<Backend> {
-  const unlock = lockIfFree(join(folder.root, "server.lock"));
-  if (!unlock) {
-    throw new Error(
-      `Another Countersign server is using ${folder.root}. Stop it, or set COUNTERSIGN_DATA to another folder.`,
-    );
-  }
+  const unlock = lockFolder(folder, "Stop it, or set COUNTERSIGN_DATA to another folder.");
   const assertWritable = diskGuard(folder.root);
   const engine = new Engine(folder.database);
   try {
@@ -29,7 +30,7 @@ export async function startEmbedded(folder: DataFolder, deadlineMs: number): Pro
   }
 
   const pool = poolOfOne(engine, deadlineMs);
-  const upkeep = startUpkeep(pool);
+  const upkeep = startUpkeep(pool, folder);
   return {
     kind: "embedded",
     pool,
@@ -38,6 +39,7 @@ export async function startEmbedded(folder: DataFolder, deadlineMs: number): Pro
     assertWritable,
     countCommit: upkeep.countCommit,
     async listen() {},
+    countServers: async () => 0,
     async close() {
       await upkeep.stop();
       await pool.end();

@@ -1,7 +1,8 @@
-import { closeSync, fsyncSync, openSync, readdirSync, renameSync, rmSync, writeSync } from "node:fs";
+import { fsyncSync, readdirSync, renameSync, rmSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { syncPath } from "./sync-path";
 
 // PGlite as shipped never calls fsync, and carries on after a crash. This file corrects both through its
 // internals, which is why its version is pinned.
@@ -28,15 +29,6 @@ type HostFileSystem = {
 function crash(cause: unknown): never {
   writeSync(2, `The database engine failed: ${(cause as Error)?.message ?? cause}\n`);
   process.exit(1);
-}
-
-function syncPath(path: string): void {
-  const descriptor = openSync(path, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 function addFsync(module: unknown): void {

@@ -11,6 +11,9 @@ import { log } from "@/server/log";
 const LONGEST_TEMPORARY_FOLDER = 60;
 const STOP_GRACE_MS = 10_000;
 
+export const socketsFolder = () =>
+  Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir();
+
 const PROGRAM = import.meta.filename.endsWith(".ts")
   ? { path: join(import.meta.dirname, "child.ts"), execArgv: ["--import", "tsx"] }
   : { path: join(import.meta.dirname, "database.js"), execArgv: [] };
@@ -58,10 +61,7 @@ function saysReady({ process: child }: Child): Promise<boolean> {
 
 /** The child process that serves a database folder. After it has ended, the next `ready` starts another. */
 export class Engine {
-  readonly socketFolder = join(
-    Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(),
-    `countersign-${randomBytes(6).toString("hex")}`,
-  );
+  readonly socketFolder = join(socketsFolder(), `countersign-${randomBytes(6).toString("hex")}`);
   /** The name that pg expects. */
   readonly #socket = join(this.socketFolder, ".s.PGSQL.5432");
   #child: Child | undefined;

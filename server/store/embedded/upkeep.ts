@@ -1,5 +1,9 @@
 import { statfsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
+import type { DataFolder } from "@/local/data-folder";
+import { lockIfFree } from "@/local/file-lock";
 import { log } from "@/server/log";
 import { Refusal } from "@/server/protocol/refusal";
 import { liftDeadline } from "@/server/store/pool";
@@ -14,12 +18,23 @@ const TABLES = `
   SELECT oid::regclass::text AS name FROM pg_class
   WHERE relkind = 'r' AND relnamespace <> 'information_schema'::regnamespace`;
 
+const lockUpkeep = ({ root }: DataFolder) => lockIfFree(join(root, "upkeep.lock"));
+
+/** Keeps checkpoints and vacuums away while the database's files are copied. Resolves to the way to let go. */
+export async function holdUpkeep(folder: DataFolder): Promise<() => void> {
+  for (;;) {
+    const release = lockUpkeep(folder);
+    if (release) return release;
+    await sleep(100);
+  }
+}
+
 /** PGlite has no background processes, so nothing else vacuums it or lets it reuse its write-ahead log. */
-export function startUpkeep(pool: pg.Pool) {
+export function startUpkeep(pool: pg.Pool, folder: DataFolder) {
   let commits = 0;
   let running: Promise<unknown> | undefined;
   let stopped = false;
-  const report = (error: Error) => log.error({ cause: error.message }, "The database's upkeep failed");
+  const report = (error: Error) => log.error({ err: error }, "The database's upkeep failed");
 
   /** A table at a time, so that waiting requests get the connection in between. */
   async function vacuumAndCheckpoint() {
@@ -34,9 +49,14 @@ export function startUpkeep(pool: pg.Pool) {
     }
   }
 
+  async function unlessHeld() {
+    const release = lockUpkeep(folder);
+    if (release) await vacuumAndCheckpoint().finally(release);
+  }
+
   function run() {
     commits = 0;
-    running ??= vacuumAndCheckpoint()
+    running ??= unlessHeld()
       .catch(report)
       .finally(() => {
         running = undefined;
