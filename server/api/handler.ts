@@ -11,7 +11,6 @@ import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
 import { sendJson, sendRefusal } from "./http/respond";
-import { serveMcp } from "./mcp/serve";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
 import { appRouter } from "./router";
@@ -80,7 +79,11 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
     }
     const gone = new AbortController();
     response.once("close", () => response.writableEnded || gone.abort());
-    if (path === "/api/mcp") return serveMcp(ctx, request, response, gone.signal);
+    if (path === "/api/mcp") {
+      // Loading the SDK would add a tenth of a second to every start.
+      const { serveMcp } = await import("./mcp/serve");
+      return serveMcp(ctx, request, response, gone.signal);
+    }
     sendJson(response, 200, await callRest(ctx, request, url, gone.signal));
   }
 

@@ -106,6 +106,7 @@ test("only an agent's credential opens the endpoint, and the request limits hold
   expect(await post(JSON.parse(`${"[".repeat(70)}${"]".repeat(70)}`))).toBe(413);
   expect(await post({ ...list, padding: "x".repeat(17 * 1024 * 1024) })).toBe(413);
   expect(await post(undefined, { accept: "application/json, text/event-stream" })).toBe(400);
+  expect(await post([list], { accept: "application/json, text/event-stream" })).toBe(400);
   expect((await fetch(`${url}/api/mcp`, { headers: agent.headers })).status).toBe(405);
   expect(await mcp.refused("submit_plan", { plan: "x".repeat(5 * 1024 * 1024) })).toMatchObject({
     code: "too_large",

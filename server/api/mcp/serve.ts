@@ -74,13 +74,17 @@ export async function serveMcp(
   }
   if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
 
+  const parsedBody = await readJson(request);
+  // The SDK would take one from an older client, and never answer a batch that cancels one of its own calls.
+  if (Array.isArray(parsedBody)) throw new Refusal("bad_input", "Send one message a request, not a batch.");
+
   const exchange: Exchange = { ctx, kind: caller.kind, signal };
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
     name,
     `${value}`,
   ]);
   const answer = await mcp.fetch(new Request(`${ctx.app.url}/api/mcp`, { method: "POST", headers }), {
-    parsedBody: await readJson(request),
+    parsedBody,
     authInfo: { token: "", clientId: caller.id, scopes: [], extra: exchange },
   });
   const body = await answer.text();
