@@ -28,7 +28,18 @@ const DESCRIPTION = `Agents send \`Authorization: Bearer\` with a project's key 
 
 const REFUSED = Object.entries(REFUSAL_STATUS).map(([code, status]) => `${status} \`${code}\``);
 
-const json = (schema: z.ZodType) => ({ "application/json": { schema } });
+/** For the calls whose required fields alone are not enough. */
+const EXAMPLES: Record<string, object> = {
+  "runs.create": {
+    scope: "plan",
+    plan: "Back up, then add the column.",
+    author: { model: "gpt-5" },
+    wait: 50,
+  },
+  "runs.decide": { decision: "approve", revision: 1, version: 2 },
+};
+
+const json = (schema: z.ZodType, example?: object) => ({ "application/json": { schema, example } });
 
 function describe({ name, method, params, input, output, meta }: RestOperation): ZodOpenApiOperationObject {
   const fields = Object.entries(input.shape);
@@ -44,7 +55,7 @@ function describe({ name, method, params, input, output, meta }: RestOperation):
       ? { requestParams: { path, query: rest } }
       : {
           requestParams: { path, header: IdempotencyHeader },
-          requestBody: { required: !rest.safeParse({}).success, content: json(rest) },
+          requestBody: { required: !rest.safeParse({}).success, content: json(rest, EXAMPLES[name]) },
         }),
     responses: {
       200: { description: "Done", content: json(output ?? z.unknown()) },
