@@ -123,6 +123,12 @@ const RULES: Record<string, Row> = {
   "insights.check": [DECIDERS, spotCheck],
   "insights.answerCheck": [DECIDERS, async (target) => ({ ...(await spotCheck(target)), answer: "approve" })],
 
+  "links.create": [DECIDERS, onRun()],
+  "links.list": [DECIDERS, onRun()],
+  "links.revoke": [DECIDERS, async ({ run }) => ({ id: run, link_id: (await newLink(run)).id })],
+  "links.open": [ANYONE, async ({ run }) => ({ token: tokenOf((await newLink(run)).url) })],
+  "links.read": [ANYONE, async ({ run }) => ({ token: tokenOf((await newLink(run)).url), procedure: "runs.get", input: { id: run } })],
+
   "system.status": [[...ANY_KEY, ...ANY_PERSON]],
   "system.testReviewers": [[...ANY_KEY, ...DECIDERS, "another project's admin"], () => ({})],
   "live.changes": [ANY_PERSON],
@@ -152,6 +158,7 @@ const RULES: Record<string, Row> = {
   "keys.revoke": [ADMINS, async () => ({ project_id, key_id: (await newKey(server.admin, project_id)).id })],
   "audit.list": [ADMINS, inProject()],
   "audit.export": [ADMINS, inProject()],
+  "records.export": [["key", ...MEMBERS], onRun()],
   "purges.create": [ADMINS, onRun({ reason })],
   "purges.get": [["key", ...MEMBERS], async ({ run }) => ({ id: (await server.admin.post(`/runs/${run}/purge`, { reason })).run_id })],
 };
@@ -163,6 +170,7 @@ let third: Json;
 
 const newKey = (admin: RestCaller, project: string) =>
   admin.post(`/projects/${project}/keys`, { name: "A key" });
+const newLink = (run: string) => server.admin.post(`/runs/${run}/links`);
 const newRun = (agent = server.agent) => agent.post("/runs", { scope: "full", anchor, plan: "# Ours alone" });
 const tokenFor = async (run: Json, agent = server.agent) =>
   bearer(server.url, (await agent.get(`/traces/${run.root_trace_id}/token`)).token);
@@ -222,6 +230,13 @@ async function newTarget() {
 
 async function call(operation: Operation, caller: RestCaller, input: object | undefined) {
   const path = `/api/trpc/${operation.name}`;
+  if (operation.name === "records.export") {
+    // A file, which only REST can carry.
+    const response = await fetch(`${server.url}/api/v1/runs/${(input as Json).id}/export`, {
+      headers: caller.headers,
+    });
+    return { status: response.status, body: { error: { message: await response.text() } } };
+  }
   if (operation.type === "mutation") return caller.send("POST", path, input);
   if (operation.type === "query")
     return caller.send("GET", `${path}?input=${encodeURIComponent(JSON.stringify(input ?? {}))}`);
