@@ -1,0 +1,1 @@
+export { ChecksPage as default } from "@/components/checks/checks-page";
