@@ -62,7 +62,7 @@ export function chooseCards(rootId: string, windows: ReadonlyMap<string, Window>
 /** A tidy tree, from left to right. */
 export function arrange(root: Card) {
   const layout = tree<Card>()
-    .nodeSize([CARD.height + 10, CARD.width + 64])
+    .nodeSize([CARD.height + 10, CARD.width + 88])
     .separation((left, right) => (left.parent === right.parent ? 1 : 1.2));
   return layout(hierarchy(root, ({ children }) => children))
     .descendants()

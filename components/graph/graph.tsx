@@ -13,7 +13,7 @@ import { arrange, CARD, type Choices, chooseCards, FAN } from "./arrange";
 import { type CardNode, CardView } from "./cards";
 
 const NODE_TYPES = { card: CardView };
-const FIT = { padding: 0.08, maxZoom: 1.1, minZoom: 0.3 };
+const FIT = { padding: "24px", maxZoom: 1.1, minZoom: 0.3 } as const;
 
 export default function Graph(props: TreeProps) {
   const ref = useRef<HTMLElement>(null);

@@ -42,8 +42,8 @@ export function EventList({ run }: { run: RunView }) {
   const { sequence: latest } = run;
   const choose = useCallback(
     ({ sequence, trace_id }: Pick<EventLine, "sequence" | "trace_id">) =>
-      void setView((view) => ({ at: sequence, trace: trace_id ?? view.trace })),
-    [setView],
+      void setView((view) => ({ at: sequence < latest ? sequence : null, trace: trace_id ?? view.trace })),
+    [setView, latest],
   );
   return (
     <>
@@ -53,11 +53,7 @@ export function EventList({ run }: { run: RunView }) {
         window={window}
         active={current - 1}
         activeId={events.has(current) && window.rows.includes(current - 1) ? `event-${current}` : undefined}
-        onMove={(row) =>
-          row + 1 === latest
-            ? setView({ at: null })
-            : choose(events.get(row + 1) ?? { sequence: row + 1, trace_id: null })
-        }
+        onMove={(row) => choose(events.get(row + 1) ?? { sequence: row + 1, trace_id: null })}
       >
         {window.rows.map((row) => {
           const event = events.get(row + 1);
@@ -90,11 +86,13 @@ const EventRow = memo(function EventRow({ event, standing, onChoose }: RowProps)
     >
       <span className="min-w-7 shrink-0 text-right font-mono text-muted text-xs">{sequence}</span>
       <Icon role="img" aria-label={actor.kind} className="size-3.5 shrink-0 text-muted" />
-      <span className="min-w-0 flex-1 truncate" title={note ?? undefined}>
-        <strong>{reveal(actor.name)}</strong> {summary}
-        {note && <span className="text-muted">: {reveal(note)}</span>}
+      <span className="flex min-w-0 flex-1 max-md:flex-col md:items-center md:gap-2.5">
+        <span className="min-w-0 truncate md:flex-1" title={note ?? undefined}>
+          <strong>{reveal(actor.name)}</strong> {summary}
+          {note && <span className="text-muted">: {reveal(note)}</span>}
+        </span>
+        {trace_id && <TraceTitle id={trace_id} />}
       </span>
-      {trace_id && <TraceTitle id={trace_id} />}
       <Time
         plain
         at={event.created_at}
@@ -115,7 +113,7 @@ function TraceTitle({ id }: { id: string }) {
     ),
   );
   return (
-    <span title={data?.parent.title} className="w-[30%] shrink-0 truncate text-muted text-xs">
+    <span title={data?.parent.title} className="h-4 md:w-[35%] shrink-0 truncate text-muted text-xs">
       {reveal(data?.parent.title ?? "")}
     </span>
   );

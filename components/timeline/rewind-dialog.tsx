@@ -119,6 +119,11 @@ function Working({ children }: { children: string }) {
   );
 }
 
+/** What is lost comes first. */
+function rank({ from, to }: RewindPreview["changes"][number]): number {
+  return to === "abandoned" ? 0 : from === to ? 2 : 1;
+}
+
 function Preview({ refusal, abandoned, restored, changes }: RewindPreview) {
   if (refusal)
     return (
@@ -134,20 +139,22 @@ function Preview({ refusal, abandoned, restored, changes }: RewindPreview) {
       </p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and so must take the keys. */}
       <ul tabIndex={0} aria-label="Tasks" className="max-h-52 divide-y overflow-y-auto -outline-offset-2">
-        {changes.map(({ id, title, from, to }) => (
-          <li key={id} className="flex flex-wrap items-center gap-x-2 px-3 py-1.5">
-            <span className="min-w-0 flex-1 basis-48 truncate">{reveal(title)}</span>
-            <span className="flex items-center gap-2 text-muted text-xs">
-              {from !== to && STATUSES[from].label}
-              {from !== to && <ArrowRight role="img" aria-label="becomes" className="size-3" />}
-              <Status
-                {...STATUSES[to]}
-                label={from === to && to === "running" ? "Starts a new attempt" : STATUSES[to].label}
-                className="text-ink"
-              />
-            </span>
-          </li>
-        ))}
+        {changes
+          .toSorted((left, right) => rank(left) - rank(right))
+          .map(({ id, title, from, to }) => (
+            <li key={id} className="flex flex-wrap items-center gap-x-2 px-3 py-1.5">
+              <span className="min-w-0 flex-1 basis-48 truncate">{reveal(title)}</span>
+              <span className="flex items-center gap-2 text-muted text-xs">
+                {from !== to && STATUSES[from].label}
+                {from !== to && <ArrowRight role="img" aria-label="becomes" className="size-3" />}
+                <Status
+                  {...STATUSES[to]}
+                  label={from === to && to === "running" ? "Starts a new attempt" : STATUSES[to].label}
+                  className="text-ink"
+                />
+              </span>
+            </li>
+          ))}
         {unlisted > 0 && <li className="px-3 py-1.5 text-muted">and {unlisted.toLocaleString("en")} more</li>}
       </ul>
     </section>

@@ -47,7 +47,7 @@ export function Scrubber({ run }: { run: RunView }) {
   ]);
 
   return (
-    <section aria-label="Replay" className="shrink-0 border-t px-2 py-1.5 md:pl-3">
+    <section aria-label="Replay" className="sticky bottom-0 shrink-0 border-t bg-canvas px-2 py-1.5 md:pl-3">
       {at !== undefined && (
         <div className="mb-1.5 flex flex-wrap items-center gap-2 rounded-md bg-accent-soft py-1 pr-1 pl-2.5">
           <span className="min-w-0 flex-1 whitespace-nowrap text-accent">You are looking at the past.</span>

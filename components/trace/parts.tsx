@@ -55,7 +55,7 @@ export const Fields = memo(function Fields({ id, value }: { id: string; value: J
     [value],
   );
   return nodes ? (
-    <div className="doc doc-compact min-w-0">{nodes}</div>
+    <div className="doc doc-compact min-w-0 [&_.doc-field]:py-0.5 [&_.doc-key]:leading-5">{nodes}</div>
   ) : (
     <SourceView id={id} content={value} />
   );

@@ -28,15 +28,16 @@ export function ResultTab({ trace, onSelect }: Props) {
   const overruled = byPerson && past?.attempt === trace.attempt ? past.overruled : [];
   const review = !isOpen(trace) && history?.reviews.findLast(({ attempt }) => attempt === trace.attempt);
   const working = trace.status === "running";
+  const next = (isOpen(trace) || trace.status === "revision_requested") && (
+    <Notice icon={Bot}>
+      <span className="text-muted">What its agent is told to do next</span>
+      <Prose text={trace.next} />
+    </Notice>
+  );
 
   return (
     <Column className="gap-5 md:py-4">
-      {(isOpen(trace) || trace.status === "revision_requested") && !trace.attention && (
-        <Notice icon={Bot}>
-          <span className="text-muted">What its agent is told to do next</span>
-          <Prose text={trace.next} />
-        </Notice>
-      )}
+      {working && next}
       {feedback && working && (
         <Notice tone="warning" icon={Undo2} title="The last report came back.">
           <Prose text={feedback.reason} />
@@ -66,6 +67,7 @@ export function ResultTab({ trace, onSelect }: Props) {
           <p className="text-muted">{countsText(trace.descendants)}.</p>
         </Section>
       )}
+      {!working && next}
     </Column>
   );
 }

@@ -6,15 +6,8 @@ import { useIsPhone } from "@/components/ui/layout";
 const TALLEST = 8_000_000;
 const SPARE_ROWS = 8;
 
-export type RowWindow = ReturnType<typeof useRowWindow>;
-
-/** Which of `count` rows of one height are on screen, by arithmetic alone: no cost grows with `count`. */
-export function useRowWindow(count: number) {
-  const rowHeight = useIsPhone() ? 44 : 32;
-  const ref = useRef<HTMLDivElement>(null);
-  const { height: view = 640 } = useResizeObserver({ ref: ref as RefObject<HTMLDivElement> });
-  const [scrolled, setScrolled] = useState(0);
-
+/** `top` is where the screen starts in the whole list; `offset` is where row `first` goes in the scrolled element. */
+export function measure(count: number, rowHeight: number, view: number, scrolled: number) {
   const full = count * rowHeight;
   const height = Math.min(full, TALLEST);
   const speed = full > height ? (full - view) / (height - view) : 1;
@@ -24,6 +17,24 @@ export function useRowWindow(count: number) {
   const pageRows = Math.max(Math.floor(view / rowHeight), 1);
   const first = Math.max(topRow - SPARE_ROWS, 0);
   const end = Math.min(topRow + pageRows + SPARE_ROWS, count);
+  return { height, speed, top, topRow, pageRows, first, end, offset: scrollTop + first * rowHeight - top };
+}
+
+export type RowWindow = ReturnType<typeof useRowWindow>;
+
+/** Which of `count` rows of one height are on screen, by arithmetic alone: no cost grows with `count`. */
+export function useRowWindow(count: number) {
+  const rowHeight = useIsPhone() ? 44 : 32;
+  const ref = useRef<HTMLDivElement>(null);
+  const { height: view = 640 } = useResizeObserver({ ref: ref as RefObject<HTMLDivElement> });
+  const [scrolled, setScrolled] = useState(0);
+
+  const { height, speed, top, topRow, pageRows, first, end, offset } = measure(
+    count,
+    rowHeight,
+    view,
+    scrolled,
+  );
 
   const scrollTo = (pixel: number) => {
     if (!ref.current) return;
@@ -39,7 +50,7 @@ export function useRowWindow(count: number) {
     rows: Array.from({ length: Math.max(end - first, 0) }, (_, index) => first + index),
     scroller: { ref, onScroll: () => setScrolled(ref.current?.scrollTop ?? 0) },
     spacer: { height },
-    block: { transform: `translateY(${scrollTop + first * rowHeight - top}px)` },
+    block: { transform: `translateY(${offset}px)` },
     /** Scrolls the least for a near row, and puts a far one in the middle. */
     bringIntoView(row: number) {
       if (isInView(row)) return;

@@ -17,7 +17,7 @@ import { TraceTree } from "./trace-tree";
 
 const Graph = lazy(() => import("@/components/graph/graph"));
 
-/** The tabs of a run that builds. The plan's lead until there is something to see in the tree. */
+/** The tabs of a run that builds. The plan's lead before there are tasks, and while a new plan needs a person. */
 export function withTreeTabs(run: RunView, planTabs: Tab[]): Tab[] {
   if (run.scope === "plan") return planTabs;
   const tree = [
@@ -27,10 +27,7 @@ export function withTreeTabs(run: RunView, planTabs: Tab[]): Tab[] {
   ];
   const plan = planTabs.filter(({ id }) => id !== "activity");
   const linked = new URLSearchParams(location.search).has("trace");
-  return run.phase === "build" ||
-    run.scope === "tasks" ||
-    (run.phase === "done" && run.trace_count > 1) ||
-    linked
+  return run.phase === "build" || run.scope === "tasks" || (run.trace_count > 1 && (linked || !run.attention))
     ? [...tree, ...plan]
     : [...plan, ...tree];
 }
@@ -100,7 +97,7 @@ function TasksTab({ run }: { run: RunView }) {
             {search || view.show ? (
               <Matches {...tree} search={search} filter={view.show} />
             ) : (
-              <TraceTree {...tree} />
+              <TraceTree {...tree} selectedId={shown} />
             )}
           </div>
           <Scrubber run={run} />
@@ -152,7 +149,7 @@ function TimelineTab({ run }: { run: RunView }) {
       main={
         <>
           <TraceTree {...tree} />
-          {phone && <div className="flex flex-1 flex-col border-t">{events}</div>}
+          {phone && <div className="flex flex-1 flex-col border-t-4">{events}</div>}
           <Scrubber run={run} />
         </>
       }
