@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { refusalOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
 import { Activity } from "@/components/run/activity";
+import { MissingRun } from "@/components/settings/missing-run";
 import { useCommands } from "@/components/shell/commands";
-import { EmptyState, ErrorState, Loading } from "@/components/ui/states";
+import { ErrorState, Loading } from "@/components/ui/states";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import type { RunView } from "@/server/protocol/wire/run-views";
 import { ChangesTab } from "./changes-tab";
@@ -30,12 +30,7 @@ type Props = {
 /** Everything needed to judge one run's plan. The inbox and the run's page both show it. */
 export function Workbench({ runId, ...props }: Props & { runId: string }) {
   const query = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { refetchOnMount: "always" }));
-  if (refusalOf(query.error)?.code === "not_found")
-    return (
-      <EmptyState icon={SearchX} title="No such run">
-        It may have been deleted, or belong to a project that you are not in.
-      </EmptyState>
-    );
+  if (refusalOf(query.error)?.code === "not_found") return <MissingRun runId={runId} />;
   // A remembered copy may be old, and the first that is shown is the one that a decision will name.
   if (query.data && query.isFetchedAfterMount) return <Bench key={runId} run={query.data} {...props} />;
   return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;

@@ -11,7 +11,7 @@ import * as store from "@/server/store/runs";
 import { answerWithRun, type Patience } from "./view-run";
 
 export async function openRun(ctx: Ctx, id: string): Promise<store.Stored> {
-  const stored = await requireRun(ctx.app, id);
+  const stored = await requireRun(ctx.app, id, ctx);
   admitToRun(ctx, stored.state.run);
   return stored;
 }

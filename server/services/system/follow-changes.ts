@@ -8,27 +8,32 @@ const BATCH_MS = 150;
 
 /** Ids only, of runs in the person's projects. The page reads them again through the usual procedures. */
 export async function* followChanges({ app, caller, signal }: Ctx<Person>): AsyncGenerator<ChangeBatch> {
-  const runIds = new Set<string>();
+  const changed = new Map<string, string>();
   let inbox = false;
   let wake = () => {};
   const stop = app.changes.onChange((change) => {
     if (!caller.roles.has(change.project_id)) return;
-    runIds.add(change.run_id);
+    changed.set(change.run_id, change.project_id);
     inbox ||= change.inbox;
     wake();
   });
   signal?.addEventListener("abort", () => wake());
   try {
     while (!signal?.aborted) {
-      if (runIds.size === 0) {
+      if (changed.size === 0) {
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
         continue;
       }
-      const batch = { run_ids: [...runIds], inbox };
-      runIds.clear();
+      const projects = new Set(changed.values());
+      const batch = { run_ids: [...changed.keys()], inbox };
+      changed.clear();
       inbox = false;
+      // The stream outlives the check that opened it. Ending it makes the page ask again.
+      for (const id of projects) {
+        if (!(await app.access.project(id)).members.some((member) => member.id === caller.id)) return;
+      }
       yield batch;
       await sleep(BATCH_MS);
     }
