@@ -82,10 +82,11 @@ export function InboxPage() {
           <Loaded query={inbox.query}>
             {() => (
               <ul aria-label="Items">
-                {rows.map((item) => (
+                {rows.map((item, index) => (
                   <InboxRow
                     key={item.id}
                     item={item}
+                    previous={rows[index - 1]}
                     selected={item === selected}
                     folded={!inbox.search.trim()}
                     onOpen={(byKey) => {

@@ -1,12 +1,17 @@
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { useTRPC } from "@/components/api/trpc";
 import { ItemHeader } from "@/components/escalation/item-header";
 import { announceDecision } from "@/components/plan/announce";
 import { Workbench } from "@/components/plan/workbench";
 import { RunHeader } from "@/components/run/run-header";
 import { useCommands } from "@/components/shell/commands";
+import { withTreeTabs } from "@/components/tree/tree-tabs";
 import { Button } from "@/components/ui/button";
+import { Loading } from "@/components/ui/states";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
+import { TaskDetail } from "./task-detail";
 
 type Props = {
   runId: string;
@@ -21,29 +26,43 @@ type Props = {
 /** The pane beside the list. */
 export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
   const router = useRouter();
-  const openRun = () => router.push(`/runs/${runId}`);
+  const read = useQuery(useTRPC().inbox.get.queryOptions({ id: itemId ?? "" }, { enabled: !!itemId }));
+  const traceId = (item ?? read.data)?.trace_id;
+  const openRun = () => router.push(`/runs/${runId}${traceId ? `?trace=${traceId}` : ""}`);
   useCommands("Lists", [
     { label: "Open the run's page", keys: "o", run: openRun },
     { label: "Back to the list", keys: "Escape", run: onBack },
   ]);
+  const back = (className: string) => (
+    <Button variant="ghost" icon={ArrowLeft} className={className} onClick={onBack}>
+      Inbox
+    </Button>
+  );
+  if (!item && read.isLoading) return <Loading />;
+  if (itemId && traceId)
+    return (
+      <TaskDetail
+        key={itemId}
+        runId={runId}
+        traceId={traceId}
+        escalation={<ItemHeader id={itemId} known={item} />}
+        back={back("md:hidden")}
+        onOpenRun={openRun}
+        onDone={onDone}
+      />
+    );
   return (
     <Workbench
       key={runId}
       runId={runId}
+      tabs={withTreeTabs}
       onDecided={(result) => {
         announceDecision(result, openRun);
         onDone();
       }}
       header={(run) => (
         <>
-          <Button
-            variant="ghost"
-            icon={ArrowLeft}
-            className="-mb-3 ml-1 self-start md:hidden"
-            onClick={onBack}
-          >
-            Inbox
-          </Button>
+          {back("-mb-3 ml-1 self-start md:hidden")}
           <RunHeader run={run} linked>
             {itemId && <ItemHeader id={itemId} known={item} />}
           </RunHeader>

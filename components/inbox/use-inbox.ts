@@ -4,9 +4,11 @@ import { useCallback, useEffect, useState } from "react";
 import { refresh, touchedBy } from "@/components/api/query-client";
 import { PAGED, useTRPC } from "@/components/api/trpc";
 import { VIEW } from "@/components/plan/context";
+import { TREE_VIEW } from "@/components/tree/address";
 import { useSteadyRows } from "@/components/ui/arrivals";
 import { useIsPhone } from "@/components/ui/layout";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
+import { byRun } from "./by-run";
 
 const ADDRESS = {
   view: parseAsStringLiteral(["mine", "all", "done"]).withDefault("all"),
@@ -14,11 +16,12 @@ const ADDRESS = {
   item: parseAsString,
   run: parseAsString,
   ...VIEW,
+  ...TREE_VIEW,
 };
 
 /** Another item starts on its own first tab. Only the layout of diffs carries over. */
 const FRESH_VIEW = Object.fromEntries(
-  Object.keys(VIEW).flatMap((key) => (key === "layout" ? [] : [[key, null]])),
+  Object.keys({ ...VIEW, ...TREE_VIEW }).flatMap((key) => (key === "layout" ? [] : [[key, null]])),
 );
 
 /** The inbox's rows and selection, both held in the address. */
@@ -30,8 +33,12 @@ export function useInbox() {
   const query = useInfiniteQuery(
     useTRPC().inbox.list.infiniteQueryOptions(input, { ...PAGED, placeholderData: keepPreviousData }),
   );
+  const items = query.data?.pages.flatMap((page) => page.items) ?? [];
   const filters = JSON.stringify(input);
-  const steady = useSteadyRows(query, filters);
+  const steady = useSteadyRows(
+    { ...query, data: { pages: [{ items: address.view === "done" ? items : byRun(items) }] } },
+    filters,
+  );
   // Until the list is fetched again, it still holds what was just decided.
   const [decided, setDecided] = useState<string[]>([]);
   const rows = steady.rows.filter(({ id }) => !decided.includes(id));
@@ -42,10 +49,10 @@ export function useInbox() {
   const first = phone || query.isPlaceholderData || (query.isStale && query.isFetching) ? undefined : rows[0];
   if (opened && (address.run || opened.filters !== filters)) setOpened(null);
   else if (!opened && !address.run && first) setOpened({ filters, item: first });
+  const turned = address.tab ?? address.part ?? address.trace;
   useEffect(() => {
-    if (opened && !address.run && address.tab)
-      void setAddress({ item: opened.item.id, run: opened.item.run_id });
-  }, [opened, address.run, address.tab, setAddress]);
+    if (opened && !address.run && turned) void setAddress({ item: opened.item.id, run: opened.item.run_id });
+  }, [opened, address.run, turned, setAddress]);
 
   const [itemId, runId] = [address.item ?? opened?.item.id, address.run ?? opened?.item.run_id];
   const selected =

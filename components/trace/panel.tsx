@@ -88,7 +88,9 @@ function Header({ trace, at, alone, onSelect, children }: PanelProps & { at: num
     <div className="flex shrink-0 flex-col gap-1.5 px-4 pt-3 pb-1 md:px-6">
       {ancestors.length > 0 && (
         <nav aria-label="Parents" className="flex items-center gap-1 text-muted text-xs">
-          {ancestors.length > MOST_CRUMBS && "…"}
+          {ancestors.length > MOST_CRUMBS && (
+            <span className="shrink-0">{ancestors.length - MOST_CRUMBS} more …</span>
+          )}
           {ancestors.slice(-MOST_CRUMBS).map(({ id, title }) => (
             <span key={id} className="flex min-w-0 items-center gap-1">
               <button

@@ -1,5 +1,5 @@
 import { Bot, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { countsText, Progress } from "@/components/tree/counts";
@@ -19,7 +19,7 @@ import { Checks } from "./validation";
 type Props = { trace: TraceView; onSelect: (id: string) => void };
 
 /** Where the trace stands: what is owed, and its current report against its brief. */
-export function ResultTab({ trace, onSelect }: Props) {
+export const ResultTab = memo(function ResultTab({ trace, onSelect }: Props) {
   const { id, task_report: report, task_report_validation: validation, feedback } = trace;
   const contract = trace.task_brief ?? trace.anchor;
   const byPerson = validation?.validated_by.kind === "person";
@@ -70,7 +70,7 @@ export function ResultTab({ trace, onSelect }: Props) {
       {!working && next}
     </Column>
   );
-}
+});
 
 function actionText({ kind, task_brief, replans }: NextAction): string {
   if (kind === "replan") return `Replan, after ${plural(replans.length, "task")} set aside`;

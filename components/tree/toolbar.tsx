@@ -1,5 +1,5 @@
 import { Hourglass } from "lucide-react";
-import { useCallback } from "react";
+import { memo, useCallback } from "react";
 import { useCommands } from "@/components/shell/commands";
 import { STATUSES } from "@/components/trace/looks";
 import { Button } from "@/components/ui/button";
@@ -8,7 +8,7 @@ import { SearchBox } from "@/components/ui/search-box";
 import { TraceStatus } from "@/server/protocol/trace/records";
 import { type Filter, useTreeView } from "./address";
 
-export function TreeToolbar() {
+export const TreeToolbar = memo(function TreeToolbar() {
   const [{ find, show }, setView] = useTreeView();
   const blocking = show === "blocking";
   const toggleBlocking = () => setView({ show: blocking ? null : "blocking", find: null, at: null });
@@ -46,4 +46,4 @@ export function TreeToolbar() {
       </Button>
     </div>
   );
-}
+});

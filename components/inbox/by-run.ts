@@ -1,0 +1,13 @@
+import type { InboxItem } from "@/server/protocol/wire/inbox";
+
+/** Items about a run's tasks share a group. Its alarms have their own, so that alarms still come first. */
+export function groupOf({ id, run_id, trace_id, alarm }: InboxItem): string {
+  return trace_id ? `${run_id} ${alarm}` : id;
+}
+
+/** Each group stands where its first item stood. */
+export function byRun(items: InboxItem[]): InboxItem[] {
+  const groups = new Map<string, InboxItem[]>();
+  for (const item of items) groups.set(groupOf(item), [...(groups.get(groupOf(item)) ?? []), item]);
+  return [...groups.values()].flat();
+}
