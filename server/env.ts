@@ -35,6 +35,12 @@ const Settings = z
     COUNTERSIGN_REVIEW_COMMAND: z.string().optional(),
     COUNTERSIGN_REVIEW_TIMEOUT: wholeNumber(1, 3600).default(300),
     COUNTERSIGN_REVIEW_CONCURRENCY: wholeNumber(1, 1000).default(16),
+    COUNTERSIGN_PLANNER: z
+      .string()
+      .trim()
+      .refine((entry) => !entry.includes(","), "must name one model")
+      .optional(),
+    COUNTERSIGN_BUILDER_STEPS: wholeNumber(3, 1000).default(30),
     COUNTERSIGN_WORKSPACES: list(delimiter)
       .transform((folders) => folders.map((folder) => resolve(folder)))
       .default([]),

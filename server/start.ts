@@ -19,6 +19,7 @@ import { startAgents } from "./services/agents/client";
 import { retryHeldWork } from "./services/ask-model";
 import type { App } from "./services/context";
 import { serveOperator } from "./store/operator/socket";
+import { untilQuiet } from "./store/pool";
 import { openStore, type Store } from "./store/store";
 
 export type RunningServer = { app: App; port: number; firstAdminLink: string | null; stop(): Promise<void> };
@@ -72,6 +73,7 @@ export async function startServer(
       await Promise.all([closed, handedBack]);
       clearTimeout(cutOff);
       stopOperator();
+      await untilQuiet(store.db.pool, GRACE_MS);
       await store.close();
     }
     return { app, port, firstAdminLink, stop };

@@ -42,6 +42,49 @@ export const cutOff = (text = '{"verdict":"approve","summ') =>
 export const refusal = (text = "I cannot help with that.") =>
   new Fault((response, call) => send(response, 200, envelope(call, text, "refusal")));
 
+export type ToolCall = [name: string, input: unknown];
+let callsMade = 0;
+
+/** A reply that calls tools. An input that is a string is sent as it is, where the protocol allows. */
+export const callTools = (...calls: ToolCall[]) =>
+  new Fault((response, call) => send(response, 200, toolEnvelope(call, calls)));
+
+function toolEnvelope(call: Call, asked: ToolCall[]): object {
+  const calls = asked.map(([name, input]) => {
+    const text = typeof input === "string" ? input : JSON.stringify(input);
+    return { id: `call_${++callsMade}`, name, input, text };
+  });
+  const plain = envelope(call, JSON.stringify(asked), "stop");
+  if (call.protocol === "anthropic") {
+    const content = calls.map(({ id, name, input }) => ({ type: "tool_use", id, name, input }));
+    return { ...plain, content, stop_reason: "tool_use" };
+  }
+  if (call.protocol === "gemini") {
+    const parts = calls.map(({ id, name, input }) => ({
+      functionCall: { name, args: input },
+      thoughtSignature: id,
+    }));
+    return { ...plain, candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] };
+  }
+  if (call.protocol === "responses") {
+    const output = calls.map(({ id, name, text }) => ({
+      type: "function_call",
+      id: `fc_${id}`,
+      call_id: id,
+      name,
+      arguments: text,
+    }));
+    return { ...plain, output };
+  }
+  const tool_calls = calls.map(({ id, name, text }) => ({
+    id,
+    type: "function",
+    function: { name, arguments: text },
+  }));
+  const message = { role: "assistant", content: null, tool_calls };
+  return { ...plain, choices: [{ index: 0, message, finish_reason: "tool_calls" }] };
+}
+
 /** An approval that resolves every finding that the prompt lists. */
 export function approve(prompt = "") {
   const ids = [...prompt.matchAll(/^<<<[0-9a-f]+ BEGIN finding (F\d+)>>>$/gm)].map((match) => match[1]);

@@ -1,3 +1,4 @@
+import { takeStep } from "@/server/services/agents/take-step";
 import { sendAlarm } from "@/server/services/alarms/send-alarm";
 import { sweepItems } from "@/server/services/alarms/sweep-items";
 import type { App } from "@/server/services/context";
@@ -23,7 +24,7 @@ const modelSlots = ({ env, models }: App) =>
 export const HANDLERS: { [Name in QueueName]: Handler<Name> } = {
   review: { run: reviewPlan, slots: modelSlots },
   validate: { run: validateWithModel, slots: modelSlots },
-  agent: { run: (app, job) => app.queue.finish(job), slots: modelSlots },
+  agent: { run: takeStep, slots: ({ env }) => env.COUNTERSIGN_REVIEW_CONCURRENCY },
   alarm: { run: sendAlarm, slots: () => 16 },
 };
 

@@ -19,9 +19,10 @@ function refusalIn(raw: RawAnswer): string | undefined {
 }
 
 /** Looks at how the reply ended before anyone reads it: half a review may look like a whole one. */
-function replyOf(
+export function replyOf(
   { content, finishReason, usage, response }: LanguageModelV3GenerateResult,
   asked: string,
+  mayCallTools = false,
 ): Reply {
   const raw = (response?.body ?? {}) as RawAnswer;
   const spent = {
@@ -37,21 +38,31 @@ function replyOf(
   }
   // Compatible servers have their own words for a normal end, or none.
   const ended =
-    unified === "stop" || (unified === "other" && /^(?:|eos\w*|end\w*|stop\w*)$/i.test(stated ?? ""));
+    unified === "stop" ||
+    (mayCallTools && unified === "tool-calls") ||
+    (unified === "other" && /^(?:|eos\w*|end\w*|stop\w*)$/i.test(stated ?? ""));
   if (ended && (raw.status ?? "completed") === "completed") return spent;
   throw new Outage("passing", `the reply was cut off (${stated ?? raw.status ?? unified})`, { spent });
 }
 
-/** Calls the provider's model directly: `generateText` adds tools, steps and telemetry that a review has no use for. */
-export function apiBackend(vendor: Vendor, modelId: string, variables: Variables): Backend {
-  let loading: Promise<LanguageModelV3> | undefined;
-  let takesSchema = true;
+export type LoadModel = () => Promise<LanguageModelV3>;
 
-  return async ({ prompt, schema }, abortSignal) => {
+export function lazyModel(vendor: Vendor, modelId: string, variables: Variables): LoadModel {
+  let loading: Promise<LanguageModelV3> | undefined;
+  return () => {
     loading ??= import("./http").then(({ createFetch }) =>
       vendor.load(modelId, variables, createFetch(variables)),
     );
-    const model = await loading;
+    return loading;
+  };
+}
+
+/** Calls the provider's model directly: `generateText` adds tools, steps and telemetry that a review has no use for. */
+export function apiBackend(vendor: Vendor, modelId: string, load: LoadModel): Backend {
+  let takesSchema = true;
+
+  return async ({ prompt, schema }, abortSignal) => {
+    const model = await load();
     const generate = (withSchema: boolean) =>
       model.doGenerate({
         prompt: [{ role: "user", content: [{ type: "text", text: prompt }] }],

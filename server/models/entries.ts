@@ -1,6 +1,6 @@
 import type { Env } from "@/server/env";
 import { familyOf } from "@/server/protocol/review/families";
-import { apiBackend } from "./api";
+import { apiBackend, lazyModel } from "./api";
 import type { Backend } from "./backend";
 import { runChild } from "./child";
 import { cliBackend } from "./cli";
@@ -9,6 +9,7 @@ import { codex } from "./clis/codex";
 import { gemini } from "./clis/gemini";
 import type { Cli } from "./clis/program";
 import { childEnvironment } from "./secrets";
+import { type ToolBackend, toolBackend } from "./tools";
 import { VENDORS, type Vendor } from "./vendors";
 
 const vendors = new Map<string, Vendor>(Object.entries(VENDORS));
@@ -23,8 +24,8 @@ function split(entry: string): [kind: string, argument: string] {
 }
 
 /** The keys of the vendors that the server calls itself. */
-function keysInUse({ COUNTERSIGN_REVIEWERS, variables }: Env): string[] {
-  const entries = [...COUNTERSIGN_REVIEWERS, variables.COUNTERSIGN_PLANNER ?? ""];
+function keysInUse({ COUNTERSIGN_REVIEWERS, COUNTERSIGN_PLANNER = "" }: Env): string[] {
+  const entries = [...COUNTERSIGN_REVIEWERS, COUNTERSIGN_PLANNER];
   return entries.flatMap((entry) => vendors.get(split(entry)[0])?.keys ?? []);
 }
 
@@ -33,7 +34,7 @@ export function parseEntry(
   entry: string,
   env: Env,
   setting = "COUNTERSIGN_REVIEWERS",
-): { family: string | null; backend: Backend } {
+): { family: string | null; model: string | null; backend: Backend; withTools?: ToolBackend } {
   const bad = (fault: string) => new Error(`Bad setting. ${setting}: "${entry}" ${fault}.`);
   const [kind, argument] = split(entry);
   if (/^-|\s/.test(argument)) throw bad("does not name one model; separate entries with commas");
@@ -42,7 +43,9 @@ export function parseEntry(
   if (vendor) {
     if (!argument) throw bad(`needs a model, as in ${kind}:MODEL`);
     const family = familyOf({ model: argument }) ?? vendor.family;
-    return { family, backend: apiBackend(vendor, argument, env.variables) };
+    const load = lazyModel(vendor, argument, env.variables);
+    const [backend, withTools] = [apiBackend(vendor, argument, load), toolBackend(vendor, argument, load)];
+    return { family, model: argument, backend, withTools };
   }
 
   const cli = clis.get(kind);
@@ -54,16 +57,18 @@ export function parseEntry(
       childEnvironment(env.variables, withheld),
       env.COUNTERSIGN_WORKSPACES,
     );
-    return { family: familyOf({ model: argument }) ?? cli.family, backend };
+    return { family: familyOf({ model: argument }) ?? cli.family, model: argument || null, backend };
   }
 
-  if (kind !== "command") throw bad(`is not a kind of reviewer; use ${FORMS}`);
+  if (kind !== "command")
+    throw bad(`is not a kind of ${setting === "COUNTERSIGN_REVIEWERS" ? "reviewer" : "model"}; use ${FORMS}`);
   if (!argument) throw bad("needs the family of the model behind it, as in command:openai");
   const file = env.COUNTERSIGN_REVIEW_COMMAND;
   if (!file) throw bad("needs COUNTERSIGN_REVIEW_COMMAND");
   const launch = { file, shell: true, env: childEnvironment(env.variables, keysInUse(env)) };
   return {
     family: familyOf({ family: argument }),
+    model: null,
     backend: async ({ prompt }, signal) => ({
       text: await runChild({ ...launch, input: prompt }, signal),
       model: entry,

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { Env } from "@/server/env";
 import { askInTurn, PATIENCE, type Pace, type Seat } from "./ask";
 import { parseEntry } from "./entries";
+import { createPlanner } from "./planner";
 import { causeCleaner } from "./secrets";
 import type { Models } from "./types";
 
@@ -21,6 +22,7 @@ export function createModels(env: Env, pace: Partial<Pace> = {}): Models {
     clean: causeCleaner(env.variables),
   };
   return {
+    planner: createPlanner(env, setup),
     reviewers: [...seats.values()].map(({ reviewer }) => reviewer),
     ask(question, reviewers, signal) {
       const chosen = reviewers.flatMap(({ name }) => seats.get(name) ?? []);

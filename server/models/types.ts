@@ -1,3 +1,4 @@
+import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import type { z } from "zod";
 import type { Reading, Reviewer, Tokens } from "@/server/protocol/review/reply";
 
@@ -32,7 +33,25 @@ export type NoAnswer = {
   tokens: Tokens;
 };
 
+export type Message = LanguageModelV3Message;
+export type Said = Extract<Message, { role: "assistant" }>["content"];
+export type Conversation = {
+  messages: Message[];
+  tools: { name: string; description: string; inputSchema: object }[];
+};
+/** `fault` says why a reply that was cut off or refused holds nothing. */
+export type Move = { said: Said; fault: string | null };
+
+/** The model behind the built-in agents. Both calls retry, and reject only once `signal` aborts. */
+export type Planner = Reviewer & {
+  model: string | null;
+  ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T> | NoAnswer>;
+  /** Null for a program, which takes no tools of ours. */
+  converse: ((conversation: Conversation, signal: AbortSignal) => Promise<Answer<Move> | NoAnswer>) | null;
+};
+
 export interface Models {
+  planner: Planner | null;
   /** In order of preference. */
   reviewers: Reviewer[];
   /** Asks each of `reviewers` in turn, with retries, until one answers. Rejects only once `signal` aborts. */

@@ -1,4 +1,6 @@
-import { confirmAnchor, createRun } from "./run/create-run";
+import { checkBudget, recordAgentOutage, recordAgentStep } from "./run/builtin";
+import { answerQuestions, askQuestions, confirmAnchor, proposeAnchor } from "./run/clarify";
+import { createRun } from "./run/create-run";
 import { decideRun, waiveFinding } from "./run/decide-run";
 import { recordNoVerdict, recordVerdict } from "./run/record-verdict";
 import { checkSilence, heartbeat } from "./run/silence";
@@ -16,11 +18,17 @@ import { type Circumstances, Turn } from "./turn";
 
 const RULES = {
   create_run: createRun,
+  ask_questions: askQuestions,
+  answer_questions: answerQuestions,
+  propose_anchor: proposeAnchor,
   confirm_anchor: confirmAnchor,
   submit_plan: submitPlan,
   dispute,
   record_verdict: recordVerdict,
   record_no_verdict: recordNoVerdict,
+  record_agent_step: recordAgentStep,
+  record_agent_outage: recordAgentOutage,
+  check_budget: checkBudget,
   decide_run: decideRun,
   waive_finding: waiveFinding,
   check_silence: checkSilence,

@@ -18,6 +18,14 @@ export function describeEvent(event: EventBody): string {
   switch (event.type) {
     case "run_created":
       return "created the run";
+    case "questions_asked":
+      return `asked ${plural(event.count, "question")}`;
+    case "questions_answered":
+      return "answered the questions";
+    case "anchor_proposed":
+      return event.anchor ? "proposed a goal" : "left the goal to a person";
+    case "agent_stepped":
+      return `took a step as ${event.role}, for ${plural(event.tokens, "token")}`;
     case "anchor_confirmed":
       return "confirmed the goal";
     case "plan_submitted":

@@ -90,6 +90,18 @@ CREATE TABLE "agent_keys" (
 );
 
 -- CreateTable
+CREATE TABLE "agent_desks" (
+    "run_id" UUID NOT NULL,
+    "trace" INTEGER NOT NULL,
+    "job" UUID,
+    "fence" INTEGER NOT NULL,
+    "woken" BOOLEAN NOT NULL,
+    "memory" TEXT NOT NULL,
+
+    CONSTRAINT "agent_desks_pkey" PRIMARY KEY ("run_id","trace")
+);
+
+-- CreateTable
 CREATE TABLE "channels" (
     "id" UUID NOT NULL,
     "project_id" UUID NOT NULL,

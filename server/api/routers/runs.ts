@@ -2,18 +2,27 @@ import { agent, author, procedureFor, reader, reviewer, router } from "@/server/
 import { pageOf } from "@/server/protocol/wire/common";
 import * as input from "@/server/protocol/wire/run-inputs";
 import {
+  AgentsView,
+  DocumentEntry,
+  DocumentView,
   EventView,
   RevisionView,
   RunSummary,
   RunView,
   TranscriptView,
 } from "@/server/protocol/wire/run-views";
+import { getDocument, listDocuments } from "@/server/services/agents/documents";
+import { describeAgents } from "@/server/services/agents/enlist";
+import { projectOf } from "@/server/services/context";
 import { createRun } from "@/server/services/runs/create-run";
 import { listRuns } from "@/server/services/runs/list-runs";
 import {
+  answerQuestions,
+  askQuestions,
   confirmAnchor,
   decideRun,
   escalateRun,
+  proposeAnchor,
   submitPlan,
   waiveFinding,
 } from "@/server/services/runs/move-run";
@@ -65,6 +74,27 @@ export const runs = router({
     .output(RunView)
     .mutation(({ ctx, input }) => waiveFinding(ctx, input)),
 
+  ask: agent
+    .meta({
+      rest: "POST /runs/{id}/questions",
+      summary: "Ask a person up to five questions about the request",
+    })
+    .input(input.AskInput)
+    .output(RunView)
+    .mutation(({ ctx, input }) => askQuestions(ctx, input)),
+
+  answer: reviewer
+    .meta({ rest: "POST /runs/{id}/answers", summary: "Answer the clarifier's questions" })
+    .input(input.AnswerInput)
+    .output(RunView)
+    .mutation(({ ctx, input }) => answerQuestions(ctx, input)),
+
+  proposeAnchor: agent
+    .meta({ rest: "POST /runs/{id}/proposal", summary: "Propose an anchor, for a person to confirm or edit" })
+    .input(input.ProposeAnchorInput)
+    .output(RunView)
+    .mutation(({ ctx, input }) => proposeAnchor(ctx, input)),
+
   confirmAnchor: reviewer
     .meta({ rest: "POST /runs/{id}/anchor", summary: "Set the anchor of a run that began as a request" })
     .input(input.ConfirmAnchorInput)
@@ -85,6 +115,25 @@ export const runs = router({
     .input(input.GetTranscriptInput)
     .output(TranscriptView)
     .query(({ ctx, input }) => getTranscript(ctx, input)),
+
+  documents: reader
+    .meta({ rest: "GET /runs/{id}/documents", summary: "List the documents that a run's agents wrote" })
+    .input(input.ListDocumentsInput)
+    .output(pageOf(DocumentEntry))
+    .query(({ ctx, input }) => listDocuments(ctx, input)),
+
+  document: reader
+    .meta({ rest: "GET /runs/{id}/documents/{ref_id}", summary: "Read one document" })
+    .input(input.GetDocumentInput)
+    .output(DocumentView)
+    .query(({ ctx, input }) => getDocument(ctx, input)),
+
+  agents: procedureFor(["person", "key"], "viewer")
+    .meta({ rest: "GET /agents", summary: "Say what the built-in agents can do on this server" })
+    .output(AgentsView)
+    .query(async ({ ctx }) =>
+      describeAgents(ctx.app, (await ctx.app.access.project(projectOf(ctx))).settings),
+    ),
 
   events: reader
     .meta({ rest: "GET /runs/{id}/events", summary: "List a run's events, oldest first" })

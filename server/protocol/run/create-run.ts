@@ -1,9 +1,8 @@
 import { badField } from "@/server/protocol/refusal";
 import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
-import { refuse, type Turn } from "@/server/protocol/turn";
-import { requireActive } from "./guards";
-import type { BodyRef } from "./records";
+import type { Turn } from "@/server/protocol/turn";
+import { askForAnchor } from "./clarify";
 import { hasEnded, isRefused, type RunOrigin } from "./state";
 import { type Submission, submitPlan } from "./submit-plan";
 
@@ -23,7 +22,13 @@ export function createRun(turn: Turn, command: CreateRun): void {
   if (command.submission) submitPlan(turn, command.submission);
 }
 
-function checkShape({ run: { scope, anchor, request }, submission }: CreateRun): void {
+function checkShape({ run: { scope, anchor, request, builtin }, submission }: CreateRun): void {
+  if (builtin && scope === "plan" && !submission) {
+    if (anchor || request) return;
+    throw badField(["request"], "The built-in planner needs something to plan. Send `request` or `anchor`.");
+  }
+  if (builtin === "planning" && scope === "tasks")
+    throw badField(["builtin"], "A `tasks` run has no planning. Send `builtin: true`, or use scope `full`.");
   if (scope === "plan" && !submission)
     throw badField(["plan"], "A `plan` run starts with a plan. Send `plan`.");
   if (scope === "tasks" && !anchor)
@@ -51,19 +56,6 @@ function roundCap(
     );
   }
   return requested_cap;
-}
-
-export function askForAnchor(turn: Turn): void {
-  const detail = "The request needs a goal and completion criteria before anyone plans it.";
-  turn.follow({ type: "person_requested", reason: "anchor_needed", detail });
-}
-
-export function confirmAnchor(turn: Turn, { anchor }: { anchor: BodyRef }): void {
-  requireActive(turn.run);
-  if (turn.run.anchor || turn.run.scope !== "full") {
-    refuse("The anchor is set once, at the start. Start a new run for a different goal.");
-  }
-  turn.emit({ type: "anchor_confirmed", anchor });
 }
 
 /** What a new run takes over from an ended one with its `external_id`, or null if the old one still answers. */

@@ -4,12 +4,12 @@ import { headline } from "@/server/protocol/text";
 import { closeTree, returnRoot } from "@/server/protocol/trace/stop";
 import { refuse, type Turn } from "@/server/protocol/turn";
 import { type Offer, offerOf, resumesInPlan } from "./allowed-decisions";
-import { askForAnchor } from "./create-run";
+import { askForAnchor } from "./clarify";
 import type { Draft, NewFinding } from "./events";
 import { endedMessage, requirePerson } from "./guards";
 import type { Comment, DecisionKind } from "./records";
 import { approvePlan, requestReview } from "./request-review";
-import { hasEnded, openFindings } from "./state";
+import { hasEnded, isClarifying, openFindings } from "./state";
 
 export type DecideRun = {
   decision: DecisionKind;
@@ -110,7 +110,7 @@ function blocker({ text, quote }: Comment): NewFinding {
 function resume(turn: Turn): void {
   turn.follow({ type: "run_resumed" });
   returnRoot(turn, ["awaiting_review"]);
-  if (turn.run.phase === "intake") askForAnchor(turn);
+  if (isClarifying(turn.run)) askForAnchor(turn);
   if (turn.run.phase === "review") requestReview(turn);
 }
 

@@ -7,6 +7,9 @@ export type NewFinding = Pick<record.Finding, "severity" | "title" | "detail" | 
 
 export type RunEvent =
   | { type: "run_created"; run: RunOrigin }
+  | { type: "questions_asked"; round: number; questions: record.BodyRef; count: number }
+  | { type: "questions_answered"; round: number; answers: record.BodyRef }
+  | { type: "anchor_proposed"; anchor: record.BodyRef | null }
   | { type: "anchor_confirmed"; anchor: record.BodyRef }
   | { type: "plan_submitted"; revision: number; draft: Draft; rebuttals: { id: string; text: string }[] }
   | { type: "plan_repeated"; revision: number }
@@ -19,6 +22,7 @@ export type RunEvent =
       earlier: ReviewReply["earlier"];
     }
   | { type: "verdict_late"; late: Omit<LateVerdict, "created_at"> }
+  | { type: "agent_stepped"; role: record.AgentRole; model: string; tokens: number }
   | { type: "tokens_spent"; tokens: number }
   | { type: "decision_made"; decision: Omit<record.Decision, "by" | "created_at">; findings: NewFinding[] }
   | { type: "findings_waived"; ids: string[]; reason: string }

@@ -2,10 +2,13 @@ import { describeEvent } from "@/server/protocol/describe-event";
 import type { Event } from "@/server/protocol/events";
 import type { Tokens } from "@/server/protocol/review/reply";
 import type { ItemReason } from "./records";
-import type { Attention, Run } from "./state";
+import { type Attention, type Run, UNCLARIFIED } from "./state";
 
 const NEW_VERSION = new Set<Event["type"]>([
   "run_created",
+  "questions_asked",
+  "questions_answered",
+  "anchor_proposed",
   "anchor_confirmed",
   "plan_submitted",
   "verdict_given",
@@ -50,12 +53,31 @@ export function evolveRun(run: Run, event: Event): Run {
 }
 
 function changesFrom(run: Run, event: Event): Partial<Run> {
+  const { clarification = UNCLARIFIED } = run;
   switch (event.type) {
     case "run_created": {
       const { scope, request, anchor, max_review_rounds } = event.run;
-      const phase = scope === "tasks" ? "build" : scope === "full" && request && !anchor ? "intake" : "plan";
+      const phase = scope === "tasks" ? "build" : request && !anchor ? "intake" : "plan";
       return { ...event.run, phase, original_cap: max_review_rounds, created_at: event.at };
     }
+    case "questions_asked": {
+      const asked = { questions: event.questions, count: event.count, answers: null, by: null };
+      return {
+        phase: "clarify",
+        clarification: { ...clarification, rounds: [...clarification.rounds, asked] },
+      };
+    }
+    case "questions_answered": {
+      const rounds = clarification.rounds.map((round, index) =>
+        index + 1 === event.round ? { ...round, answers: event.answers, by: event.actor } : round,
+      );
+      return { attention: null, clarification: { ...clarification, rounds } };
+    }
+    case "anchor_proposed":
+      return {
+        phase: "clarify",
+        clarification: { ...clarification, finished: true, proposal: event.anchor },
+      };
     case "anchor_confirmed":
       return { anchor: event.anchor, phase: "plan", attention: null };
     case "plan_submitted":
@@ -83,6 +105,7 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
       return { trace_count: run.trace_count + event.children.length };
     case "validation_given":
     case "validation_late":
+    case "agent_stepped":
     case "tokens_spent":
       return { tokens_spent: run.tokens_spent + event.tokens };
     case "decision_made":

@@ -1,5 +1,6 @@
 import type { State } from "@/server/protocol/state";
-import { isRefused, openFindings, type PlanHistory, type Run } from "./state";
+import { roundsLeft } from "./clarify";
+import { isClarifying, isRefused, openFindings, type PlanHistory, type Run } from "./state";
 
 /** One sentence that tells the run's agent what to do now. */
 export function nextForRun({ run, plan }: State): string {
@@ -9,6 +10,8 @@ export function nextForRun({ run, plan }: State): string {
   if (run.parked)
     return `Wait: the run is parked (${run.parked.reason}) until a person decides; nothing is approved by waiting.`;
   if (run.attention) return "Wait: it is not approved yet, and a person has been asked.";
+  if (isClarifying(run))
+    return `Propose an anchor for the request${roundsLeft(run) > 0 ? ", or first ask what you must know" : ""}.`;
   if (run.phase === "review")
     return `Wait: revision ${run.revision} is not approved yet, and the reviewer is reading it.`;
   if (run.phase === "plan") return nextInPlan(run, plan);

@@ -5,6 +5,13 @@ import { Severity, Tokens, Verdict } from "@/server/protocol/review/reply";
 export const Scope = z.enum(["plan", "tasks", "full"]);
 export type Scope = z.infer<typeof Scope>;
 
+/** What the built-in agents do in a run that asks for them: all of it, or all but the building. */
+export const Builtin = z.enum(["all", "planning"]);
+export type Builtin = z.infer<typeof Builtin>;
+
+export const AgentRole = z.enum(["clarifier", "planner", "builder"]);
+export type AgentRole = z.infer<typeof AgentRole>;
+
 export const Phase = z.enum(["intake", "clarify", "plan", "review", "build", "done"]);
 export type Phase = z.infer<typeof Phase>;
 
@@ -20,6 +27,7 @@ export const ParkedReason = z.enum([
   "disputed",
   "escalated",
   "reviewer_unavailable",
+  "planner_unavailable",
   "budget",
   "root_validation_cap",
   "root_unfinished",
@@ -35,6 +43,8 @@ export const PersonReason = z.enum([
   "confirm_approval",
   "rounds_spent",
   "anchor_needed",
+  "questions_asked",
+  "anchor_proposed",
 ]);
 export type PersonReason = z.infer<typeof PersonReason>;
 

@@ -31,7 +31,18 @@ export type RunOrigin = {
   max_review_rounds: number;
   /** A person has refused this work, so a model's approval is not enough. */
   person_required: boolean;
+  builtin?: record.Builtin;
 };
+
+/** How a request is being turned into an anchor. */
+export type Clarification = {
+  rounds: { questions: record.BodyRef; count: number; answers: record.BodyRef | null; by: Actor | null }[];
+  /** The clarifier has had its last word. */
+  finished: boolean;
+  proposal: record.BodyRef | null;
+};
+
+export const UNCLARIFIED: Clarification = { rounds: [], finished: false, proposal: null };
 
 /** The run's head: small, and all that most commands need. */
 export type Run = RunOrigin & {
@@ -40,6 +51,7 @@ export type Run = RunOrigin & {
   /** `cause` is what first parked it, which passing it on to someone else does not change. */
   parked: { reason: record.ParkedReason; cause: record.ParkedReason } | null;
   attention: Attention | null;
+  clarification?: Clarification;
   /** The sequence of the review request whose answer still counts. */
   ticket: number | null;
   version: number;
@@ -130,6 +142,10 @@ export const UNBORN_RUN: Run = {
 
 export function hasEnded(run: Pick<Run, "status">): boolean {
   return run.status !== "active" && run.status !== "parked";
+}
+
+export function isClarifying(run: Run): boolean {
+  return run.phase === "intake" || run.phase === "clarify";
 }
 
 export function isPlanning(run: Run): boolean {

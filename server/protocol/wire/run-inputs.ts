@@ -43,6 +43,13 @@ export const CreateRunInput = z.strictObject({
   title: Label.nullish(),
   anchor: RootTaskAnchor.nullish(),
   request: Text.nullish(),
+  builtin: z
+    .union([z.boolean(), z.literal("planning")], 'must be true, false or "planning"')
+    .nullish()
+    .describe(
+      "Have the server's own agents do the work. With `planning` they clarify and plan, and your agent builds. " +
+        "With scope `plan` they start from a `request` or an `anchor`, and stop at the approved plan.",
+    ),
   plan: PlanField.nullish(),
   author: AuthorInput.nullish(),
   max_review_rounds: RoundCap.nullish(),
@@ -83,12 +90,49 @@ export type DecideInput = z.infer<typeof DecideInput>;
 export const WaiveInput = z.strictObject({ id: Id, finding_id: Label, reason: Note });
 export type WaiveInput = z.infer<typeof WaiveInput>;
 
+export const MOST_QUESTIONS = 5;
+
+export const Question = z.strictObject({
+  text: Text.max(2000),
+  options: z.array(Label).max(6).default([]).describe("Likely answers. A person may give any other."),
+});
+export type Question = z.infer<typeof Question>;
+
+export const AskInput = z.strictObject({
+  id: Id,
+  questions: z.array(Question).min(1).max(MOST_QUESTIONS),
+  wait: Wait,
+});
+export type AskInput = z.infer<typeof AskInput>;
+
+export const AnswerInput = z.strictObject({
+  id: Id,
+  round: z.int().describe("The round of questions that you read, from 1."),
+  answers: z
+    .array(Note.nullable())
+    .max(MOST_QUESTIONS)
+    .describe("One for each question, in order. Null leaves it to the clarifier."),
+});
+export type AnswerInput = z.infer<typeof AnswerInput>;
+
+export const ProposeAnchorInput = z.strictObject({
+  id: Id,
+  anchor: RootTaskAnchor.nullable().describe("Null leaves the writing to a person."),
+  wait: Wait,
+});
+export type ProposeAnchorInput = z.infer<typeof ProposeAnchorInput>;
+
 export const ConfirmAnchorInput = z.strictObject({ id: Id, anchor: RootTaskAnchor });
 export type ConfirmAnchorInput = z.infer<typeof ConfirmAnchorInput>;
 
 export const GetRevisionInput = z.strictObject({ id: Id, revision: z.int() });
 export const GetTranscriptInput = z.strictObject({ id: Id, transcript: Id });
 export const ListEventsInput = PageInput.extend({ id: Id });
+
+export const ListDocumentsInput = PageInput.extend({ id: Id });
+export type ListDocumentsInput = z.infer<typeof ListDocumentsInput>;
+export const GetDocumentInput = z.strictObject({ id: Id, ref_id: Label });
+export type GetDocumentInput = z.infer<typeof GetDocumentInput>;
 
 export const ListRunsInput = PageInput.extend({
   status: RunStatus.optional(),

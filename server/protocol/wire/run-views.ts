@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
-import { RootTaskAnchor } from "@/server/protocol/fields";
+import { FreeForm, RootTaskAnchor } from "@/server/protocol/fields";
 import { Verdict } from "@/server/protocol/review/reply";
 import * as record from "@/server/protocol/run/records";
 import { Policy } from "@/server/protocol/settings";
-import { Attachment, PlanField } from "./run-inputs";
+import { TraceStatus } from "@/server/protocol/trace/records";
+import { Attachment, PlanField, Question } from "./run-inputs";
 
 export const RunSummary = z
   .object({
@@ -25,6 +26,7 @@ export const RunSummary = z
     rounds_spent: z.int(),
     max_review_rounds: z.int(),
     author: record.Author,
+    builtin: record.Builtin.nullable().describe("What the server's own agents do in this run."),
     repository: z.string().nullable(),
     external_id: z.string().nullable(),
     end_reason: z.string().nullable(),
@@ -53,6 +55,17 @@ export type AllowedDecision = z.infer<typeof AllowedDecision>;
 export const RunView = RunSummary.extend({
   anchor: RootTaskAnchor.nullable(),
   request: z.string().nullable(),
+  questions: z
+    .array(
+      z.object({
+        round: z.int(),
+        questions: z.array(Question),
+        answers: z.array(z.string().nullable()).nullable(),
+        answered_by: Actor.nullable(),
+      }),
+    )
+    .describe("The clarifier's rounds of questions."),
+  proposed_anchor: RootTaskAnchor.nullable(),
   policy: Policy.describe("The project's policy, tightened once a person has refused."),
   approved_by: Actor.nullable(),
   approved_plan: PlanField.nullable().describe(
@@ -84,6 +97,33 @@ export const RevisionView = z.object({
   attachments: z.array(Attachment),
 });
 export type RevisionView = z.infer<typeof RevisionView>;
+
+export const DocumentEntry = z.object({
+  ref_id: z.string(),
+  version: z.string(),
+  name: z.string().describe("The context item's `source`."),
+  summary: z.string(),
+  bytes: z.int(),
+  trace_id: z.string(),
+  trace_title: z.string(),
+  trace_status: TraceStatus,
+  depth: z.int(),
+  standing: z
+    .enum(["accepted", "pending", "set_aside"])
+    .describe("`accepted` where a report that cites it passed validation and was accepted."),
+});
+export type DocumentEntry = z.infer<typeof DocumentEntry>;
+
+export const DocumentView = DocumentEntry.extend({ content: z.union([z.string(), FreeForm]) });
+export type DocumentView = z.infer<typeof DocumentView>;
+
+export const AgentsView = z.object({
+  planner: z.object({ name: z.string(), family: z.string().nullable() }).nullable(),
+  cannot_plan: z.string().nullable().describe("Why the built-in agents cannot work here."),
+  cannot_build: z.string().nullable().describe("Why they cannot build here."),
+  warning: z.string().nullable(),
+});
+export type AgentsView = z.infer<typeof AgentsView>;
 
 export const TranscriptView = z.object({
   prompt: z.string(),

@@ -1,8 +1,30 @@
 import type { Outcome } from "@/server/protocol/decide";
-import type { State } from "@/server/protocol/state";
+import { ROOT } from "@/server/protocol/ids";
+import { isHeldByPlanner, roleInRun, roleOnTrace } from "@/server/protocol/run/builtin";
+import { changedIn, type State } from "@/server/protocol/state";
+import type { Trace } from "@/server/protocol/trace/state";
 import type { Project } from "@/server/store/access";
-import type { NewJob } from "@/server/store/queue";
+import { type NewJob, newJob } from "@/server/store/queue";
 
-export function agentJobs(_before: State, _outcome: Outcome, _project: Project): NewJob[] {
-  return [];
+export function stepJob(run_id: string, trace: number | null, outages = 0, seconds = 0): NewJob {
+  return newJob("agent", { run_id, trace, outages }, seconds);
+}
+
+/** All of a trace that can give its builder something new to do. */
+function cues(trace: Trace | undefined): string {
+  const { status, attempt, attention, children, replans } = trace ?? {};
+  return JSON.stringify([status, attempt, attention, children, replans]);
+}
+
+/** Wakes the built-in agents whose turn a commit makes it. One woken in vain finds so, and asks no model. */
+export function agentJobs(before: State, { state }: Outcome, { settings }: Project): NewJob[] {
+  const role = roleInRun(state.run);
+  if (!role) return [];
+  const { id } = state.run;
+  const resumed = isHeldByPlanner(before.run) && !isHeldByPlanner(state.run);
+  if (resumed || roleInRun(before.run) !== role) return [stepJob(id, role === "builder" ? null : ROOT)];
+  if (role !== "builder") return [];
+  return changedIn(before.traces, state.traces)
+    .filter((trace) => cues(trace) !== cues(before.traces.get(trace.number)))
+    .flatMap(({ number }) => (roleOnTrace(state, number, settings) ? stepJob(id, number) : []));
 }

@@ -7,6 +7,7 @@ import type { Author } from "@/server/protocol/run/records";
 import { titleOfPlan } from "@/server/protocol/run/title";
 import { headline } from "@/server/protocol/text";
 import type { AuthorInput, CreateRunInput } from "@/server/protocol/wire/run-inputs";
+import { enlistAgents } from "@/server/services/agents/enlist";
 import { actorOf, type Ctx, projectOf } from "@/server/services/context";
 import { execute } from "@/server/services/execute";
 import { document } from "@/server/services/size";
@@ -24,6 +25,7 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
   const { plan, anchor, request, external_id = null } = input;
   const id = uuid();
   const project_id = projectOf(ctx, input.project_id);
+  const agents = input.builtin ? await enlistAgents(ctx, project_id, input) : {};
   let lineage = { generation: 0, person_required: false };
 
   async function findEarlier(): Promise<Stored> {
@@ -51,6 +53,7 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
         anchor: anchor ? bodies.put(document(anchor, "The anchor", ["anchor"])) : null,
         request: request ? bodies.put(document(request, "The request", ["request"])) : null,
         ...lineage,
+        ...agents,
       },
       requested_cap: input.max_review_rounds ?? null,
       default_cap: app.env.AGENT_TEAM_MAX_REVIEW_ROUNDS,

@@ -2,9 +2,12 @@ import { ROOT } from "@/server/protocol/ids";
 import { badField } from "@/server/protocol/refusal";
 import { traceAt } from "@/server/protocol/trace/state";
 import type {
+  AnswerInput,
+  AskInput,
   ConfirmAnchorInput,
   DecideInput,
   EscalateInput,
+  ProposeAnchorInput,
   SubmitPlanInput,
   WaiveInput,
 } from "@/server/protocol/wire/run-inputs";
@@ -30,6 +33,21 @@ export function escalateRun(ctx: Ctx, input: EscalateInput) {
 
 export function waiveFinding(ctx: Ctx, input: WaiveInput) {
   return move(ctx, input, () => ({ type: "waive_finding", id: input.finding_id, reason: input.reason }));
+}
+
+export function askQuestions(ctx: Ctx, input: AskInput) {
+  return move(ctx, input, () => ({ type: "ask_questions", questions: input.questions }));
+}
+
+export function answerQuestions(ctx: Ctx, input: AnswerInput) {
+  return move(ctx, input, () => ({ type: "answer_questions", round: input.round, answers: input.answers }));
+}
+
+export function proposeAnchor(ctx: Ctx, input: ProposeAnchorInput) {
+  return move(ctx, input, (_, bodies) => ({
+    type: "propose_anchor",
+    anchor: input.anchor && bodies.put(document(input.anchor, "The anchor", ["anchor"])),
+  }));
 }
 
 export function confirmAnchor(ctx: Ctx, input: ConfirmAnchorInput) {

@@ -3,8 +3,9 @@ import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
 import { nextForRun } from "@/server/protocol/run/next";
-import { policyOf, type Run, waitingOn } from "@/server/protocol/run/state";
+import { policyOf, type Run, UNCLARIFIED, waitingOn } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
+import type { Question } from "@/server/protocol/wire/run-inputs";
 import type { RunSummary, RunView } from "@/server/protocol/wire/run-views";
 import { type App, type Ctx, isAgent } from "@/server/services/context";
 import { requireRun } from "@/server/services/execute";
@@ -15,6 +16,7 @@ export function runSummary(app: App, run: Run): RunSummary {
   return {
     ...run,
     url: `${app.url}/runs/${run.id}`,
+    builtin: run.builtin ?? null,
     waiting_on: waitingOn(run),
     parked_reason: run.parked?.reason ?? null,
     root_trace_id: traceId(run.id, ROOT),
@@ -26,7 +28,9 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
   const { run, plan } = stored.state;
   const current = plan.revisions.at(-1);
   const edited = run.approval && current?.by.kind === "person" ? current.body : null;
-  const read = await app.bodies.open(run.id, [run.anchor, run.request, edited]);
+  const { rounds: asked, proposal } = run.clarification ?? UNCLARIFIED;
+  const clarifying = [proposal, ...asked.flatMap(({ questions, answers }) => [questions, answers])];
+  const read = await app.bodies.open(run.id, [run.anchor, run.request, edited, ...clarifying]);
   const { settings } = await app.access.project(run.project_id);
   const mayDecide = caller.kind === "person" && roleCovers(caller.roles.get(run.project_id), "reviewer");
   return {
@@ -34,6 +38,13 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
     ...plan,
     anchor: run.anchor === null ? null : read<RootTaskAnchor>(run.anchor),
     request: run.request === null ? null : read<string>(run.request),
+    questions: asked.map(({ questions, answers, by }, index) => ({
+      round: index + 1,
+      questions: read<Question[]>(questions),
+      answers: answers === null ? null : read<(string | null)[]>(answers),
+      answered_by: by,
+    })),
+    proposed_anchor: proposal === null ? null : read<RootTaskAnchor>(proposal),
     policy: policyOf(run, settings),
     approved_by: run.approval?.by ?? null,
     approved_plan: edited === null ? null : read<Plan>(edited),

@@ -1,0 +1,54 @@
+import { ROOT } from "@/server/protocol/ids";
+import type { ProjectSettings } from "@/server/protocol/settings";
+import type { State } from "@/server/protocol/state";
+import { isAgentsTurn } from "@/server/protocol/trace/next";
+import type { Turn } from "@/server/protocol/turn";
+import type { AgentRole } from "./records";
+import { park, parkIfOverBudget } from "./request-review";
+import { isClarifying, type Run } from "./state";
+
+export function isHeldByPlanner(run: Run): boolean {
+  return run.parked?.reason === "planner_unavailable";
+}
+
+/** The built-in role that the run's phase calls for. An outage does not change it: a step is how recovery is seen. */
+export function roleInRun(run: Run): AgentRole | null {
+  const mayWork = isHeldByPlanner(run) || (run.status === "active" && !run.attention);
+  if (!run.builtin || !mayWork) return null;
+  if (isClarifying(run)) return "clarifier";
+  if (run.phase === "plan") return "planner";
+  return run.phase === "build" && run.builtin === "all" ? "builder" : null;
+}
+
+/** The built-in agent whose turn it is on this trace. */
+export function roleOnTrace(state: State, number: number, settings: ProjectSettings): AgentRole | null {
+  const role = roleInRun(state.run);
+  if (role !== "builder") return number === ROOT ? role : null;
+  const trace = state.traces.get(number);
+  if (trace?.status !== "running" || trace.attention) return null;
+  return isAgentsTurn({ ...state, run: { ...state.run, parked: null } }, trace, settings, false)
+    ? role
+    : null;
+}
+
+/** `recovered`: it was asked for during the outage. A reply that was under way before proves nothing. */
+export type AgentStep = { role: AgentRole; model: string; tokens: number; recovered: boolean };
+
+export function recordAgentStep(turn: Turn, { role, model, tokens, recovered }: AgentStep): void {
+  turn.emit({ type: "agent_stepped", role, model, tokens });
+  if (recovered && isHeldByPlanner(turn.run)) turn.follow({ type: "run_resumed" });
+}
+
+export function recordAgentOutage(
+  turn: Turn,
+  outage: { role: AgentRole; cause: string; tokens: number },
+): void {
+  if (outage.tokens > 0) turn.emit({ type: "tokens_spent", tokens: outage.tokens });
+  if (roleInRun(turn.run) !== outage.role || parkIfOverBudget(turn) || turn.run.parked) return;
+  park(turn, "planner_unavailable", outage.cause);
+}
+
+/** Before a step, so that a reply which was paid for is still acted on. */
+export function checkBudget(turn: Turn, _: object): void {
+  if (roleInRun(turn.run)) parkIfOverBudget(turn);
+}

@@ -1,0 +1,87 @@
+import type { Message, Said } from "@/server/models/types";
+import { BUILDER_RULES, builderCall, clipped } from "@/server/protocol/agents/builder";
+import { jsonPiece, textPiece } from "@/server/protocol/agents/prompt";
+import { ROOT } from "@/server/protocol/ids";
+import { enclose } from "@/server/protocol/review/material";
+import { type JsonObject, planText } from "@/server/protocol/text";
+import { traceAt } from "@/server/protocol/trace/state";
+import type { RevisionView, RunView } from "@/server/protocol/wire/run-views";
+import type { ContextEntry } from "@/server/protocol/wire/trace-views";
+import type { Step } from "./role";
+
+const MOST_REFS = 50;
+
+export type Result = { text: string; refused: boolean };
+/** One past step: how it was called on, what it said, and its calls' results in order. */
+export type Exchange = { call: string; said: Said; results: Result[] };
+
+export function callsIn(said: Said) {
+  return said.filter((part) => part.type === "tool-call");
+}
+
+const fromUser = (text: string): Message => ({ role: "user", content: [{ type: "text", text }] });
+
+function messagesOf({ call, said, results }: Exchange): Message[] {
+  const answers = callsIn(said).map(({ toolCallId, toolName }, index) => {
+    const { text = "Not made.", refused = true } = results[index] ?? {};
+    const output = { type: refused ? "error-text" : "text", value: text } as const;
+    return { type: "tool-result", toolCallId, toolName, output } as const;
+  });
+  if (said.every(({ type }) => type === "reasoning")) return [];
+  const told: Message[] = answers.length > 0 ? [{ role: "tool", content: answers }] : [];
+  return [fromUser(call), { role: "assistant", content: said }, ...told];
+}
+
+/** The approved plan and what people said of it. They are the root's to carry out. */
+async function planPieces({ client, state: { run }, trace }: Step) {
+  if (trace !== ROOT) return [];
+  const { decisions } = await client.call<RunView>("runs.get", { id: run.id });
+  const notes = decisions.slice(-3).map(({ decision, reason, comments }) => ({ decision, reason, comments }));
+  const approved =
+    run.approval &&
+    (await client.call<RevisionView>("runs.revision", { id: run.id, revision: run.approval.revision }));
+  return [
+    ...textPiece("approved plan", approved && planText(approved.plan)),
+    ...(notes.length > 0 ? [jsonPiece("people's notes", notes)] : []),
+  ];
+}
+
+/** The task is read afresh for each step, so only the history is ever cut. */
+export async function builderMessages(
+  step: Step,
+  history: Exchange[],
+  now: { step: number; steps_allowed: number; correction: string | null; blocked: string[] },
+) {
+  const { client, state } = step;
+  const { anchor, brief_text, task_report: _, waiting: __, ...view } = await client.use("get_trace", {});
+  const { items } = await client.use("list_context", {});
+  const { path, goal_id } = traceAt(state, step.trace);
+  const { correction, blocked, ...count } = now;
+  const open = (list: unknown) =>
+    (list as JsonObject[]).filter(({ child_trace_id }) => !blocked.includes(String(child_trace_id)));
+  // The reports come last, where a cut costs least.
+  const { pending_reviews, next_actions, ...head } = view;
+  const standing = {
+    ...{ ...head, ...count, depth: path.length, goal_id },
+    refs: (items as ContextEntry[])
+      .sort((left, right) => left.ref_id.localeCompare(right.ref_id, "en", { numeric: true }))
+      .slice(-MOST_REFS)
+      .map(({ ref_id, version, source, kind }) => ({ ref_id, version, source, kind })),
+    next_actions: open(next_actions),
+    pending_reviews: open(pending_reviews),
+  };
+  const task = [
+    jsonPiece("anchor", anchor),
+    ...textPiece("conventions", step.settings.conventions),
+    ...textPiece("your brief", brief_text as string | null),
+    ...(await planPieces(step)),
+  ];
+  const call = builderCall(String(view.id), standing, correction);
+  const messages: Message[] = [
+    { role: "system", content: BUILDER_RULES },
+    fromUser(`This is your task.${enclose(task.map(clipped)).join("")}`),
+    ...history.flatMap(messagesOf),
+    fromUser(call),
+  ];
+  return { call, messages };
+}
