@@ -5,6 +5,7 @@ import { CheckCheck, Inbox, SearchX } from "lucide-react";
 import Link from "next/link";
 import { useEffect, useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { SpotChecksEntry } from "@/components/checks/inbox-entry";
 import { useCommands } from "@/components/shell/commands";
 import { PageTitle } from "@/components/shell/page-title";
 import { Arrivals } from "@/components/ui/arrivals";
@@ -101,6 +102,7 @@ export function InboxPage() {
           {bare && phone && empty}
           <LoadMore query={inbox.query} />
         </div>
+        <SpotChecksEntry />
       </section>
       <div className={cn("flex min-w-0 flex-1 flex-col", !runId && "max-md:hidden")}>
         {runId && (

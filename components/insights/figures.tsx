@@ -108,7 +108,7 @@ export function Line({ label, value, note, opens, children }: LineProps) {
         opens={opens}
         className="grid min-h-8 @lg:grid-cols-[11rem_minmax(0,1fr)_4.25rem_10.5rem] grid-cols-[minmax(0,1fr)_10.5rem] items-center gap-x-3 gap-y-0.5 px-3 py-1.5 tabular-nums"
       >
-        <span className="truncate">{label}</span>
+        <span>{label}</span>
         <span className="@max-lg:row-start-2">{children}</span>
         <span className="whitespace-nowrap text-right font-medium">{value}</span>
         <span className="text-right text-muted text-xs">{note}</span>

@@ -73,7 +73,7 @@ function Report({ insights }: { insights: InsightsView }) {
     );
   }
   return (
-    <div className="mx-auto flex max-w-7xl flex-col gap-6 p-4 md:px-6">
+    <div className="flex max-w-[100rem] flex-col gap-6 p-4 md:px-6">
       <div className="flex flex-col gap-3">
         {!insights.complete && (
           <Notice tone="warning" role="status" title="Still counting.">
@@ -89,7 +89,7 @@ function Report({ insights }: { insights: InsightsView }) {
         <Headlines insights={insights} />
       </div>
       <Pairs insights={insights} />
-      <div className="grid gap-6 lg:grid-cols-2">
+      <div className="grid gap-6 xl:grid-cols-2">
         <Reviews insights={insights} />
         <SpotChecks insights={insights} />
         <Rounds insights={insights} />

@@ -71,7 +71,7 @@ function PairRow({ pair }: { pair: InsightsView["pairs"][number] }) {
         <button
           type="button"
           title="Show only this pair"
-          className="block h-12 w-full px-3 text-left -outline-offset-2 *:block *:max-w-64 *:truncate hover:bg-hover"
+          className="block h-12 w-full px-3 text-left -outline-offset-2 *:block *:max-w-36 md:*:max-w-64 *:truncate hover:bg-hover"
           onClick={() => setView({ author, reviewer }, { history: "push" })}
         >
           <span className="font-medium">{authorName(author)}</span>

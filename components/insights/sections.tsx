@@ -12,7 +12,10 @@ type Props = { insights: InsightsView };
 export function Headlines({ insights: { trust, rounds, spending } }: Props) {
   const { per_plan } = spending;
   return (
-    <section aria-label="At a glance" className="grid grid-cols-2 gap-2 md:gap-3 lg:grid-cols-5">
+    <section
+      aria-label="At a glance"
+      className="grid grid-cols-2 gap-2 md:gap-3 lg:grid-cols-5 max-lg:*:last:col-span-2"
+    >
       <RateTile label="Spot checks that agree" rate={trust.agreement} />
       <RateTile label="Refusals overruled" rate={trust.overruled} />
       <RateTile label="Approvals revoked" rate={trust.revoked} />

@@ -1,4 +1,4 @@
-import { Inbox, ListChecks, type LucideIcon, Settings } from "lucide-react";
+import { ChartNoAxesColumn, Inbox, ListChecks, type LucideIcon, Settings } from "lucide-react";
 
 export type Destination = { href: string; label: string; icon: LucideIcon; keys: string };
 
@@ -6,5 +6,6 @@ export type Destination = { href: string; label: string; icon: LucideIcon; keys:
 export const DESTINATIONS: Destination[] = [
   { href: "/", label: "Inbox", icon: Inbox, keys: "g i" },
   { href: "/runs", label: "Runs", icon: ListChecks, keys: "g r" },
+  { href: "/insights", label: "Insights", icon: ChartNoAxesColumn, keys: "g n" },
   { href: "/settings", label: "Settings", icon: Settings, keys: "g s" },
 ];

@@ -167,12 +167,14 @@ function countTokens(counts: Counts, spentOn: "plan" | "task", { input, output, 
 }
 
 /** A wait counts once it is over. One that takes no time is only a step inside a command. */
-function countWait(tally: Tally, { at }: Event): void {
+function countWait(tally: Tally, { type, at, actor, follows }: Event): void {
   const on = tally.step ?? tally.root ?? "agent";
   const { wait } = tally;
   if (on === (wait?.on ?? "nobody")) return;
   const now = Date.parse(at);
-  if (wait && now > wait.since) {
+  // An agent that never came back was not waited for, and its week of silence would drown every real wait.
+  const abandoned = type === "run_ended" && actor.kind === "system" && !follows;
+  if (wait && now > wait.since && !abandoned) {
     count(tally.own, `${wait.on}_waits`);
     count(tally.own, `${wait.on}_ms`, now - wait.since);
   }
