@@ -12,6 +12,7 @@ const BUNDLES = [
   {
     entryPoints: {
       server: "server/main.ts",
+      demo: "demo/main.ts",
       operator: "server/operator.ts",
       database: "server/store/embedded/child.ts",
     },

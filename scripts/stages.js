@@ -15,7 +15,15 @@ export const STAGES = {
     build: generateClient,
   },
   code: {
-    sources: ["server", "cli", "client", "local", "tsconfig.client.json"],
+    sources: [
+      "server",
+      "cli",
+      "client",
+      "local",
+      "demo",
+      "components/demo/status.ts",
+      "tsconfig.client.json",
+    ],
     output: "dist",
     announcement: "Building the server and the command…",
     async build() {

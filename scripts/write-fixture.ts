@@ -13,7 +13,8 @@ const command = new Command("npm run db:fixture --")
   .option("--replace", "write it again; only for one that was never released")
   .parse();
 const path = join(PACKAGE_ROOT, "test", "fixtures", command.processedArgs[0]);
-if (existsSync(`${path}.backup`) && !command.opts().replace) command.error(`${path}.backup exists. Give a new name.`);
+if (existsSync(`${path}.backup`) && !command.opts().replace)
+  command.error(`${path}.backup exists. Give a new name.`);
 
 const models = await startMockModels();
 models.script((call) => (call.prompt.includes("A held plan") ? hang() : scriptedJudge(call)));

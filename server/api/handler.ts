@@ -5,11 +5,12 @@ import { identify } from "@/server/services/accounts/identify";
 import { isSameSecret } from "@/server/services/accounts/secrets";
 import { createAuth } from "@/server/services/accounts/sign-in";
 import type { App } from "@/server/services/context";
-import { isHealthy } from "@/server/services/system/status";
+import { healthOf } from "@/server/services/health";
 import { serveAuth } from "./http/auth-routes";
 import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
+import { REQUEST_ID } from "./http/requests";
 import { sendJson, sendRefusal } from "./http/respond";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
@@ -29,6 +30,7 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
       app,
       caller: await identify(app, auth, headers),
       idempotencyKey: headers["idempotency-key"]?.toString(),
+      requestId: headers[REQUEST_ID]?.toString(),
     };
   }
 
@@ -59,7 +61,7 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
     const url = new URL(`http://server${request.url}`);
     const path = url.pathname;
     if (path === "/api/health") {
-      const healthy = await isHealthy(app);
+      const healthy = await healthOf(app);
       return sendJson(response, healthy ? 200 : 503, { status: healthy ? "ok" : "database_unavailable" });
     }
 

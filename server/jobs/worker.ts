@@ -193,6 +193,8 @@ export class Worker implements JobSlots {
     const app = this.app();
     const { signal } = this.stopping;
     try {
+      // A model is not paid for an answer that could not be kept. An alarm still goes out.
+      if (job.name !== "alarm") app.db.assertWritable();
       await HANDLERS[job.name as Name].run(app, job, signal);
     } catch (error) {
       if (signal.aborted) {

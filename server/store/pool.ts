@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { log } from "@/server/log";
 import type { Reader } from "./database";
@@ -62,4 +63,11 @@ export function inOneTransaction<T>(
     await client.query("COMMIT");
     return result;
   });
+}
+
+/** Lets calls that were just cut off finish their last queries, so that they do not meet a closed pool. */
+export async function untilQuiet(pool: pg.Pool, mostMs: number): Promise<void> {
+  const deadline = Date.now() + mostMs;
+  do await sleep(5);
+  while (pool.totalCount > pool.idleCount && Date.now() < deadline);
 }

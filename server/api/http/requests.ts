@@ -17,6 +17,7 @@ export function trackRequests(listener: RequestListener): RequestListener {
     const id =
       typeof given === "string" && PROXY_ID.test(given) ? given : `${processName}-${(++served).toString(36)}`;
     response.setHeader(REQUEST_ID, id);
+    request.headers[REQUEST_ID] = id;
     request.response = response;
     if (log.isLevelEnabled("debug")) logWhenAnswered(id, request, response);
     listener(request, response);

@@ -5,7 +5,7 @@ import type { BodyRef } from "@/server/protocol/run/records";
 import { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationResult } from "@/server/protocol/trace/records";
 import type { Work } from "@/server/protocol/trace/state";
-import { PlanField } from "@/server/protocol/wire/run-inputs";
+import { PlanField, Question } from "@/server/protocol/wire/run-inputs";
 
 const Transcript = z.object({
   prompt: z.array(z.union([z.string(), z.object({ body: z.string() })])),
@@ -17,6 +17,8 @@ export const ROLES = {
   text: z.string(),
   plan: PlanField,
   anchor: RootTaskAnchor,
+  questions: z.array(Question),
+  answers: z.array(z.string().nullable()),
   transcript: Transcript,
   brief: TaskBrief,
   report: TaskReport,
@@ -47,6 +49,11 @@ export function bodiesOfEvent(event: Event): Named[] {
   switch (event.type) {
     case "run_created":
       return [...named("anchor", event.run.anchor), ...named("text", event.run.request)];
+    case "questions_asked":
+      return named("questions", event.questions);
+    case "questions_answered":
+      return named("answers", event.answers);
+    case "anchor_proposed":
     case "anchor_confirmed":
       return named("anchor", event.anchor);
     case "plan_submitted":

@@ -1,13 +1,18 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
-import { EVENT_VERSION, type Event, type EventBody } from "@/server/protocol/events";
+import { type Envelope, EVENT_VERSION, type Event, type EventBody } from "@/server/protocol/events";
 import { isUuid } from "@/server/protocol/ids";
 import { ReviewReply, Verdict } from "@/server/protocol/review/reply";
 import * as run from "@/server/protocol/run/records";
+import type { RunOrigin } from "@/server/protocol/run/state";
 import { ReportOutcome, RetryFrom, ReviewDecision } from "@/server/protocol/trace/objects";
 import { TraceBound, TraceStatus, ValidationOutcome } from "@/server/protocol/trace/records";
+import type { Work } from "@/server/protocol/trace/state";
 
 // Events that this server wrote are trusted. These schemas are for events from a file, which anyone can write.
+
+/** Every field, the optional ones too. */
+type Shape<Fields> = Record<keyof Fields, z.ZodType>;
 
 const count = z.int32().min(0);
 const tokens = z.int().min(0).max(1e12);
@@ -66,7 +71,7 @@ const work = z.object({
   ),
   replans_spent: count,
   root_validations_spent: count,
-});
+} satisfies Shape<Work & { number: number }>);
 
 const origin = z.object({
   id: uuid,
@@ -81,13 +86,18 @@ const origin = z.object({
   request: ref.nullable(),
   max_review_rounds: count,
   person_required: z.boolean(),
-});
+  builtin: run.Builtin.optional(),
+} satisfies Shape<RunOrigin>);
 
 const onTrace = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ trace: count, ...shape });
 
-/** The compiler holds this to the events' types: a new event, or a new field, has to be added here. */
+/** The compiler holds this to the events' types: a new event, or a new field, has to be added here. If it names a body, add it to `bodiesOfEvent` too. */
 const BODIES: { [Type in Event["type"]]: z.ZodType<Omit<EventBody & { type: Type }, "type">> } = {
   run_created: z.object({ run: origin }),
+  questions_asked: z.object({ round: count, questions: ref, count }),
+  questions_answered: z.object({ round: count, answers: ref }),
+  anchor_proposed: z.object({ anchor: ref.nullable() }),
+  agent_stepped: z.object({ role: run.AgentRole, model: name, tokens }),
   anchor_confirmed: z.object({ anchor: ref }),
   plan_submitted: z.object({
     revision: count,
@@ -161,7 +171,13 @@ const BODIES: { [Type in Event["type"]]: z.ZodType<Omit<EventBody & { type: Type
   traces_restored: onTrace({ works: z.array(work) }),
 };
 
-const envelope = { v: z.literal(EVENT_VERSION), sequence: count, at: time, actor: Actor };
+const envelope = {
+  v: z.literal(EVENT_VERSION),
+  sequence: count,
+  at: time,
+  actor: Actor,
+  follows: z.literal(true).optional(),
+} satisfies Shape<Envelope>;
 
 export const EVENT_SCHEMAS = new Map<unknown, z.ZodType>(
   Object.entries(BODIES).map(([type, body]) => [

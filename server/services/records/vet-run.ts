@@ -17,6 +17,7 @@ import { BadFile } from "./sealed-lines";
 /** Far above what the rules let a run reach, and low enough that every page can still show it. */
 const MOST = {
   depth: 256,
+  questionRounds: 10,
   planEntries: 10_000,
   traceEntries: 20_000,
   rowBytes: LIMITS.requestBytes,
@@ -124,9 +125,13 @@ export class Vetting {
   private fits(event: Event): boolean {
     const { run, traces, contexts } = this.state;
     if ((event.type === "run_created") !== (run.sequence === 0)) return false;
-    if ("trace" in event && !(traces.has(ROOT) && traces.has(event.trace))) return false;
+    if ("trace" in event && event.trace !== ROOT && !traces.has(event.trace)) return false;
     const isRevision = (revision: number) => revision >= 1 && revision <= run.revision;
     switch (event.type) {
+      case "questions_asked":
+        return (
+          event.round === (run.clarification?.rounds.length ?? 0) + 1 && event.round <= MOST.questionRounds
+        );
       case "plan_submitted":
         return event.revision === run.revision + 1;
       case "plan_approved":
@@ -136,7 +141,9 @@ export class Vetting {
       case "verdict_late":
         return isRevision(event.late.revision);
       case "children_delegated":
-        return event.children.every(({ number }, index) => number === run.trace_count + index);
+        return (
+          traces.has(ROOT) && event.children.every(({ number }, index) => number === run.trace_count + index)
+        );
       case "context_stored":
         return !contexts.has(event.item.ref_id);
       default:
@@ -156,7 +163,7 @@ export class Vetting {
     const parent = traces.get(event.trace)?.path.slice(-1) ?? [];
     return [event.trace, ...parent, ...others].every((number) => {
       const trace = traces.get(number);
-      return trace && trace.path.length <= MOST.depth && historyLength(trace) <= MOST.traceEntries;
+      return !trace || (trace.path.length <= MOST.depth && historyLength(trace) <= MOST.traceEntries);
     });
   }
 }

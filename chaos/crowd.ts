@@ -1,0 +1,151 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { planDigest } from "@/server/protocol/digest";
+import { bearer, type Json, KEY, type RestCaller } from "@/test/server";
+import { ANCHOR, brief, report } from "@/test/work";
+import type { Page } from "./page";
+import type { World } from "./world";
+
+/** A command that was answered with 200, and how to know its event. */
+export type Acknowledged = { run_id: string; what: string; isIts(event: Json): boolean };
+
+/** In every plan, so that a log can be searched for it. */
+export const PLAN_MARK = "confidential-plan-text";
+/** Nobody decides these, so their alarms must arrive and their items must stay. */
+export const LEFT_PARKED = "Left parked";
+
+/** Sends the call until it is answered, under one Idempotency-Key, as the client does. */
+export async function insist(
+  caller: RestCaller,
+  path: string,
+  body?: object,
+  refusals: number[] = [],
+): Promise<Json> {
+  const key = { "idempotency-key": randomUUID() };
+  for (;;) {
+    const answer = await caller.send(body ? "POST" : "GET", path, body, key).catch(() => null);
+    if (answer?.status === 200) return answer.body;
+    if (answer && refusals.includes(answer.status)) return null;
+    if (answer && answer.status < 500)
+      throw new Error(`${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
+    await sleep(150);
+  }
+}
+
+/** Agents with plans, agents with trees, and two people who race each other for what the page shows. */
+export function startCrowd({ url, dice }: World, person: RestCaller, page: Page) {
+  const agent = bearer(url, KEY);
+  const acknowledged: Acknowledged[] = [];
+  const note = (run_id: string, what: string, isIts: Acknowledged["isIts"]) =>
+    acknowledged.push({ run_id, what, isIts });
+  let plans = 0;
+  let open = true;
+  let agentsDone = false;
+
+  async function create(title: string, fields: object) {
+    const run = await insist(agent, "/runs", { title: `${title} ${randomUUID()}`, ...fields });
+    note(run.id, "the run", ({ type }) => type === "run_created");
+    return run;
+  }
+
+  async function waitFor(path: string, isReady: (answer: Json) => unknown) {
+    for (;;) {
+      const answer = await insist(agent, `${path}?wait=50`);
+      if (isReady(answer)) return answer;
+      await sleep(50);
+    }
+  }
+
+  async function planner() {
+    const left = plans++ % 5 === 0;
+    const draft = () => `${PLAN_MARK} ${left || dice(3) ? "risky" : "safe"} plan ${randomUUID()}`;
+    let run = await create(left ? LEFT_PARKED : "Plan", {
+      scope: "plan",
+      plan: draft(),
+      max_review_rounds: left ? 1 : 2,
+    });
+    while (!left) {
+      run = await waitFor(
+        `/runs/${run.id}`,
+        ({ waiting_on }) => waiting_on === "agent" || waiting_on === "nobody",
+      );
+      if (run.waiting_on === "nobody") return;
+      const plan = draft();
+      await insist(agent, `/runs/${run.id}/plans`, { plan, wait: dice(2) * 50 });
+      note(run.id, "a revision", ({ draft }) => draft?.digest === planDigest(plan));
+    }
+  }
+
+  async function builder() {
+    const run = await create("Tree", { scope: "tasks", anchor: ANCHOR });
+    const root = `/traces/${run.root_trace_id}`;
+    const { children } = await insist(agent, `${root}/children`, {
+      children: [{ brief: brief("One") }, { brief: brief("Two") }],
+    });
+    note(run.id, "a delegation", ({ type }) => type === "children_delegated");
+    const noteOn = (trace: number, wanted: string) =>
+      note(run.id, `${wanted} on trace ${trace}`, (event) => event.type === wanted && event.trace === trace);
+    await Promise.all(
+      children.map(async ({ id, token }: Json, index: number) => {
+        await insist(bearer(url, token), `/traces/${id}/report`, { attempt: 1, report: report() });
+        noteOn(index + 1, "report_filed");
+        await waitFor(`/traces/${id}`, ({ status }) => status === "awaiting_review");
+        noteOn(index + 1, "validation_given");
+        // It is refused while an outage parks the run.
+        const review = { child_trace_id: id, attempt: 1, decision: "ASCEND", reason: "It holds." };
+        while (!(await insist(agent, `${root}/reviews`, review, [409]))) await sleep(300);
+        noteOn(index + 1, "report_reviewed");
+      }),
+    );
+    while (!(await insist(agent, `${root}/report`, { attempt: 1, report: report() }, [409])))
+      await sleep(300);
+    noteOn(0, "report_filed");
+    await waitFor(`/runs/${run.id}`, ({ status }) => status === "completed");
+  }
+
+  async function decider() {
+    const item = page.items.find(
+      ({ reason, run_title }) => reason !== "reviewer_unavailable" && run_title.startsWith("Plan"),
+    );
+    const run = item && (await insist(person, `/runs/${item.run_id}`));
+    if (run?.waiting_on !== "person" || run.parked_reason === "reviewer_unavailable") return;
+    const reason = randomUUID();
+    const decision = {
+      decision: dice(4) ? "approve" : "reject",
+      revision: run.revision,
+      version: run.version,
+      reason,
+    };
+    if (!(await insist(person, `/runs/${run.id}/decisions`, decision, [409]))) return;
+    note(run.id, "a decision", (event) => event.decision?.reason === reason);
+    note(run.id, "the only decision", ({ type }) => type === "decision_made");
+  }
+
+  async function repeat(work: () => Promise<void>, goOn: () => boolean) {
+    while (goOn()) {
+      await work();
+      await sleep(100 + dice(300));
+    }
+  }
+  const agents = Promise.all(
+    [planner, planner, planner, planner, builder, builder].map((work) => repeat(work, () => open)),
+  );
+  const people = Promise.all([decider, decider].map((work) => repeat(work, () => !agentsDone)));
+  const finished = Promise.all([
+    agents.then(() => {
+      agentsDone = true;
+    }),
+    people,
+  ]);
+  // It is awaited by `finish`.
+  finished.catch(() => undefined);
+
+  return {
+    acknowledged,
+    /** Starts no new work, and resolves once every agent has seen its work through. */
+    finish() {
+      open = false;
+      return finished;
+    },
+  };
+}

@@ -1,0 +1,122 @@
+// `npm run chaos:measure`: the operator's commands on large runs, and what a runaway key costs everyone else.
+import { statSync } from "node:fs";
+import { Agent, request } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command, Option } from "commander";
+import { startBuiltServer } from "@/test/built-server";
+import { DATABASE_KINDS, type DatabaseKind, freshDatabase } from "@/test/databases";
+import { bearer, KEY, type RestCaller, signIn } from "@/test/server";
+import { ANCHOR, brief } from "@/test/work";
+import { countersign, type Variables } from "./processes";
+
+const flags = new Command("npm run chaos:measure --")
+  .addOption(new Option("--database <kind>").choices(DATABASE_KINDS).default("embedded"))
+  .option("--traces <counts...>", "the sizes of run to try", ["10000", "100000"])
+  .parse()
+  .opts<{ database: DatabaseKind; traces: string[] }>();
+
+const FLOOD = { calls: 1000, seconds: 6 };
+const PRINT_USAGE = `--import=data:text/javascript,process.on('exit',()=>console.error('usage',JSON.stringify(process.resourceUsage())))`;
+
+/** Calls `probe` again and again during `work`, and says how long its answers took. */
+async function beside<T>(probe: () => Promise<unknown>, work: Promise<T>): Promise<[T, string]> {
+  const times: number[] = [];
+  let over = false;
+  const result = work.finally(() => {
+    over = true;
+  });
+  do {
+    const start = performance.now();
+    await probe();
+    times.push(Math.round(performance.now() - start));
+    await sleep(50);
+  } while (!over);
+  times.sort((a, b) => a - b);
+  return [await result, `median ${times[times.length >> 1]} ms, worst ${times.at(-1)} ms`];
+}
+
+async function withServer(work: (url: string, person: RestCaller, variables: Variables) => Promise<void>) {
+  const { variables, remove } = await freshDatabase(flags.database);
+  const server = await startBuiltServer(variables);
+  await work(server.url, await signIn(server.url), variables).finally(() => server.stop().then(remove));
+}
+
+async function largeRun(traces: number, url: string, person: RestCaller, variables: Variables) {
+  const agent = bearer(url, KEY);
+  const run = await agent.post("/runs", { scope: "tasks", anchor: ANCHOR });
+  for (let made = 0; made < traces; made += 1000) {
+    const children = Array.from({ length: 1000 }, (_, index) => ({ brief: brief(`Task ${made + index}`) }));
+    await agent.post(`/traces/${run.root_trace_id}/children`, { children });
+  }
+  const file = (name: string) => join(variables.COUNTERSIGN_DATA, name);
+  const target = await freshDatabase(flags.database);
+  for (const words of [
+    ["verify"],
+    ["backup", file("backup")],
+    ["restore", file("backup"), "--replace"],
+    ["export", run.id, "-o", file("run.md")],
+    ["export", run.id, "-o", file("run.jsonl")],
+    ["import", file("run.jsonl")],
+  ]) {
+    const env = { ...(words[0] === "restore" ? target.variables : variables), NODE_OPTIONS: PRINT_USAGE };
+    const [{ failed, all, durationMs }, inbox] = await beside(
+      () => person.get("/inbox"),
+      countersign(words, env),
+    );
+    if (failed) throw new Error(all);
+    const { maxRSS, userCPUTime } = JSON.parse(/usage (.*)/.exec(all)?.[1] ?? "");
+    const name = `${words[0]}${words.at(-1).endsWith(".md") ? " (Markdown)" : ""}`;
+    console.log(
+      `${traces} traces, ${name}: ${(durationMs / 1000).toFixed(1)} s (${(userCPUTime / 1e6).toFixed(1)} s of CPU), ${maxRSS >> 10} MB; inbox ${inbox}`,
+    );
+  }
+  console.log(
+    `${traces} traces: a backup of ${statSync(file("backup")).size >> 20} MB, an export of ${statSync(file("run.jsonl")).size >> 20} MB`,
+  );
+  await target.remove();
+}
+
+async function runawayKey(url: string, person: RestCaller) {
+  const project = await person.post("/projects", { name: "Other" });
+  const made = await person.post(`/projects/${project.id}/keys`, { name: "Other" });
+  const other = bearer(url, made.secret ?? made.key);
+  const options = {
+    method: "POST",
+    headers: { authorization: `Bearer ${KEY}` },
+    agent: new Agent({ keepAlive: true }),
+  };
+  const body = { scope: "tasks", anchor: ANCHOR };
+  const statuses: Record<string, number> = {};
+  let flooding = true;
+  const flood = Array.from({ length: FLOOD.calls }, async () => {
+    while (flooding) {
+      const status = await new Promise<number>((resolve, reject) =>
+        request(`${url}/api/v1/runs`, options, (answer) =>
+          text(answer).then(() => resolve(answer.statusCode), reject),
+        )
+          .on("error", reject)
+          .end(JSON.stringify(body)),
+      );
+      statuses[status] = (statuses[status] ?? 0) + 1;
+    }
+  });
+  await sleep(2000);
+  const window = sleep(FLOOD.seconds * 1000);
+  const [[, inbox], [, command]] = await Promise.all([
+    beside(() => person.get("/inbox"), window),
+    beside(() => other.post("/runs", body), window),
+  ]);
+  const answered = Object.values(statuses).reduce((sum, count) => sum + count, 0);
+  flooding = false;
+  await Promise.all(flood);
+  const rate = Math.round(answered / (FLOOD.seconds + 2));
+  console.log(
+    `One key with ${FLOOD.calls} commands at once (${rate} a second, statuses ${Object.keys(statuses)}): inbox ${inbox}; another project's command ${command}`,
+  );
+  options.agent.destroy();
+}
+
+await withServer(runawayKey);
+for (const traces of flags.traces) await withServer((...server) => largeRun(Number(traces), ...server));

@@ -1,0 +1,11 @@
+// Preloaded by check-package.ts: notes every TCP connection that a Node process tries, whichever library makes it.
+import { appendFileSync } from "node:fs";
+import { Socket } from "node:net";
+
+const { connect } = Socket.prototype;
+Socket.prototype.connect = function (...parameters) {
+  const [target, host] = parameters.flat();
+  const address = typeof target === "object" ? target : { port: target, host };
+  if (!address.path) appendFileSync(process.env.CONNECTIONS_LOG, `${address.host}:${address.port}\n`);
+  return connect.apply(this, parameters);
+};

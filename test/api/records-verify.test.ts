@@ -1,0 +1,109 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DATABASE_KINDS } from "@/test/databases";
+import { type MockModels, startMockModels } from "@/test/mock-models";
+import { eventfulRun, operatorOn, readWhole, scriptedJudge } from "@/test/records";
+import { type Json, startTestServer, type TestServer } from "@/test/server";
+import { ANCHOR, brief } from "@/test/work";
+
+describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kind) => {
+  let models: MockModels;
+  let server: TestServer;
+  let operator: ReturnType<typeof operatorOn>;
+  beforeAll(async () => {
+    models = await startMockModels();
+    models.script(scriptedJudge);
+    server = await startTestServer(models.variables("compatible:llama-test"), kind);
+    operator = operatorOn(server.settings);
+  });
+  afterAll(() => server.stop().then(models.close));
+
+  const damage = (text: string, { id }: Json) => server.app.db.query({ text, values: [id] });
+  const named = async (run: Json, options = {}) =>
+    (await operator.verify({ run: run.id, ...options })).findings.flatMap(({ differences }) =>
+      differences.map(({ what }) => what),
+    );
+
+  test("a sound record has no finding, even while it grows", async () => {
+    await eventfulRun(server);
+    const busy = await server.agent.post("/runs", { scope: "tasks", anchor: ANCHOR });
+    let growing = true;
+    const children = Array.from({ length: 60 }, () => ({ brief: brief() }));
+    const growth = (async () => {
+      for (let round = 0; growing && round < 40; round++)
+        await server.agent.post(`/traces/${busy.root_trace_id}/children`, { children });
+    })();
+    for (let round = 0; round < 5; round++)
+      expect(await operator.verify()).toMatchObject({ runs: 2, findings: [] });
+    growing = false;
+    await growth;
+  });
+
+  test.each([
+    ["UPDATE runs SET status = 'completed' WHERE id = $1", "own row differs in status"],
+    [
+      `UPDATE runs SET head = replace(head, '"rounds_spent":1', '"rounds_spent":0') WHERE id = $1`,
+      "head.rounds_spent",
+    ],
+    ["UPDATE runs SET plan = 'junk', scope = 'plan' WHERE id = $1", "differs in scope, plan"],
+    ["DELETE FROM runs WHERE id = $1", "own row is missing"],
+    ["UPDATE traces SET ordinal = 9 WHERE run_id = $1 AND number = 2", "trace 2 differs in ordinal"],
+    ["UPDATE traces SET number = 77 WHERE run_id = $1 AND number = 1", "trace 77 is in no event"],
+    ["DELETE FROM context_items WHERE run_id = $1", "is missing"],
+    ["UPDATE inbox_items SET closed_at = now() WHERE run_id = $1", "should be open"],
+    ["UPDATE inbox_items SET closed_at = NULL WHERE run_id = $1", "nothing waits for a person"],
+  ])("%s is named, and rebuilt", async (text, difference) => {
+    const run = await eventfulRun(server);
+    const { run: _, ...before } = await readWhole(server, run.id);
+    await damage(text, run);
+    expect(await named(run)).toContainEqual(expect.stringContaining(difference));
+
+    expect((await operator.verify({ run: run.id, rebuild: true })).findings).toMatchObject([
+      { rebuilt: true },
+    ]);
+    expect(await named(run)).toEqual([]);
+    expect(await readWhole(server, run.id)).toMatchObject({
+      ...before,
+      run: { status: "parked", rounds_spent: 1 },
+    });
+    await server.decide(await server.admin.get(`/runs/${run.id}`), "reject", {
+      reason: "It goes on working",
+    });
+    expect(await named(run)).toEqual([]);
+  });
+
+  test.each([
+    [`UPDATE events SET data = replace(data, 'Fine', 'Good') WHERE run_id = $1`, /event \d+ was altered/],
+    ["DELETE FROM events WHERE run_id = $1 AND sequence = 3", /event 3 is missing/],
+    ["DELETE FROM events WHERE run_id = $1 AND sequence > 5", /the log ends at event 5 of/],
+    ["DELETE FROM events WHERE run_id = $1", /no events/],
+    ["UPDATE runs SET hash = 'other' WHERE id = $1", /last hash/],
+    [
+      `UPDATE bodies SET content = '"Drop it all"' WHERE run_id = $1 AND content = '"# A careful plan"'`,
+      /body \w+ was altered/,
+    ],
+    [
+      `DELETE FROM bodies WHERE run_id = $1 AND position('You are validating' IN content) > 0`,
+      /body \w+ is missing/,
+    ],
+  ])("%s is named, and never papered over", async (text, difference) => {
+    const run = await eventfulRun(server);
+    await damage(text, run);
+    expect((await operator.verify({ run: run.id, rebuild: true })).findings).toMatchObject([
+      { rebuilt: false },
+    ]);
+    expect(await named(run)).toContainEqual(expect.stringMatching(difference));
+  });
+
+  test("what a crash left of an import is found and cleared", async () => {
+    const left = { id: "01900000-0000-7000-8000-000000000000" };
+    const { id } = await eventfulRun(server);
+    await damage(
+      `INSERT INTO events SELECT $1, sequence, hash, data FROM events WHERE run_id = '${id}'`,
+      left,
+    );
+    expect(await named(left, { rebuild: true })).toEqual([
+      expect.stringContaining("import that was cut short"),
+    ]);
+    expect(await damage("SELECT FROM events WHERE run_id = $1", left)).toEqual([]);
+  });
+});
