@@ -9,6 +9,10 @@ const EXIT_CODES = `
 Exit codes: 0 approved, 1 changes requested, 2 usage or connection error,
 3 still waiting (also when parked), 4 rejected or stopped.`;
 
+const BUILD_EXIT_CODES = `
+Exit codes: 0 done, 2 usage or connection error, 3 not finished (also when parked),
+4 rejected or stopped.`;
+
 const timeoutOption = () =>
   new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");
 
@@ -44,6 +48,34 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .option("--json", "print the run as JSON")
     .addHelpText("after", EXIT_CODES)
     .action(async (id, flags) => finish(await (await import("./commands/runs")).wait(id, flags)));
+
+  program
+    .command("run")
+    .description("have the built-in agents clarify, plan and build a request, and follow them")
+    .argument("[request]", "what you need, or - for standard input", filled)
+    .option("--plan-only", "stop at the approved plan")
+    .addOption(new Option("--hand-over", "leave the building to `countersign work`").conflicts("planOnly"))
+    .option("--done-when <criteria...>", "skip the clarifier: the request is the goal, with these criteria")
+    .option("--follow <run>", "go on following an earlier run", runId)
+    .option("--title <title>", "the run's title", filled)
+    .option("--max-rounds <n>", "the cap on review rounds", wholeNumberTo(LIMITS.reviewRounds))
+    .addOption(timeoutOption())
+    .option("--json", "print the run as JSON")
+    .addHelpText("after", BUILD_EXIT_CODES)
+    .action(async (request, flags) =>
+      finish(await (await import("./commands/run")).runRequest(request, flags)),
+    );
+
+  program
+    .command("work")
+    .description("hand a run's approved plan to your coding agent, in this folder")
+    .argument("<run>", "its id or link", runId)
+    .argument("[arguments...]", "after --, more arguments for the agent")
+    .addOption(new Option("--agent <name>").choices(["claude", "codex"]).makeOptionMandatory())
+    .addHelpText("after", BUILD_EXIT_CODES)
+    .action(async (id, extra, flags) =>
+      finish(await (await import("./commands/work")).work(id, extra, flags)),
+    );
 
   program
     .command("list")
@@ -115,6 +147,11 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .description("run the server")
     .addOption(new Option("--background", "started by a hook or by setup").hideHelp())
     .action(async (flags) => finish(await (await import("./commands/serve")).serve(flags)));
+
+  program
+    .command("demo")
+    .description("try it on made-up work, with scripted models; needs no key, network or sign-in")
+    .action(async () => finish(await (await import("./commands/demo")).demo()));
 
   program
     .command("open")

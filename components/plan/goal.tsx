@@ -1,22 +1,31 @@
-import { useMutation } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
-import { useTRPC } from "@/components/api/trpc";
 import { Prose } from "@/components/document/prose";
-import { useHasRole } from "@/components/shell/session";
-import { Button } from "@/components/ui/button";
-import { Form } from "@/components/ui/form";
-import { Field, Textarea } from "@/components/ui/input";
-import { Section } from "@/components/ui/layout";
-import { ErrorNotice } from "@/components/ui/notice";
+import { HandOver, NextStep } from "@/components/pipeline/next-step";
 import { headline } from "@/server/protocol/text";
 import { useBench } from "./context";
 
-/** What the work is for: the request and the anchor, in their original words. */
+export { AnchorForm } from "@/components/pipeline/anchor-form";
+
+/** The goal, and below it the way on from there. `open` is for a run that has no plan yet. */
 export function Goal({ open }: { open?: boolean }) {
-  const { anchor, request } = useBench().run;
+  const { run } = useBench();
+  return (
+    <>
+      <GoalWords open={open} />
+      {open ? <NextStep /> : <HandOver run={run} />}
+    </>
+  );
+}
+
+/** What the work is for: the request and the anchor, in their original words. */
+function GoalWords({ open }: { open?: boolean }) {
+  const { anchor, request, questions } = useBench().run;
   if (!anchor && !request) return null;
   const parts = {
     Request: request ? [request] : [],
+    Answers: questions.flatMap(({ questions: asked, answers }) =>
+      asked.flatMap(({ text }, index) => (answers?.[index] ? `${text} — ${answers[index]}` : [])),
+    ),
     Objective: anchor ? [anchor.objective] : [],
     "Done when": anchor?.completion_criteria ?? [],
     Constraints: anchor?.constraints ?? [],
@@ -46,50 +55,5 @@ export function Goal({ open }: { open?: boolean }) {
         )}
       </dl>
     </details>
-  );
-}
-
-const linesOf = (text: string) => text.split("\n").filter((line) => line.trim() !== "");
-
-export function AnchorForm() {
-  const { run, reading } = useBench();
-  const confirm = useMutation(
-    useTRPC().runs.confirmAnchor.mutationOptions({
-      onSuccess: (result) => reading.acted(result, result.revision === 0),
-    }),
-  );
-  if (!useHasRole(run.project_id, "reviewer")) return null;
-  return (
-    <Section title="Set the goal">
-      <p className="text-muted">
-        Every plan and result of this run is checked against it. It cannot change later.
-      </p>
-      <Form
-        onSubmit={(field) =>
-          confirm.mutate({
-            id: run.id,
-            anchor: {
-              objective: field("objective"),
-              completion_criteria: linesOf(field("criteria")),
-              constraints: linesOf(field("constraints")),
-            },
-          })
-        }
-      >
-        <Field label="Objective">
-          {(control) => <Textarea {...control} name="objective" required defaultValue={run.request ?? ""} />}
-        </Field>
-        <Field label="Done when" hint="One thing that can be checked on each line.">
-          {(control) => <Textarea {...control} name="criteria" required />}
-        </Field>
-        <Field label="Constraints" hint="Optional. One on each line.">
-          {(control) => <Textarea {...control} name="constraints" rows={2} />}
-        </Field>
-        <ErrorNotice error={confirm.error} />
-        <Button type="submit" variant="primary" className="self-start" busy={confirm.isPending}>
-          Confirm the goal
-        </Button>
-      </Form>
-    </Section>
   );
 }

@@ -13,6 +13,21 @@ export function useWritableProjects() {
   return useMe().projects.filter(({ role }) => roleCovers(role, "reviewer"));
 }
 
+/** The field `project`, for someone who has a choice. */
+export function ProjectSelect() {
+  const projects = useWritableProjects();
+  if (projects.length < 2) return null;
+  return (
+    <Select name="project" aria-label="Project">
+      {projects.map(({ id, name }) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
 function asPlan(text: string): Plan {
   try {
     const parsed: unknown = JSON.parse(text);
@@ -58,15 +73,7 @@ export function NewPlanForm() {
           placeholder="The model that wrote it (optional)"
           className="flex-1 basis-72"
         />
-        {projects.length > 1 && (
-          <Select name="project" aria-label="Project">
-            {projects.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        )}
+        <ProjectSelect />
         <Button
           type="submit"
           variant="primary"

@@ -1,11 +1,12 @@
 "use client";
 
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { ListChecks, Plus, SearchX } from "lucide-react";
+import { FileText, ListChecks, Plus, SearchX } from "lucide-react";
 import Link from "next/link";
 import { useQueryStates } from "nuqs";
 import { useCallback, useRef, useState } from "react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
+import { NewRunForm } from "@/components/pipeline/new-run";
 import { authorName, runLook } from "@/components/run/looks";
 import { useCommands } from "@/components/shell/commands";
 import { PageTitle } from "@/components/shell/page-title";
@@ -27,6 +28,7 @@ const COLUMNS =
 export function RunsPage() {
   const [filters, setFilters] = useQueryStates(FILTERS);
   const [pasting, setPasting] = useState(false);
+  const [requesting, setRequesting] = useState(false);
   const mayCreate = useWritableProjects().length > 0;
   const list = useRef<HTMLUListElement>(null);
   const input = {
@@ -49,6 +51,7 @@ export function RunsPage() {
   useCommands("Lists", [
     { label: "Next run", keys: "j", repeats: true, run: () => move(1) },
     { label: "Previous run", keys: "k", repeats: true, run: () => move(-1) },
+    mayCreate && { label: "New run", keys: "c", run: () => setRequesting(true) },
     mayCreate && { label: "Review a plan", keys: "n", run: () => setPasting(true) },
   ]);
 
@@ -73,9 +76,14 @@ export function RunsPage() {
         <SearchBox label="Search runs" value={filters.q} onChange={search} className="flex-1 md:max-w-72" />
         <FilterSelects filters={filters} onChange={setFilters} />
         {mayCreate && (
-          <Button icon={Plus} className="ml-auto" onClick={() => setPasting(true)}>
-            Review a plan
-          </Button>
+          <div className="ml-auto flex gap-2">
+            <Button icon={FileText} onClick={() => setPasting(true)}>
+              Review a plan
+            </Button>
+            <Button variant="primary" icon={Plus} onClick={() => setRequesting(true)}>
+              New run
+            </Button>
+          </div>
         )}
       </div>
       <div className="relative flex-1 scroll-pt-8 overflow-y-auto">
@@ -107,6 +115,16 @@ export function RunsPage() {
           }
         </Loaded>
       </div>
+      {requesting && (
+        <Dialog
+          title="New run"
+          description="The built-in agents ask what they must, you confirm the goal, and their plan is reviewed before any work."
+          className="md:max-w-2xl"
+          onClose={() => setRequesting(false)}
+        >
+          <NewRunForm />
+        </Dialog>
+      )}
       {pasting && (
         <Dialog
           title="Review a plan"

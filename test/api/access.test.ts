@@ -73,6 +73,12 @@ const RULES: Record<string, Row> = {
   "runs.escalate": [AGENTS, onRun({ reason })],
   "runs.decide": [DECIDERS, ({ run, version }) => ({ id: run, decision: "approve", revision: 1, version })],
   "runs.waive": [DECIDERS, onRun({ finding_id: "F1", reason })],
+  "runs.ask": [AGENTS, onRun({ questions: [{ text: "For whom?" }] })],
+  "runs.answer": [DECIDERS, onRun({ round: 1, answers: [null] })],
+  "runs.proposeAnchor": [AGENTS, onRun({ anchor })],
+  "runs.documents": [READERS, onRun()],
+  "runs.document": [READERS, onRun({ ref_id: MISSING })],
+  "runs.agents": [[...ANY_KEY, ...ANY_PERSON]],
   "runs.confirmAnchor": [DECIDERS, onRun({ anchor })],
   "runs.revision": [READERS, onRun({ revision: 1 })],
   "runs.transcript": [READERS, onRun({ transcript: MISSING })],
@@ -256,7 +262,7 @@ async function call(operation: Operation, caller: RestCaller, input: object | un
 /** A call that got past the guards may still meet the wrong state, or miss something within its target. */
 function outcomeOf({ status, body }: { status: number; body: Json }) {
   const hidden =
-    status === 404 && !/no (such )?(transcript|channel|ref|child|finding|action)/.test(body.error.message);
+    status === 404 && !/no (such )?(transcript|channel|ref|document|child|finding|action)/.test(body.error.message);
   return [200, 400, 404, 409].includes(status) && !hidden ? "admitted" : status;
 }
 

@@ -1,10 +1,11 @@
 import { DOCUMENT_KIND } from "@/server/protocol/agents/builder";
 import { traceId } from "@/server/protocol/ids";
+import { Refusal } from "@/server/protocol/refusal";
 import type { JsonObject } from "@/server/protocol/text";
 import { type ContextItem, isOpen, type Trace, traceAt } from "@/server/protocol/trace/state";
 import type { GetDocumentInput, ListDocumentsInput } from "@/server/protocol/wire/run-inputs";
 import type { DocumentEntry, DocumentView } from "@/server/protocol/wire/run-views";
-import { type App, admitToRun, type Ctx, notFound } from "@/server/services/context";
+import { type App, admitToRun, type Ctx } from "@/server/services/context";
 import { requireRun } from "@/server/services/execute";
 import { numberCursor, toPage } from "@/server/services/page";
 import { contextOfKind } from "@/server/store/agents";
@@ -47,7 +48,8 @@ export async function getDocument(ctx: Ctx, { id, ref_id }: GetDocumentInput): P
   const { app } = ctx;
   admitToRun(ctx, (await requireRun(app, id, ctx)).state.run);
   const [item] = await contextItems(app.db, id, [ref_id]);
-  if (item?.kind !== DOCUMENT_KIND) throw notFound("document");
+  if (item?.kind !== DOCUMENT_KIND)
+    throw new Refusal("not_found", "This run has no such document. Use a `ref_id` from its list.");
   const found = { item, trace: traceAt((await requireRun(app, id, ctx, [item.trace])).state, item.trace) };
   const entry = (await entriesOf(app, id, [found]))(found);
   return { ...entry, content: await app.bodies.read<string | JsonObject>(id, item.body) };
