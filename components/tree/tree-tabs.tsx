@@ -59,10 +59,10 @@ type PanesProps = { main: ReactNode; side: ReactNode; wide?: boolean; sideOnly?:
 /** Side by side; on a phone, one at a time. */
 function Panes({ main, side, wide, sideOnly }: PanesProps) {
   return (
-    <div className="flex @4xl:flex-row flex-col md:absolute md:inset-0">
+    <div className="flex @3xl:flex-row flex-col md:absolute md:inset-0">
       <div
         className={cn(
-          "@container flex min-h-0 min-w-0 flex-1 flex-col max-md:h-[64dvh] max-md:flex-none",
+          "@container flex min-h-0 min-w-0 flex-1 flex-col max-md:h-[59dvh] max-md:flex-none",
           sideOnly && "max-md:hidden",
         )}
       >
@@ -71,8 +71,8 @@ function Panes({ main, side, wide, sideOnly }: PanesProps) {
       {side && (
         <div
           className={cn(
-            "flex min-h-0 min-w-0 flex-col @max-4xl:md:flex-1 @max-4xl:md:border-t @4xl:border-l",
-            wide ? "@4xl:w-[55%]" : "@4xl:w-[45%]",
+            "flex min-h-0 min-w-0 flex-col @max-3xl:md:flex-1 @max-3xl:md:border-t @3xl:border-l",
+            wide ? "@3xl:w-[55%]" : "@3xl:w-[45%]",
           )}
         >
           {side}
