@@ -9,7 +9,7 @@ import { startBuiltServer } from "@/test/built-server";
 import { DATABASE_KINDS, type DatabaseKind, freshDatabase } from "@/test/databases";
 import { bearer, KEY, type RestCaller, signIn } from "@/test/server";
 import { ANCHOR, brief } from "@/test/work";
-import { countersign, type Variables } from "./processes";
+import { countersign, until, type Variables } from "./processes";
 
 const flags = new Command("npm run chaos:measure --")
   .addOption(new Option("--database <kind>").choices(DATABASE_KINDS).default("embedded"))
@@ -81,7 +81,7 @@ async function largeRun(traces: number, url: string, person: RestCaller, variabl
 async function runawayKey(url: string, person: RestCaller) {
   const project = await person.post("/projects", { name: "Other" });
   const made = await person.post(`/projects/${project.id}/keys`, { name: "Other" });
-  const other = bearer(url, made.secret ?? made.key);
+  const other = bearer(url, made.key);
   const options = {
     method: "POST",
     headers: { authorization: `Bearer ${KEY}` },
@@ -102,7 +102,8 @@ async function runawayKey(url: string, person: RestCaller) {
       statuses[status] = (statuses[status] ?? 0) + 1;
     }
   });
-  await sleep(2000);
+  await until("the flood has all its connections", 120, () => statuses[200] > 2 * FLOOD.calls);
+  for (const status of Object.keys(statuses)) statuses[status] = 0;
   const window = sleep(FLOOD.seconds * 1000);
   const [[, inbox], [, command]] = await Promise.all([
     beside(() => person.get("/inbox"), window),
@@ -111,7 +112,7 @@ async function runawayKey(url: string, person: RestCaller) {
   const answered = Object.values(statuses).reduce((sum, count) => sum + count, 0);
   flooding = false;
   await Promise.all(flood);
-  const rate = Math.round(answered / (FLOOD.seconds + 2));
+  const rate = Math.round(answered / FLOOD.seconds);
   console.log(
     `One key with ${FLOOD.calls} commands at once (${rate} a second, statuses ${Object.keys(statuses)}): inbox ${inbox}; another project's command ${command}`,
   );

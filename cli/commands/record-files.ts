@@ -32,13 +32,15 @@ export async function writeFile<T>(
   if (found && !replace) throw new Error(`${file} exists. Choose another name, or add --replace.`);
   const draft = `${file}.${randomBytes(4).toString("hex")}.part`;
   const to = createWriteStream(draft, { fd: openSync(draft, "wx", 0o600), flush: true });
+  const discard = () => rmSync(draft, { force: true });
+  process.once("exit", discard);
   try {
     const result = await write(to);
     renameSync(draft, file);
     return result;
   } finally {
     to.destroy();
-    rmSync(draft, { force: true });
+    discard();
   }
 }
 

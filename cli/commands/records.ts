@@ -15,6 +15,8 @@ const NEEDS_SECRET =
 
 /** The server's own code, run in this process. */
 async function operator(): Promise<Operator> {
+  // Leaving through `exit` clears away whatever is half written.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(2));
   const { createOperator, readEnv } = await import(
     pathToFileURL(join(PACKAGE_ROOT, "dist", "operator.js")).href
   );

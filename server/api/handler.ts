@@ -10,7 +10,7 @@ import { serveAuth } from "./http/auth-routes";
 import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
-import { REQUEST_ID } from "./http/requests";
+import { noteSender, REQUEST_ID } from "./http/requests";
 import { sendJson, sendRefusal } from "./http/respond";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
@@ -25,10 +25,13 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
   const guard = originGuard(app);
   let openApi: unknown;
 
-  async function contextOf({ headers }: IncomingMessage): Promise<RequestContext> {
+  async function contextOf(request: IncomingMessage): Promise<RequestContext> {
+    const { headers } = request;
+    const caller = await identify(app, auth, headers);
+    noteSender(request, caller?.id);
     return {
       app,
-      caller: await identify(app, auth, headers),
+      caller,
       idempotencyKey: headers["idempotency-key"]?.toString(),
       requestId: headers[REQUEST_ID]?.toString(),
     };

@@ -4,7 +4,12 @@ import { expect, test } from "vitest";
 import { FairTurns } from "./fair-turns";
 
 function busyDatabase() {
-  const pool = Object.assign(new EventEmitter(), { waitingCount: 0 });
+  const pool = Object.assign(new EventEmitter(), {
+    waitingCount: 0,
+    totalCount: 1,
+    idleCount: 0,
+    options: { max: 1 },
+  });
   const turns = new FairTurns(pool as never);
   const admitted: string[] = [];
   const call = async (caller: string) => {
@@ -22,14 +27,26 @@ function busyDatabase() {
 }
 
 test("nobody waits while the database keeps up", () => {
+  const { pool, turns } = busyDatabase();
+  for (let call = 0; call < 10_000; call++) {
+    expect(turns.take("busy")).toBeUndefined();
+    pool.emit("release");
+  }
+});
+
+test("a burst is held back before any of it has reached the database", async () => {
   const { turns } = busyDatabase();
-  for (let call = 0; call < 10_000; call++) expect(turns.take("busy")).toBeUndefined();
+  let admitted = 0;
+  for (let sent = 0; sent < 500; sent++) Promise.resolve(turns.take("runaway")).then(() => admitted++);
+  await tick();
+  expect(admitted).toBeLessThan(10);
 });
 
 test("a flood keeps the database's line short, and another key is next but one", async () => {
   const { pool, admitted, call, finishOne } = busyDatabase();
   for (let sent = 0; sent < 500; sent++) call("runaway");
   call("other");
+  await tick();
   const before = admitted.length;
   expect(pool.waitingCount).toBeLessThan(10);
   await finishOne();

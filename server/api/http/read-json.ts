@@ -4,7 +4,7 @@ import { LIMITS } from "@/server/protocol/limits";
 import { Refusal } from "@/server/protocol/refusal";
 import { parseJson } from "@/server/services/parse-json";
 import { BodyBudget } from "./body-budget";
-import { whenAnswered } from "./requests";
+import { senderOf, whenAnswered } from "./requests";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 /** For calls that need no credential, so that nobody can fill the server's memory without one. */
@@ -20,11 +20,11 @@ export async function readJson(
   request: IncomingMessage,
   limit: number = LIMITS.requestBytes,
 ): Promise<unknown> {
-  const { authorization, cookie, "content-length": declared, "transfer-encoding": chunked } = request.headers;
+  const { "content-length": declared, "transfer-encoding": chunked } = request.headers;
   const expected = chunked ? limit : Number(declared ?? 0);
   if (expected <= PUBLIC_BYTES || expected > limit) return parse(await readBytes(request, limit));
 
-  const share = await budget.take(authorization ?? cookie ?? "", expected * COPIES_WHILE_READING);
+  const share = await budget.take(senderOf(request), expected * COPIES_WHILE_READING);
   whenAnswered(request, () => share.shrinkTo(0));
   const bytes = await readBytes(request, limit);
   // The values live on for as long as the call does, which may be a long wait.

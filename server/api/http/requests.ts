@@ -8,7 +8,14 @@ const PROXY_ID = /^[\w.-]{8,64}$/;
 const processName = randomBytes(4).toString("hex");
 let served = 0;
 
-type Tracked = IncomingMessage & { response?: ServerResponse };
+type Tracked = IncomingMessage & { response?: ServerResponse; sender?: string };
+
+/** A person's or a key's id. A key's tokens count as the key. */
+export function noteSender(request: Tracked, id: string | undefined): void {
+  request.sender = id;
+}
+
+export const senderOf = ({ sender = "" }: Tracked) => sender;
 
 /** Names every request, in its answer and in whatever is logged about it. A proxy's name for it is kept. */
 export function trackRequests(listener: RequestListener): RequestListener {

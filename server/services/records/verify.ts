@@ -20,7 +20,7 @@ async function compare(db: LiveAccess, id: string, onEvent: () => void) {
   const found = new Differences();
   let repair = () => rebuildRows(db, replay, found);
   const { as_of, head, items, purged } = await readStanding(db, id);
-  if (purged || (!head && as_of === null)) return null;
+  if (!head && (purged || as_of === null)) return null;
   try {
     if (as_of === null) throw new BrokenLog("it has no events");
     await replay.advanceTo(as_of);
@@ -41,7 +41,8 @@ async function compare(db: LiveAccess, id: string, onEvent: () => void) {
     if (!(error instanceof BrokenLog)) throw error;
     found.add("log", error.message);
   }
-  if (found.all.length > 0 && (await readStanding(db, id)).purged) return null;
+  const since = found.all.length > 0 ? await readStanding(db, id) : null;
+  if (since?.purged && !since.head) return null;
   return { differences: found.all, repair, events: replay.state.run.sequence };
 }
 

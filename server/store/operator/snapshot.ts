@@ -35,7 +35,9 @@ async function openCopy({ folder }: DatabaseOptions, progress: Progress): Promis
   const discard = () => {
     rmSync(copy.root, { recursive: true, force: true });
     release();
+    process.off("exit", discard);
   };
+  process.once("exit", discard);
   try {
     const owner = await throughOwner(folder);
     // It leaves the copy less of the log to replay.
