@@ -33,14 +33,20 @@ async function copyUpTo(total: number) {
   }
 }
 
+/** Of 61 calls, after 100 to warm up. */
 async function medianMs(path: string) {
   const times: number[] = [];
-  for (let turn = 0; turn < 61; turn++) {
+  for (let turn = 0; turn < 161; turn++) {
     const started = performance.now();
     await server.agent.get(path);
     times.push(performance.now() - started);
   }
-  return Number(times.sort((left, right) => left - right)[30].toFixed(1));
+  return Number(
+    times
+      .slice(100)
+      .sort((left, right) => left - right)[30]
+      .toFixed(1),
+  );
 }
 
 const ids: string[] = [];

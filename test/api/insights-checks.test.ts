@@ -110,3 +110,22 @@ test("a long run is counted on from where its tally stopped", async () => {
   const answers = JSON.stringify(query.mock.settledResults);
   expect([answers.includes("run_parked"), answers.includes("context_stored")]).toEqual([true, false]);
 });
+
+test("more events than are read in one go are each counted once, and an outage's tokens have no price", async () => {
+  const { id, project_id, sequence } = await submit("Fine");
+  await server.admin.post(`/projects/${project_id}/prices`, {
+    prices: [{ reviewer: "openai:gpt-test", input: 1, output: 1 }],
+  });
+  const before = (await server.admin.get("/insights")).spending;
+  await server.app.db.query({
+    text: `WITH head AS (UPDATE runs SET sequence = sequence + 4500 WHERE id = $1)
+      INSERT INTO events SELECT $1, n, '', json_build_object('type', 'tokens_spent', 'tokens', 1, 'sequence', n)
+      FROM generate_series($2::int + 1, $2::int + 4500) AS n`,
+    values: [id, sequence],
+  });
+  expect((await server.admin.get("/insights")).spending).toMatchObject({
+    tokens: before.tokens + 4500,
+    cost: null,
+    priced_cost: before.cost,
+  });
+});

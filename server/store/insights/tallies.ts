@@ -20,7 +20,8 @@ export async function loadUnfinished(db: Database, ids: string[]): Promise<Count
     text: `SELECT wanted.id AS run_id, run.project_id, run.sequence, coalesce(version, 0) AS version, state, imported
       FROM unnest($1::uuid[]) AS wanted(id)
       CROSS JOIN LATERAL (
-        SELECT project_id, sequence, strpos(head, '"imported":null') = 0 AS imported FROM runs WHERE id = wanted.id LIMIT 1
+        SELECT project_id, sequence, status = 'stopped' AND strpos(head, '"imported":null') = 0 AS imported
+        FROM runs WHERE id = wanted.id LIMIT 1
       ) AS run
       LEFT JOIN LATERAL (SELECT sequence, version, state FROM tallies WHERE run_id = wanted.id LIMIT 1) AS tally ON true
       WHERE tally.sequence IS DISTINCT FROM run.sequence OR strpos(state, '"alarms":') > 0`,
