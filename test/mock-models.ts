@@ -57,7 +57,8 @@ function toolEnvelope(call: Call, asked: ToolCall[]): object {
   const plain = envelope(call, JSON.stringify(asked), "stop");
   if (call.protocol === "anthropic") {
     const content = calls.map(({ id, name, input }) => ({ type: "tool_use", id, name, input }));
-    return { ...plain, content, stop_reason: "tool_use" };
+    const thinking = { type: "thinking", thinking: "Scripted.", signature: `signed_${callsMade}` };
+    return { ...plain, content: [thinking, ...content], stop_reason: "tool_use" };
   }
   if (call.protocol === "gemini") {
     const parts = calls.map(({ id, name, input }) => ({

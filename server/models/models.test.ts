@@ -237,7 +237,7 @@ describe("a command", () => {
       COUNTERSIGN_SECRET: secret,
       COUNTERSIGN_KEY: secret,
       DATABASE_URL: `postgres://${secret}`,
-      SMTP_URL: secret,
+      SMTP_URL: `smtp://${secret}`,
       GEMINI_API_KEY: secret,
       ITS_OWN: "kept",
     };

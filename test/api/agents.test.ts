@@ -202,6 +202,16 @@ describe("builders", () => {
     ).toEqual(Array(STEPS).fill("set_aside"));
   });
 
+  test("arguments that nest too deep are refused, as in a request", async () => {
+    const content = JSON.parse(`${'{"a":'.repeat(100)}1${"}".repeat(100)}`);
+    const builder = ({ trace }) =>
+      trace.step === 1 ? callTools(storesDocument("deep.json", content)) : builds(trace, 0);
+    models.script(pipeline({ builder }));
+    expect(await list(await completed(await startBuilding()), "documents")).toMatchObject([
+      { name: "guide.md" },
+    ]);
+  });
+
   test("a root out of steps calls a person, and goes on when resumed", async () => {
     models.script(pipeline({ builder: () => callTools(["wait", {}]) }));
     const run = await until(await startBuilding(), { parked_reason: "disputed" });
@@ -377,6 +387,17 @@ describe("what cannot work", () => {
       );
     },
   );
+
+  test("Anthropic's thinking goes back only after the very messages that it was made after", async () => {
+    await server.restart({ COUNTERSIGN_PLANNER: "anthropic:claude-test" });
+    const page = "word ".repeat(12_000);
+    const builder = ({ trace }) =>
+      trace.step < 5 ? callTools(storesDocument("more.md", page)) : builds(trace, 0);
+    models.script(pipeline({ builder }));
+    const run = await completed(await startBuilding());
+    const thoughts = callsOn(run, 0).map(({ body }) => JSON.stringify(body).match(/signed_/g)?.length ?? 0);
+    expect(thoughts).toEqual([0, 1, 2, 0, 0]);
+  });
 
   test("a program plans and is refused as a builder; with no planner nothing starts", async () => {
     const COUNTERSIGN_REVIEW_COMMAND = `cat >/dev/null; echo '${JSON.stringify(plans("# By a program"))}'`;

@@ -1,6 +1,7 @@
 import type { Message, Said } from "@/server/models/types";
 import { BUILDER_RULES, builderCall, clipped } from "@/server/protocol/agents/builder";
 import { jsonPiece, textPiece } from "@/server/protocol/agents/prompt";
+import { sha256 } from "@/server/protocol/digest";
 import { ROOT } from "@/server/protocol/ids";
 import { enclose } from "@/server/protocol/review/material";
 import { type JsonObject, planText } from "@/server/protocol/text";
@@ -12,8 +13,8 @@ import type { Step } from "./role";
 const MOST_REFS = 50;
 
 export type Result = { text: string; refused: boolean };
-/** One past step: how it was called on, what it said, and its calls' results in order. */
-export type Exchange = { call: string; said: Said; results: Result[] };
+/** One past step: how it was called on, what it said, and its calls' results in order. `after` names what it had read. */
+export type Exchange = { after: string; call: string; said: Said; results: Result[] };
 
 export function callsIn(said: Said) {
   return said.filter((part) => part.type === "tool-call");
@@ -30,6 +31,21 @@ function messagesOf({ call, said, results }: Exchange): Message[] {
   if (said.every(({ type }) => type === "reasoning")) return [];
   const told: Message[] = answers.length > 0 ? [{ role: "tool", content: answers }] : [];
   return [fromUser(call), { role: "assistant", content: said }, ...told];
+}
+
+/** Anthropic binds a model's thinking to all that came before it, and may refuse it after anything else. */
+function withHistory(opening: Message[], history: Exchange[]) {
+  const messages = [...opening];
+  let after = sha256(JSON.stringify(opening));
+  for (const exchange of history) {
+    const said = exchange.said.filter(
+      (part) => exchange.after === after || part.type !== "reasoning" || !part.providerOptions?.anthropic,
+    );
+    const added = messagesOf({ ...exchange, said });
+    messages.push(...added);
+    after = sha256(after + JSON.stringify(added));
+  }
+  return { messages, after };
 }
 
 /** The approved plan and what people said of it. They are the root's to carry out. */
@@ -77,11 +93,10 @@ export async function builderMessages(
     ...(await planPieces(step)),
   ];
   const call = builderCall(String(view.id), standing, correction);
-  const messages: Message[] = [
+  const opening: Message[] = [
     { role: "system", content: BUILDER_RULES },
     fromUser(`This is your task.${enclose(task.map(clipped)).join("")}`),
-    ...history.flatMap(messagesOf),
-    fromUser(call),
   ];
-  return { call, messages };
+  const { messages, after } = withHistory(opening, history);
+  return { call, after, messages: [...messages, fromUser(call)] };
 }

@@ -1,12 +1,15 @@
 import { BUILDER_BOUNDS, clip } from "@/server/protocol/agents/builder";
 import { ROOT, traceId } from "@/server/protocol/ids";
+import { LIMITS } from "@/server/protocol/limits";
 import { Refusal } from "@/server/protocol/refusal";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
 import { traceAt } from "@/server/protocol/trace/state";
+import { parseJson } from "@/server/services/parse-json";
 import { placeOf } from "@/server/services/traces/open-trace";
 import type { AgentClient, Tool } from "./client";
 import type { Step } from "./role";
 
+const MOST_VALUES = 250_000;
 const READS_CONTEXT = ["list_context", "read_context"];
 const FOR_ALL = [
   ...["submit_task_report", "review_task_result", "take_action", "wait"],
@@ -46,7 +49,11 @@ export async function callTool(
 ) {
   const tool = toolsOf(step).find((each) => each.name === name);
   if (!tool) throw new Refusal("not_found", "You have no such tool. Use one of those listed.");
-  const args = { ...given };
+  // These arguments come by no request, and are held to a request's limits all the same.
+  const args = parseJson(JSON.stringify(given), {
+    depth: LIMITS.jsonDepth,
+    values: MOST_VALUES,
+  }) as JsonObject;
   // A builder that waits would hold a job slot. It is called again when it is its turn.
   if ("wait" in (tool.inputSchema.properties as JsonObject)) args.wait = 0;
   if (name === "delegate" && Array.isArray(args.children)) {

@@ -18,7 +18,7 @@ const LEAST_RESULT = 500;
 
 type Notes = { steps: number; idle: number; history: Exchange[]; correction: string | null };
 /** With the counts that it was made against, so that acting on it twice decides alike. */
-type Reply = ModelMove & { call: string; children: number; corrections: number };
+type Reply = ModelMove & Pick<Exchange, "after" | "call"> & { children: number; corrections: number };
 type Move = Reply | { giveUp: string } | { forget: true };
 
 const fresh: Notes = { steps: 0, idle: 0, history: [], correction: null };
@@ -112,10 +112,10 @@ export const builder: Role<Notes, Move> = {
       attention ? traceId(step.state.run.id, number) : [],
     );
     const now = { step: steps + 1, steps_allowed, correction, blocked };
-    const { call, messages } = await builderMessages(step, history, now);
+    const { messages, ...asked } = await builderMessages(step, history, now);
     const answer = await converse({ messages, tools: toolsOf(step) }, signal);
     if (answer.kind === "answer")
-      return { kind: "move", answer, move: { ...answer.value, call, children: total, corrections } };
+      return { kind: "move", answer, move: { ...answer.value, ...asked, children: total, corrections } };
     if (answer.kind === "outage") return answer;
     const move: Move =
       history.length > 0
@@ -133,8 +133,9 @@ export const builder: Role<Notes, Move> = {
 
     const results = await makeCalls(step, move, key);
     if (!results) return null;
-    const history = withinHistory([...notes.history, { call: move.call, said: move.said, results }]);
-    const after = { ...notes, steps: notes.steps + 1, history };
-    return results.length > 0 ? { ...after, idle: 0, correction: null } : correct(step, after, move, key);
+    const { after, call, said } = move;
+    const history = withinHistory([...notes.history, { after, call, said, results }]);
+    const kept = { ...notes, steps: notes.steps + 1, history };
+    return results.length > 0 ? { ...kept, idle: 0, correction: null } : correct(step, kept, move, key);
   },
 };
