@@ -8,6 +8,7 @@ import { FAULTS, type Fault, killFirstStarts } from "./faults";
 import { assertInvariants, drainJobs } from "./invariants";
 import { openPage } from "./page";
 import { decisionCrossesOver, reviewCutShort, secondServerRefuses } from "./probes";
+import { until } from "./processes";
 import { createWorld, STAGES, type Stage, type World } from "./world";
 
 const LONG_KILLS = 200;
@@ -68,6 +69,9 @@ async function play(world: World, seed: number, say: (line: string) => void) {
     await sleep(200 + dice(800));
     await fault.run({ ...world, dice, anyReplica: () => world.replicas[dice(world.replicas.length)] });
     await world.allHealthy();
+    // The next fault must meet work in flight.
+    const before = crowd.acknowledged.length;
+    await until(`work goes on after ${fault.name}`, 60, () => crowd.acknowledged.length >= before + 5);
     say(`${index + 1}/${faults.length} ${fault.name} (${crowd.acknowledged.length} acknowledged)`);
   }
 

@@ -6,6 +6,7 @@ const { connect } = Socket.prototype;
 Socket.prototype.connect = function (...parameters) {
   const [target, host] = parameters.flat();
   const address = typeof target === "object" ? target : { port: target, host };
-  if (!address.path) appendFileSync(process.env.CONNECTIONS_LOG, `${address.host}:${address.port}\n`);
+  const isLocalSocket = address.path || String(address.port).startsWith("/");
+  if (!isLocalSocket) appendFileSync(process.env.CONNECTIONS_LOG, `${address.host}:${address.port}\n`);
   return connect.apply(this, parameters);
 };

@@ -48,7 +48,8 @@ export class Worker implements JobSlots {
   >;
   private readonly stopping = new AbortController();
   private readonly timers: NodeJS.Timeout[] = [];
-  private readonly interrupted: string[] = [];
+  /** Jobs that the database may hold to be running here, and that are not. */
+  private readonly dropped = new Set<string>();
   private automatic = false;
   private started = 0;
 
@@ -59,6 +60,7 @@ export class Worker implements JobSlots {
     const { env, changes } = this.app();
     setMaxListeners(0, this.stopping.signal);
     this.every((HEARTBEAT_SECONDS * 1000) / 3, () => this.touchRunning());
+    this.every(POLL_MS, () => this.handBack());
     this.automatic = env.COUNTERSIGN_WORKER;
     if (!this.automatic) return;
     const poll = () => Promise.all(NAMES.map((name) => this.fetch(name)));
@@ -80,7 +82,11 @@ export class Worker implements JobSlots {
   settle(jobs: NewJob[], committed: boolean): void {
     for (const job of jobs.filter(({ claimed }) => claimed)) {
       if (committed) this.run(job);
-      else this.lanes[job.name].busy--;
+      else {
+        this.lanes[job.name].busy--;
+        // A commit whose answer was lost may have landed.
+        this.dropped.add(job.id);
+      }
     }
     const waiting = committed ? jobs.filter((job) => !job.claimed && job.delay_seconds === 0) : [];
     for (const { name } of waiting) this.lanes[name].backlog = true;
@@ -107,7 +113,14 @@ export class Worker implements JobSlots {
     this.stopping.abort();
     await Promise.all(NAMES.map((name) => this.lanes[name].fetching));
     await this.allRunning();
-    if (this.interrupted.length > 0) await this.app().queue.release(this.interrupted);
+    await this.handBack();
+  }
+
+  /** Their missing heartbeats would bring them back too, but only after many seconds. */
+  private async handBack(): Promise<void> {
+    const ids = [...this.dropped];
+    if (ids.length > 0) await this.app().queue.release(ids);
+    for (const id of ids) this.dropped.delete(id);
   }
 
   private allRunning() {
@@ -198,12 +211,11 @@ export class Worker implements JobSlots {
       await HANDLERS[job.name as Name].run(app, job, signal);
     } catch (error) {
       if (signal.aborted) {
-        this.interrupted.push(job.id);
+        this.dropped.add(job.id);
         return;
       }
       log.warn({ err: error, job: job.name }, "A job failed and will be tried again");
-      // If this fails too, the job's missing heartbeat brings it back.
-      await app.queue.fail(job as Job).catch(() => undefined);
+      await app.queue.fail(job as Job).catch(() => this.dropped.add(job.id));
     }
   }
 }

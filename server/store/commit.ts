@@ -6,6 +6,7 @@ import { waitingOn } from "@/server/protocol/run/state";
 import { changedIn, type State } from "@/server/protocol/state";
 import { resumesBuild } from "@/server/protocol/trace/guards";
 import { insertAudit, type NewAuditEntry } from "./audit";
+import { pack } from "./bodies";
 import { nextLink } from "./chain";
 import type { Writer } from "./database";
 import { closeItems, type ItemChanges, insertItems } from "./inbox";
@@ -120,7 +121,7 @@ export function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; 
 export function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {
   const table = sql.table(bodies, {
     hash: ["bytea", ([ref]) => bytes(ref)],
-    content: ["bytea", ([, content]) => content],
+    content: ["bytea", ([, content]) => pack(content)],
   });
   return `INSERT INTO bodies (run_id, hash, content) SELECT head.id, new.* FROM head, ${table} ON CONFLICT DO NOTHING`;
 }

@@ -81,9 +81,10 @@ describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kin
       `UPDATE bodies SET content = '"Drop it all"' WHERE run_id = $1 AND content = '"# A careful plan"'`,
       /body \w+ was altered/,
     ],
+    ["DELETE FROM bodies WHERE run_id = $1 AND get_byte(content, 0) = 120", /body \w+ is missing/],
     [
-      `DELETE FROM bodies WHERE run_id = $1 AND position('You are validating' IN content) > 0`,
-      /body \w+ is missing/,
+      "UPDATE bodies SET content = substr(content, 1, 40) WHERE run_id = $1 AND get_byte(content, 0) = 120",
+      /body \w+ was altered/,
     ],
   ])("%s is named, and never papered over", async (text, difference) => {
     const run = await eventfulRun(server);

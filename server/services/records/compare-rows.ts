@@ -6,6 +6,7 @@ import type { State } from "@/server/protocol/state";
 import { isJsonObject } from "@/server/protocol/text";
 import type { ContextItem, Trace } from "@/server/protocol/trace/state";
 import { itemsOf } from "@/server/services/follow-ups";
+import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
 import { type HeadRow, type OpenItem, readRows } from "@/server/store/records/run-rows";
 import type { WrongRows } from "@/server/store/records/write-rows";
@@ -141,9 +142,19 @@ export async function compareTree(db: Reader, replay: CheckedReplay, found: Diff
   );
 }
 
+/** Damage to the compression is one more way of differing from the hash. */
+function unpackedOrEmpty(stored: Buffer): Buffer {
+  try {
+    return unpack(stored);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
 export async function compareBodies(db: Reader, { id, bodies }: CheckedReplay, found: Differences) {
   const altered = new Set<string>();
-  for await (const { hash, content } of readRows(db, "bodies", id)) {
+  for await (const { hash, content: stored } of readRows(db, "bodies", id)) {
+    const content = unpackedOrEmpty(stored);
     const ref = hash.toString("hex");
     if (sha256(content) === ref) bodies.found(ref, parsed(content), content.length);
     else altered.add(ref);

@@ -4,6 +4,7 @@ import { isUuid } from "@/server/protocol/ids";
 import { Refusal } from "@/server/protocol/refusal";
 import type { Ctx } from "@/server/services/context";
 import { openRun } from "@/server/services/runs/read-run";
+import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
 import { type HeadRow, readRows, readStanding } from "@/server/store/records/run-rows";
 import { Download } from "./download";
@@ -25,7 +26,7 @@ async function* jsonLines(db: Reader, id: string, { sequence }: HeadRow): AsyncG
     yield `{"hash":"${row.hash.toString("hex")}","event":${row.data}}`;
   }
   for await (const { hash, content } of readRows(db, "bodies", id)) {
-    yield `{"hash":"${hash.toString("hex")}","body":${content}}`;
+    yield `{"hash":"${hash.toString("hex")}","body":${unpack(content)}}`;
   }
 }
 

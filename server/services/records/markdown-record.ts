@@ -10,6 +10,7 @@ import type { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/obje
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import { parentOf, type Trace } from "@/server/protocol/trace/state";
 import type { ReadBody } from "@/server/store/bodies";
+import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
 import { type HeadRow, readBodies, readRows } from "@/server/store/records/run-rows";
 import { bytes } from "@/server/store/sql";
@@ -149,7 +150,7 @@ export async function* markdownRecord(db: Reader, id: string, row: HeadRow): Asy
     return (ref) => {
       const content = found.get(ref);
       if (!content) throw new Error(`Body ${ref} is missing. Run countersign verify.`);
-      return JSON.parse(content.toString());
+      return JSON.parse(unpack(content).toString());
     };
   };
 
