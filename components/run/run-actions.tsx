@@ -1,5 +1,6 @@
 import { Copy, Ellipsis, Link } from "lucide-react";
 import { useCopyToClipboard } from "usehooks-ts";
+import { ExportRun } from "@/components/records/export-run";
 import { PurgeRun } from "@/components/settings/purge-run";
 import { IconButton } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
@@ -24,6 +25,7 @@ export function RunActions({ run }: { run: RunView }) {
         <MenuItem icon={Copy} onSelect={() => copy(run.id)}>
           Copy the run's id
         </MenuItem>
+        <ExportRun run={run} />
       </Menu>
     </div>
   );

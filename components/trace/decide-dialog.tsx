@@ -30,7 +30,14 @@ function record(trace: TraceView, outcome: ValidationOutcome, reason: string, re
   const { id, attempt, parent_trace_id: parent } = trace;
   return review && parent && outcome === standingOutcome(trace)
     ? trpcClient.traces.review.mutate({ ...review, id: parent, child_trace_id: id, attempt })
-    : trpcClient.traces.validate.mutate({ id, attempt, outcome, reason, review });
+    : trpcClient.traces.validate.mutate({
+        id,
+        attempt,
+        outcome,
+        reason,
+        review,
+        seen: trace.validation ?? "none",
+      });
 }
 
 function whatMoved(seen: TraceView, now: TraceView): string | false {

@@ -1,3 +1,4 @@
+import { deflateSync, inflateSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { sha256 } from "@/server/protocol/digest";
 import type { BodyRef } from "@/server/protocol/run/records";
@@ -5,6 +6,19 @@ import type { Database } from "./database";
 import { bytes, prepared } from "./sql";
 
 export type ReadBody = <T>(ref: BodyRef) => T;
+
+const SMALLEST_PACKED = 512;
+/** The first byte of a zlib stream, with which no JSON text starts. */
+const ZLIB = 0x78;
+
+/** A body as it is stored. zlib is both faster and tighter than PostgreSQL's own compression. */
+export function pack(content: Buffer): Buffer {
+  return content.length < SMALLEST_PACKED ? content : deflateSync(content);
+}
+
+export function unpack(stored: Buffer): Buffer {
+  return stored[0] === ZLIB ? inflateSync(stored) : stored;
+}
 
 /** The bodies that one command brings. They are stored by its commit, or not at all. */
 export class NewBodies {
@@ -53,7 +67,8 @@ export class Bodies {
           missing,
         ]),
       );
-      for (const { hash, content } of rows) {
+      for (const { hash, content: stored } of rows) {
+        const content = unpack(stored);
         found.set(hash.toString("hex"), content);
         this.remember(runId, hash.toString("hex"), content);
       }

@@ -10,10 +10,13 @@ export class Sql {
     return `$${this.values.push(value)}::${type}`;
   }
 
-  /** Any number of rows as one array a column, so that the statement's text does not depend on their count. */
+  /**
+   * Any number of rows as one array a column, so that the statement's text does not depend on their count. The
+   * sub-selects hide that count from PostgreSQL, which would otherwise plan the statement afresh each time.
+   */
   table<Row>(rows: Row[], columns: Columns<Row>): string {
     const arrays = Object.values(columns).map(([type, value]) => this.bind(rows.map(value), `${type}[]`));
-    return `unnest(${arrays.join(", ")}) AS new(${Object.keys(columns).join(", ")})`;
+    return `unnest(${arrays.map((array) => `(SELECT ${array})`).join(", ")}) AS new(${Object.keys(columns).join(", ")})`;
   }
 
   statement(text: string): Statement {

@@ -68,6 +68,21 @@ describe("the decision table", () => {
     expect(() => byPerson(given, 1, "failed")).toThrow(/accepted/);
   });
 
+  test("nobody overrules a validation that landed while they read", () => {
+    const given = withChildren();
+    given.finish(1, "failed");
+    const unaware = {
+      type: "validate",
+      trace: 1,
+      attempt: 1,
+      outcome: "passed",
+      reason: "Fine.",
+      review: null,
+      seen: "none",
+    };
+    expect(given.attempt(unaware, PERSON).code).toBe("stale");
+  });
+
   test("a project may keep the upper reviews for people", () => {
     const given = withChildren(1, { person_review_depth: 1 });
     given.delegate(1);

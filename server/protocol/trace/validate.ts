@@ -1,5 +1,6 @@
 import type { Actor } from "@/server/protocol/actor";
 import { ROOT } from "@/server/protocol/ids";
+import { Refusal } from "@/server/protocol/refusal";
 import { totalTokens } from "@/server/protocol/run/evolve-run";
 import { requirePerson } from "@/server/protocol/run/guards";
 import type { NoVerdict } from "@/server/protocol/run/record-verdict";
@@ -97,17 +98,28 @@ export type Validate = {
   attempt: number;
   outcome: ValidationOutcome;
   reason: string;
+  seen: ValidationOutcome | "none" | null;
   review: Ruling | null;
 };
 
 /** A person validates or overrules, and may review in the same step. */
-export function validate(turn: Turn, { trace: number, attempt, outcome, reason, review }: Validate): void {
+export function validate(
+  turn: Turn,
+  { trace: number, attempt, outcome, reason, review, seen }: Validate,
+): void {
   requirePerson(turn);
   requireBuilding(turn);
   const trace = traceAt(turn.state, number);
   if (trace.status !== "validating" && trace.status !== "awaiting_review")
     refuseInState(turn, trace, "be validated");
   requireAttempt(trace, attempt);
+  const standing = trace.report?.validations.at(-1)?.outcome ?? "none";
+  if (seen && seen !== standing) {
+    throw new Refusal(
+      "stale",
+      `The report has ${standing} a validation that you have not seen. Read that before you overrule it.`,
+    );
+  }
   const parent = parentOf(trace);
   if (parent === null && review) refuse("The root has no parent to review it. Send the validation alone.");
   if (parent === null && trace.status === "awaiting_review" && outcome === "failed") {

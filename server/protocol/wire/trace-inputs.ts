@@ -40,6 +40,10 @@ export const ValidateInput = GetTraceInput.extend({
   attempt: z.int(),
   outcome: ValidationOutcome,
   reason: Note,
+  seen: z
+    .enum(["none", ...ValidationOutcome.options])
+    .nullish()
+    .describe("The validation that you read. If another stands by now, the call is refused."),
   review: Ruling.nullish().describe("Reviews the report in the same step."),
 });
 export type ValidateInput = z.infer<typeof ValidateInput>;

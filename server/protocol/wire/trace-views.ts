@@ -162,6 +162,6 @@ export const RewindPreview = z.object({
   restored: z.int(),
   changes: z
     .array(z.object({ id: z.string(), title: z.string(), from: TraceStatus, to: TraceStatus }))
-    .describe("The first 50."),
+    .describe("The first 50, those abandoned before the rest."),
 });
 export type RewindPreview = z.infer<typeof RewindPreview>;

@@ -54,11 +54,11 @@ export function reviewReport(ctx: Ctx, { id, wait, child_trace_id, attempt, ...r
 }
 
 export function validateReport(ctx: Ctx, input: ValidateInput) {
-  const { attempt, outcome, reason, review = null } = input;
+  const { attempt, outcome, reason, review = null, seen = null } = input;
   return moveTrace(ctx, input, {
     async command(trace, stored) {
       if (review) await includeForReview(ctx.app, stored, trace, review);
-      return { type: "validate", trace: trace.number, attempt, outcome, reason, review };
+      return { type: "validate", trace: trace.number, attempt, outcome, reason, review, seen };
     },
   });
 }

@@ -64,7 +64,11 @@ export async function previewRewind(ctx: Ctx, input: PreviewRewindInput): Promis
     );
     const changes = changedIn(state.traces, outcome.state.traces)
       .filter(({ number }) => !trace.path.includes(number))
-      .sort((left, right) => left.number - right.number)
+      .sort(
+        (left, right) =>
+          Number(right.status === "abandoned") - Number(left.status === "abandoned") ||
+          left.number - right.number,
+      )
       .map(({ number, title, status }) => {
         return { id: traceId(state.run.id, number), title, from: traceAt(state, number).status, to: status };
       });
