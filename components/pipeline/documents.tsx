@@ -24,7 +24,11 @@ const STANDINGS: Record<DocumentEntry["standing"], StatusLook> = {
 /** What still counts comes first, and the result before its parts. */
 function byWeight(left: DocumentEntry, right: DocumentEntry): number {
   const aside = ({ standing }: DocumentEntry) => Number(standing === "set_aside");
-  return aside(left) - aside(right) || left.depth - right.depth;
+  return (
+    aside(left) - aside(right) ||
+    left.depth - right.depth ||
+    left.trace_id.localeCompare(right.trace_id, "en", { numeric: true })
+  );
 }
 
 /** The documents that a run's agents wrote, with one of them open. */
@@ -103,12 +107,13 @@ function Reader({ runId, entry }: { runId: string; entry: DocumentEntry }) {
     <Loaded query={query}>
       {({ content }) => (
         <section aria-label={reveal(entry.name)} className="@container min-w-0 flex-1">
-          <div className="flex flex-wrap items-center gap-2 px-4 pt-3 md:px-6">
+          <div className="flex items-center gap-2 px-4 pt-3 md:px-6">
             <StatusBadge {...STANDINGS[entry.standing]} />
-            <Facts className="flex-1 basis-40">
+            <Facts className="min-w-0 max-md:hidden">
               <span>{reveal(headline(entry.summary))}</span>
               <span>{prettyBytes(entry.bytes)}</span>
             </Facts>
+            <span className="flex-1" />
             <CopyButton label="Copy the document" text={() => sourceOf(content)} />
             <Button icon={Download} onClick={() => save(entry, content)}>
               Download

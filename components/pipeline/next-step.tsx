@@ -1,5 +1,5 @@
 import { PenLine } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useBench } from "@/components/plan/context";
 import { useHasRole } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
@@ -11,11 +11,17 @@ import { QuestionsForm } from "./questions";
 
 /** What the clarifier needs of a person, or what the built-in agents do meanwhile. */
 export function NextStep() {
-  const { run } = useBench();
+  const { run, reading } = useBench();
   const mayAnswer = useHasRole(run.project_id, "reviewer");
   const [skipped, setSkipped] = useState(false);
   const round = run.questions.at(-1);
   const reason = run.attention?.reason;
+  // The clarifier's moves are all in view here, and there is no plan yet that a decision could miss.
+  const onlyClarified =
+    run.revision === 0 && run.status === "active" && run.decisions.length === reading.seen.decisions;
+  useEffect(() => {
+    if (reading.behind && onlyClarified) reading.catchUp();
+  }, [reading, onlyClarified]);
 
   if (reason === "anchor_proposed" || (reason === "questions_asked" && skipped)) return <AnchorForm />;
   if (reason === "questions_asked" && round && mayAnswer) {

@@ -118,7 +118,7 @@ export function RunsPage() {
       {requesting && (
         <Dialog
           title="New run"
-          description="The built-in agents ask what they must, you confirm the goal, and their plan is reviewed before any work."
+          description="You confirm the goal, and the plan is reviewed before any work starts."
           className="md:max-w-2xl"
           onClose={() => setRequesting(false)}
         >

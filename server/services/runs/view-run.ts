@@ -55,7 +55,11 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
       findings: plan.findings.filter(({ round_index }) => round_index === round.round_index),
     })),
     allowed_decisions: mayDecide ? allowedDecisions(stored.state, settings) : [],
-    collected: app.seen.versionOf(stored) >= run.version,
+    // The commit that makes a decision also wakes the built-in agents, so they cannot miss one.
+    collected:
+      run.builtin === "all" ||
+      (!!run.builtin && run.scope === "plan") ||
+      app.seen.versionOf(stored) >= run.version,
     tokens_spent: run.tokens_spent,
     next: nextForRun(stored.state),
   };
