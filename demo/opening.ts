@@ -51,7 +51,12 @@ export async function setScene(app: App) {
   const [project_id = ""] = person.roles.keys();
   const adam = apiFor(app, person);
   await adam.projects.rename({ project_id, name: PROJECT });
-  await adam.settings.update({ project_id, conventions: CONVENTIONS, escalation_chain: [person.id] });
+  await adam.settings.update({
+    project_id,
+    conventions: CONVENTIONS,
+    escalation_chain: [person.id],
+    spot_check_percent: 30,
+  });
   const { id, name } = await adam.keys.create({ project_id, name: AGENT_NAME });
   const key = { kind: "key", id, name, project_id } as const;
   const cast = { adam, agent: apiFor(app, key) };
@@ -68,5 +73,5 @@ export async function setScene(app: App) {
     alarm: alarm ? itemPath(alarm) : "/",
     tree: `/runs/${tree.id}`,
   };
-  return { cookie, cast, places, treeId: tree.id };
+  return { cookie, cast, places, treeId: tree.id, project_id };
 }

@@ -10,6 +10,7 @@ import { readEnv } from "@/server/env";
 import { startServer } from "@/server/start";
 import { lookAgain } from "./agents/api";
 import { standIn } from "./agents/stand-in";
+import { fillInsights } from "./history/spot-checks";
 import { serveModels } from "./models/serve-models";
 import { setScene } from "./opening";
 import { Playback } from "./playback";
@@ -29,7 +30,7 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
     http = its;
     return pages;
   });
-  const { cookie, cast, places, treeId } = await setScene(server.app);
+  const { cookie, cast, places, treeId, project_id } = await setScene(server.app);
   const playback = new Playback(cast, treeId, models.pace);
   await playback.hurry((moves) => moves >= OPENING_MOVES);
 
@@ -37,7 +38,11 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
   async function repeat(work: () => Promise<void>) {
     for (; open; await sleep(BEAT_MS)) await work().catch(lookAgain);
   }
-  const loops = [repeat(() => playback.tick()), repeat(() => standIn(cast, treeId))];
+  const background = [
+    fillInsights(cast.adam, project_id).catch(lookAgain),
+    repeat(() => playback.tick()),
+    repeat(() => standIn(cast, treeId)),
+  ];
 
   return {
     app: server.app,
@@ -61,7 +66,7 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
 
     async close() {
       open = false;
-      await Promise.all(loops);
+      await Promise.all(background);
       await server.stop();
       await models.stop();
       await rm(folder, { recursive: true, force: true });

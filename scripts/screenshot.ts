@@ -8,7 +8,7 @@ import { runDemo } from "@/test/demo-process";
 import { findChromium } from "./test-programs.js";
 
 const IMAGES = join(PACKAGE_ROOT, "docs", "images");
-const VIEWPORT = { width: 1360, height: 820 };
+const VIEWPORT = { width: 1360, height: 880 };
 
 const demo = await runDemo();
 const browser = await chromium.launch({ executablePath: findChromium() });

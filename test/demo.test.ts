@@ -79,6 +79,8 @@ test("its history has ended, spans weeks, fills Insights, and has unbroken hash 
       expect(stored.hash).toEqual(hash);
     }
   }
+  const checked = async () => (await visitor.get("/insights/runs?figure=checks")).items.length;
+  await expect.poll(checked, SOON).toBeGreaterThan(0);
   expect((await visitor.get("/insights/runs?figure=runs&limit=1000")).items).toHaveLength(past.length + 3);
 });
 

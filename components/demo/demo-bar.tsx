@@ -54,7 +54,7 @@ function Controls({ demo, status }: { demo: Demo; status: DemoStatus }) {
   const { mutate, isPending, variables } = demo.order;
   const { state, said, places } = status;
   const tour = useTour(demo, status);
-  const doing = isPending ? variables.action : null;
+  const doing = isPending ? variables?.action : null;
   const finished = state === "finished";
 
   // The tree waits for its audience.

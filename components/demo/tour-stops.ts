@@ -16,7 +16,7 @@ export const STOPS: Stop[] = [
     title: "No plan goes ahead on its author's word",
     text: "An agent wrote this plan, and a model of another family looked for its flaws. It found that every price in yen would be multiplied by 100. Each finding is pinned to the plan's own words.",
     at: "approved",
-    query: { tab: "plan", rev: "1" },
+    query: { tab: "plan", rev: "1", finding: "F1" },
   },
   {
     title: "The agent revises by itself",
@@ -33,7 +33,6 @@ export const STOPS: Stop[] = [
     title: "Approved work becomes a tree of tasks",
     text: "Agents hand out briefs and report back, live. A validator checks each report against its evidence before the parent may accept it. Watch for one that fails.",
     at: "tree",
-    query: { tab: "graph" },
     order: { action: "play", until: "caught" },
   },
   {
@@ -46,6 +45,7 @@ export const STOPS: Stop[] = [
     title: "The work goes back, with a better brief",
     text: "The second attempt found 19 documents that the first had left behind, and passed. Both briefs and both reports stay on the record.",
     at: "revised",
+    query: { part: "history" },
     order: { action: "reach", until: "revised" },
   },
   {
@@ -62,7 +62,7 @@ export const STOPS: Stop[] = [
   },
   {
     title: "Can the reviewer be trusted?",
-    text: "Insights shows how often people overrule it, and where the time goes. These figures come from four made-up weeks. Now go off the script: start a run of your own under Runs, or replay the tree.",
+    text: "Insights shows how often people overrule it, and where the time goes. These figures come from twelve made-up weeks. Now go off the script: start a run of your own under Runs, or replay the tree as a graph.",
     at: "/insights",
     order: { action: "play" },
   },

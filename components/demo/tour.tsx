@@ -25,6 +25,8 @@ export function useTour({ order }: Demo, status: DemoStatus) {
     if (!path) toast.error("The run has left the script. Decide what waits in the inbox, or reset the demo.");
     const address = new URL(path ?? places.tree ?? "/", location.origin);
     for (const [name, value] of Object.entries(stop.query ?? {})) address.searchParams.set(name, value);
+    // For a visitor who comes late, the refused report is in the past.
+    if (stop.at === "caught" && places.revised) address.searchParams.set("part", "history");
     router.push(address.pathname + address.search);
   }
 

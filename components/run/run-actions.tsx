@@ -1,7 +1,9 @@
 import { Copy, Ellipsis, Link } from "lucide-react";
 import { useCopyToClipboard } from "usehooks-ts";
+import { isSharedPage } from "@/components/api/shared-link";
 import { ExportRun } from "@/components/records/export-run";
 import { PurgeRun } from "@/components/settings/purge-run";
+import { ShareRun } from "@/components/share/share-run";
 import { IconButton } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
@@ -17,6 +19,7 @@ export function RunActions({ run }: { run: RunView }) {
   return (
     <div className="ml-auto flex shrink-0 items-center">
       <span className="mr-2 select-all font-mono text-muted text-xs max-xl:hidden">{run.id}</span>
+      <ShareRun run={run} />
       <PurgeRun run={run} />
       <Menu trigger={<IconButton icon={Ellipsis} label="More for this run" />}>
         <MenuItem icon={Link} onSelect={() => copy(location.href)}>
@@ -25,7 +28,7 @@ export function RunActions({ run }: { run: RunView }) {
         <MenuItem icon={Copy} onSelect={() => copy(run.id)}>
           Copy the run's id
         </MenuItem>
-        <ExportRun run={run} />
+        {!isSharedPage() && <ExportRun run={run} />}
       </Menu>
     </div>
   );

@@ -104,13 +104,10 @@ export class Builders {
 
     const briefs = missing.map(({ part, goal_id }) => ({ goal_id, brief: briefFor(part, task.objective) }));
     await this.cast.agent.traces.delegate({ id: trace.id, children: briefs });
-    const wasRewound = task.wrongTurn && trace.attempt > 1;
-    const milestone = replaced.length > 0 ? "replanned" : wasRewound ? "rewound" : undefined;
-    return {
-      said: `“${trace.title}” hands out ${briefs.length} of its parts.`,
-      milestone,
-      trace_id: trace.id,
-    };
+    const said = `“${trace.title}” hands out ${briefs.length} of its parts.`;
+    const left = children.findLast(({ status }) => GIVEN_UP.includes(status));
+    const milestone = replaced.length > 0 ? "replanned" : task.wrongTurn && "rewound";
+    return left ? { said, milestone, trace_id: left.id } : { said };
   }
 
   private async act(trace: TraceView, task: Task, { id: action_id, kind }: NextAction): Promise<Move> {

@@ -14,7 +14,7 @@ export const FALSE_CLAIM: Task = {
     [
       "No search index holds the test customer's marker.",
       "GET /customers/_search?q=MARKER-7731 returned 0 hits. The cluster's indices: customers, orders, reviews, support-chats.",
-      "The evidence lists four indices, and only `customers` was searched. Nothing shows that orders, reviews or support-chats are clean, and the job removed just 1 document for a customer with 12 orders.",
+      "The evidence lists four indices, and only the first was searched. Nothing shows that orders, reviews or support-chats are clean, and the job removed just 1 document for a customer with 12 orders.",
     ],
   ),
   revision: {

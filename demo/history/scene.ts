@@ -65,9 +65,10 @@ export class Scene {
 
   adam(decision: DecisionKind, reason: string | null): void {
     const { revision, version } = this.past.state.run;
-    const blank = { comments: [], edited: null, extra: null, to: null };
-    const command = { type: "decide_run", decision, reason, revision, version, ...blank } as const;
-    this.past.after(420 * this.tempo, this.actors.adam, { ...command, comments: [] });
+    this.past.after(420 * this.tempo, this.actors.adam, {
+      ...{ type: "decide_run", decision, reason, revision, version },
+      ...{ comments: [], edited: null, extra: null, to: null },
+    });
   }
 
   /** Builds the root's children. One whose report fails validation is sent back once. */

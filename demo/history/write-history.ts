@@ -8,7 +8,7 @@ import { PastRun } from "./past-run";
 import { type Actors, Scene } from "./scene";
 
 const HOUR_MS = 3_600_000;
-const SPAN_MS = 27 * 24 * HOUR_MS;
+const SPAN_MS = 84 * 24 * HOUR_MS;
 
 function planOf({ title, steps: [first, , last] }: PastWork, second: string, notes: string[] = []): string {
   const wayBack = "Each step is a release of its own, and is undone by deploying the one before.";
@@ -81,7 +81,7 @@ function treeOf({ title, steps: [first, , last], careful, claimed }: PastWork, b
   return { ...task(title, "All three steps are done.", [title, built.join(" ")]), children };
 }
 
-/** Four weeks of finished runs, ending some hours ago. */
+/** Twelve weeks of finished runs. */
 export async function writeHistory(app: App, project: Project, actors: Actors): Promise<void> {
   const start = Date.now() - SPAN_MS;
   for (const [place, work] of PAST_WORK.entries()) {

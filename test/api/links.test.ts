@@ -48,7 +48,7 @@ async function furnishedRun() {
   const run = await newRun();
   const root = `/traces/${run.root_trace_id}`;
   const [{ id }] = (await agent.post(`${root}/children`, { children: [{ brief: brief() }] })).children;
-  const item = { content: "Text", source: "A file", kind: "log", summary: "A log" };
+  const item = { content: "Text", source: "A file", kind: "document", summary: "A log" };
   const { ref_id } = await agent.post(`/traces/${id}/context`, item);
   const child = await agent.post(`/traces/${id}/report`, { attempt: 1, report: report(), wait: 20 });
   const fields = {
@@ -56,6 +56,7 @@ async function furnishedRun() {
     "runs.transcript": { transcript: run.rounds[0].transcript },
     "traces.transcript": { transcript: child.task_report_validation.exchange.transcript },
     "traces.readContext": { ref_id },
+    "runs.document": { ref_id },
   };
   const inputFor = ({ name, meta }) => ({
     id: meta.rest?.includes("/traces/{id}") ? id : run.id,

@@ -16,6 +16,8 @@ export const SHARED_READS = new Map<string, (answer: unknown) => unknown>([
   ["runs.get", asItIs],
   ["runs.revision", asItIs],
   ["runs.events", asItIs],
+  ["runs.documents", asItIs],
+  ["runs.document", asItIs],
   ["runs.transcript", withoutConventions],
   ["traces.get", asItIs],
   ["traces.list", asItIs],
