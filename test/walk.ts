@@ -2,7 +2,7 @@ import { type Actor, SYSTEM } from "@/server/protocol/actor";
 import { DecisionKind } from "@/server/protocol/run/records";
 import { isPlanning } from "@/server/protocol/run/state";
 import { owedActionId, replanActions } from "@/server/protocol/trace/actions";
-import { allowedReviews, isPersonsToReview } from "@/server/protocol/trace/decisions";
+import { allowedReviews } from "@/server/protocol/trace/decisions";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import { RetryFrom, ReviewDecision } from "@/server/protocol/trace/objects";
 import { isLive, openCount, type Trace } from "@/server/protocol/trace/state";
@@ -123,10 +123,10 @@ export function forwardMove(given: Scenario): Move | undefined {
   if (run.phase === "plan") return move(commands.submit(`Fresh plan ${run.sequence}`));
   if (run.ticket !== null) return move(commands.verdict(run, "approve"), MODEL);
   if (!isBuilding(run)) return undefined;
-  return [...given.state.traces.values()].map((trace) => forwardMoveOn(given, trace)).find(Boolean);
+  return [...given.state.traces.values()].map((trace) => forwardMoveOn(trace)).find(Boolean);
 }
 
-function forwardMoveOn(given: Scenario, trace: Trace): Move | undefined {
+function forwardMoveOn(trace: Trace): Move | undefined {
   const { number, status, attention, path } = trace;
   if (attention?.alarm) return move({ type: "grant", trace: number, bound: null, extra: 1000 }, PERSON);
   const [replan] = replanActions(trace);
@@ -135,7 +135,7 @@ function forwardMoveOn(given: Scenario, trace: Trace): Move | undefined {
   if (status === "validating" && attention) return validate(trace, "passed");
   if (status === "validating" && trace.ticket) return move(commands.validated(trace, "passed"), MODEL);
   if (status === "awaiting_review" && number > 0) {
-    const actor = attention && isPersonsToReview(trace, given.settings) ? PERSON : AGENT;
+    const actor = attention ? PERSON : AGENT;
     return review(trace, commands.ruling(allowedReviews(trace)[0]), actor);
   }
   const free = openCount(trace.children) + (trace.children.owed ?? 0) + trace.replans.length === 0;

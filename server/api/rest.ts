@@ -22,6 +22,8 @@ export async function callRest(ctx: RequestContext, request: IncomingMessage, ur
       if (field in given && given[field] !== inPath[field])
         throw badField([field], `\`${field}\` differs from the path's.`);
     }
+    // Any call may ask to wait. One that has no turn to wait for answers at once.
+    if (!("wait" in operation.input.shape)) delete given.wait;
     return operation.call(ctx, { ...given, ...inPath }, signal);
   }
   throw new Refusal(

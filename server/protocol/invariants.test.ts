@@ -51,9 +51,13 @@ function checkCounts({ traces }: State) {
   for (const trace of traces.values()) {
     const counts = {};
     for (const other of [...traces.values()].filter((other) => isBelow(other, trace))) {
-      const keys = ["total", other.status, other.owed && "owed", other.attention && "needs_person"].filter(
-        Boolean,
-      );
+      const keys = [
+        "total",
+        other.status,
+        other.owed && "owed",
+        other.attention && "needs_person",
+        other.attention && other.status === "awaiting_review" && "held",
+      ].filter(Boolean);
       for (const key of keys) counts[key] = (counts[key] ?? 0) + 1;
     }
     expect(trace.below).toEqual(counts);

@@ -5,6 +5,7 @@ import type { BodyRef, Exchange } from "@/server/protocol/run/records";
 import type { Run } from "@/server/protocol/run/state";
 import type { TranscriptView } from "@/server/protocol/wire/run-views";
 import type { NewBodies } from "@/server/store/bodies";
+import type { Job } from "@/server/store/queue";
 import type { App } from "./context";
 
 type Transcript = { prompt: (string | { body: BodyRef })[]; replies: string[] };
@@ -19,13 +20,7 @@ export async function askModel<T>(app: App, run: Run, asked: Asked<T>, signal: A
   const reviewers = eligibleReviewers(app.models.reviewers, asked.family, settings);
   if (reviewers.length > 0)
     return app.models.ask({ ...asked, repository: run.repository }, reviewers, signal);
-  const tokens = { input: 0, output: 0, estimated: false };
-  return {
-    kind: "outage",
-    cause: "No reviewer is configured.",
-    retry_after_seconds: null,
-    tokens,
-  } satisfies NoAnswer;
+  return unasked("No reviewer is configured.");
 }
 
 export function modelActor({ reviewer }: Answer<unknown>): Actor {
@@ -68,4 +63,22 @@ export function secondsUntilRetry({ tokens, retry_after_seconds }: NoAnswer, out
 export async function retryHeldWork(app: App): Promise<void> {
   await app.queue.hasten(["review", "validate"]);
   app.changes.signal("jobs");
+}
+
+const MOST_FAILURES = 5;
+
+/** A job that keeps failing here is an outage like any other, so that a person hears of it. */
+export function outageOfFailing({ failures = 0 }: Job): NoAnswer | null {
+  return failures < MOST_FAILURES
+    ? null
+    : unasked("The server failed at this several times. Its log has the cause.");
+}
+
+function unasked(cause: string): NoAnswer {
+  return {
+    kind: "outage",
+    cause,
+    retry_after_seconds: null,
+    tokens: { input: 0, output: 0, estimated: false },
+  };
 }

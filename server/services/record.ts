@@ -28,7 +28,7 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
   const items = itemChanges(before.state, outcome, project);
   const jobs = [
     ...jobsAfter(outcome),
-    ...agentJobs(before.state, outcome, project),
+    ...agentJobs(before.state, outcome),
     ...(await alarmJobs(app, after.run, items.opened)),
     ...decided.jobs,
   ];
@@ -54,7 +54,10 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
 
     const inbox = items.opened.length > 0 || items.closed !== null;
     app.changes.publish({ run_id, project_id, sequence, inbox, traces: touchedTraces(before.state, after) });
-    if (resumesBuild(before.state.run, after.run)) app.changes.signal("jobs");
+    if (resumesBuild(before.state.run, after.run)) {
+      await app.queue.hastenRun(run_id);
+      app.changes.signal("jobs");
+    }
     return stored;
   } catch (error) {
     // The commit may have landed although its answer was lost.

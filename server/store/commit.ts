@@ -56,7 +56,8 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
     bodies.length > 0 && insertBodies(sql, bodies),
     traces.length > 0 && upsertTraces(sql, traces),
     contexts.length > 0 && insertContextItems(sql, contexts),
-    resumesBuild(before.state.run, after.run) && hastenValidations(sql, after.run.id),
+    resumesBuild(before.state.run, after.run) &&
+      `${hastenValidations(sql, after.run.id)} AND EXISTS (SELECT FROM head)`,
     items.opened.length > 0 && insertItems(sql, after.run, items.opened),
     items.closed && closeItems(sql, items.closed),
     jobs.length > 0 && insertJobs(sql, jobs, ", head"),

@@ -17,7 +17,13 @@ export type QueueName = keyof JobData;
 const QUEUES: QueueName[] = ["review", "validate", "alarm", "agent"];
 
 export type Job<Name extends QueueName = QueueName> = {
-  [Each in Name]: { id: string; name: Each; data: JobData[Each]; project_id?: string | null };
+  [Each in Name]: {
+    id: string;
+    name: Each;
+    data: JobData[Each];
+    project_id?: string | null;
+    failures?: number;
+  };
 }[Name];
 
 /** `claimed`: this process has a free slot and starts it as soon as it is committed. */
@@ -58,9 +64,9 @@ export function deleteJob(sql: Sql, job: Job): string {
 
 const HASTEN = "UPDATE pgboss.job SET start_after = now() WHERE state < 'active' AND start_after > now()";
 
-/** A part of the commit: makes due the validations that were held while the run could not go on. */
+/** Makes due the validations that were held while the run could not go on. */
 export function hastenValidations(sql: Sql, runId: string): string {
-  return `${HASTEN} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")} AND EXISTS (SELECT FROM head)`;
+  return `${HASTEN} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")}`;
 }
 
 async function startBoss(db: Database, supervise: boolean): Promise<PgBoss> {
@@ -110,7 +116,10 @@ export class Queue {
   /** The oldest first, passing over those of the projects in `except`. */
   async fetch(name: QueueName, most: number, except: string[] = []): Promise<Job[]> {
     const jobs = await this.boss.fetch(name, { batchSize: most, ignoreGroups: except });
-    return jobs.map(({ id, data, groupId }) => ({ id, name, data, project_id: groupId }) as Job);
+    return jobs.map(
+      ({ id, data, groupId, retryCount }) =>
+        ({ id, name, data, project_id: groupId, failures: retryCount }) as Job,
+    );
   }
 
   async touch(name: QueueName, ids: string[]): Promise<void> {
@@ -132,6 +141,12 @@ export class Queue {
     const text = `UPDATE pgboss.job SET state = 'created', started_on = NULL, heartbeat_on = NULL
       WHERE name = ANY($1::text[]) AND state = 'active' AND ($2::uuid[] IS NULL OR id = ANY($2::uuid[]))`;
     await this.db.query({ text, values: [QUEUES, ids] });
+  }
+
+  /** The commit does this too, but cannot see a job that another replica held at the same moment. */
+  async hastenRun(runId: string): Promise<void> {
+    const sql = new Sql();
+    await this.db.query(sql.statement(hastenValidations(sql, runId)));
   }
 
   /** Makes postponed jobs due now. */

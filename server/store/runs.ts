@@ -47,18 +47,21 @@ export async function loadRun(db: Database, id: string, traces = [ROOT]): Promis
   return row && fromRow(row);
 }
 
-export async function loadNewestRun(
+const GENERATIONS_READ = 20;
+
+/** The latest runs with this id. One that has not ended comes first, since a revocation can reopen an older one. */
+export async function loadLineage(
   db: Database,
   projectId: string,
   externalId: string,
-): Promise<Stored | undefined> {
-  const [row] = await db.query<Row>(
-    prepared(
-      `SELECT ${COLUMNS} FROM runs WHERE project_id = $2 AND external_hash = $3 ORDER BY generation DESC LIMIT 1`,
-      [[ROOT], projectId, externalHash(externalId)],
-    ),
+  most = GENERATIONS_READ,
+): Promise<Stored[]> {
+  const text = `SELECT ${COLUMNS} FROM (
+      SELECT * FROM runs WHERE project_id = $2 AND external_hash = $3 ORDER BY generation DESC LIMIT ${GENERATIONS_READ}
+    ) AS runs ORDER BY waiting_on = 'nobody', generation DESC LIMIT $4`;
+  return (await db.query<Row>(prepared(text, [[ROOT], projectId, externalHash(externalId), most]))).map(
+    fromRow,
   );
-  return row && fromRow(row);
 }
 
 export async function loadSequences(db: Database, ids: string[]) {

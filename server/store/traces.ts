@@ -1,4 +1,4 @@
-import { type ContextItem, isLive, OPEN, type Trace } from "@/server/protocol/trace/state";
+import { type ContextItem, isLive, OPEN, openCount, type Trace } from "@/server/protocol/trace/state";
 import type { ListTracesInput } from "@/server/protocol/wire/trace-inputs";
 import type { Database, Statement } from "./database";
 import { externalHash } from "./runs";
@@ -59,28 +59,27 @@ export async function descendants(
   which: "all" | "live",
 ): Promise<Trace[]> {
   const text = `SELECT record FROM unnest($2::int[]) AS wanted(number), LATERAL (
-    SELECT record FROM traces WHERE run_id = $1 AND parent = wanted.number OFFSET 0) AS found`;
+    SELECT record FROM traces WHERE run_id = $1 AND parent = wanted.number
+    ${which === "live" ? "AND pending IS NOT NULL" : ""} OFFSET 0) AS found`;
+  const sizeOf = ({ children }: Trace) =>
+    which === "all" ? (children.total ?? 0) : openCount(children) + (children.owed ?? 0);
   const found: Trace[] = [];
   const parents = [top];
   const take = (children: Trace[]) => {
     for (const child of children.filter((trace) => which === "all" || isLive(trace))) {
       found.push(child);
-      if (child.children.total) parents.push(child);
+      if (sizeOf(child) > 0) parents.push(child);
     }
   };
   for (let parent = parents.pop(); parent; parent = parents.pop()) {
-    let size = parent.children.total ?? 0;
+    let size = sizeOf(parent);
     if (size > PAGE) {
       take(await allChildren(db, runId, parent));
       continue;
     }
     const group = [parent.number];
-    for (
-      let next = parents.at(-1);
-      next && size + (next.children.total ?? 0) <= PAGE;
-      next = parents.at(-1)
-    ) {
-      size += next.children.total ?? 0;
+    for (let next = parents.at(-1); next && size + sizeOf(next) <= PAGE; next = parents.at(-1)) {
+      size += sizeOf(next);
       group.push(next.number);
       parents.pop();
     }
@@ -105,6 +104,7 @@ export function listTraces(db: Database, filter: ListTracesInput, after: number,
     below !== null && `${sql.bind(below, "int")} = ANY(path || number)`,
     filter.open !== undefined &&
       `(status = ANY(${sql.bind(OPEN, "text[]")})) = ${sql.bind(filter.open, "boolean")}`,
+    filter.open && "pending IS NOT NULL",
     filter.status && `status = ${sql.bind(filter.status, "text")}`,
     filter.needs_person && "waits_on = 'person'",
     filter.search && `strpos(lower(title), lower(${sql.bind(storable(filter.search), "text")})) > 0`,

@@ -51,10 +51,13 @@ async function report({ agent }: Callers, outcome: string) {
   return run;
 }
 
+const PLANNER = { COUNTERSIGN_PLANNER: "compatible:llama-test" };
 const SETTINGS = { token_budget: 1, max_root_validations: 1 };
 const PARK: Record<ParkedReason, (callers: Callers) => Promise<Json>> = {
   round_cap: (callers) => submit(callers, "REFUSE", { max_review_rounds: 1, wait: 0.1 }),
   reviewer_unavailable: (callers) => submit(callers, "OUTAGE"),
+  planner_unavailable: ({ agent }) =>
+    agent.post("/runs", { scope: "plan", builtin: true, request: "OUTAGE" }),
   disputed: ({ agent }) => disputed(agent, { plan: plan() }),
   async no_progress(callers) {
     const run = await submit(callers, "");
@@ -105,7 +108,11 @@ const allThree = (fields: object) =>
 describe("with every channel set up", () => {
   let server: TestServer;
   beforeAll(async () => {
-    server = await startTestServer({ ...receivers.variables, ...models.variables("openai:gpt-test") });
+    server = await startTestServer({
+      ...receivers.variables,
+      ...models.variables("openai:gpt-test"),
+      ...PLANNER,
+    });
     await server.configure(SETTINGS);
   });
   afterAll(() => server.stop());
@@ -183,6 +190,7 @@ test.each(DATABASE_KINDS)(
       ...UNATTENDED,
       ...receivers.variables,
       ...models.variables("openai:gpt-test"),
+      ...PLANNER,
     };
     receivers.script.http = () => undefined;
     receivers.script.smtp = () => 451;

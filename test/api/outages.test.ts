@@ -49,6 +49,19 @@ describe("an outage spends no round, and a person sees its cause", () => {
   });
 });
 
+test("a review that keeps failing inside the server parks its run", async () => {
+  const token = "jobs-token-0123456789abcdef0123456789";
+  server = await startTestServer({
+    ...models.variables("openai:gpt-test"),
+    COUNTERSIGN_WORKER: "off",
+    COUNTERSIGN_JOBS_TOKEN: token,
+  });
+  const run = await submit();
+  await server.app.db.query({ text: "UPDATE pgboss.job SET retry_count = 5" });
+  await bearer(server.url, token).post("/api/jobs/run");
+  await expectHeld(run, /Its log has the cause/);
+});
+
 test("a held run goes on by itself once the reviewer answers", async () => {
   server = await startTestServer(models.variables("openai:gpt-test"));
   models.script(() => status(401));

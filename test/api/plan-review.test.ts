@@ -164,6 +164,29 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
     await expect.poll(() => itemsOf(successor)).toMatchObject([{ reason: "confirm_approval" }]);
   });
 
+  test("a text that a person revoked never gets a model's approval in a later run of the same id", async () => {
+    models.script(({ prompt }) => approve(prompt));
+    const send = (plan: string) => start(plan, { external_id: "lineage", until: "verdict" });
+    const [first] = [await send("A"), await send("B")];
+    await server.decide(first, "request_changes", { reason: "Never do A." });
+    expect(await send("A")).toMatchObject({ id: first.id, approved_revision: null });
+
+    await server.decide(await send("C"), "approve");
+    expect((await send("D")).status).toBe("completed");
+    expect(await send("A")).toMatchObject({
+      approved_revision: null,
+      attention: { reason: "confirm_approval" },
+    });
+  });
+
+  test("a superseded plan that nobody judged is not answered with its successor's approval", async () => {
+    await server.configure({ policy: "person" });
+    const send = (plan: string) => start(plan, { external_id: "superseded", wait: 0 });
+    await send("Unjudged");
+    await server.decide(await send("Judged"), "approve");
+    expect(await send("Unjudged")).toMatchObject({ revision: 1, approved_revision: null });
+  });
+
   test("a person's edit becomes the approved revision, and the agent's old text cannot start afresh", async () => {
     const run = await start("Mine", { external_id: "edited" });
     await server.decide(run, "approve", { reason: "With one change.", plan: "Ours" });

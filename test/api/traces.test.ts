@@ -241,6 +241,20 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
     expect((await waiting).status).toBe("awaiting_review");
   });
 
+  test("a person's note reaches the root, and only that counts as collected", async () => {
+    const run = await startRun();
+    const [child] = await delegate(run.root_trace_id, [{ brief: brief() }]);
+    await server.decide(await server.decide(run, "escalate", { reason: "Wait." }), "resume", {
+      reason: "Use staging only.",
+    });
+    await as(child).post(`/traces/${child.id}/heartbeat`);
+    expect((await server.admin.get(`/runs/${run.id}`)).collected).toBe(false);
+    expect((await server.agent.get(`/traces/${run.root_trace_id}`)).decisions[1].reason).toBe(
+      "Use staging only.",
+    );
+    expect((await server.admin.get(`/runs/${run.id}`)).collected).toBe(true);
+  });
+
   test("a silent agent gets one item, which its heartbeat clears", async () => {
     const run = await startRun();
     const long = new Date(Date.now() - 2 * 3_600_000);

@@ -9,7 +9,8 @@ import { senderOf, whenAnswered } from "./requests";
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 /** For calls that need no credential, so that nobody can fill the server's memory without one. */
 export const PUBLIC_BYTES = 64 * 1024;
-const JSON_LIMITS = { depth: LIMITS.jsonDepth, values: 250_000 };
+/** A value takes two bytes at least, so any plan within its own limit fits. */
+const JSON_LIMITS = { depth: LIMITS.jsonDepth, values: 1_100_000 };
 /** While it is read, a body exists as chunks, as one buffer, as text and as values. */
 const COPIES_WHILE_READING = 4;
 

@@ -1,5 +1,4 @@
 import { ROOT } from "@/server/protocol/ids";
-import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { isAgentsTurn } from "@/server/protocol/trace/next";
 import type { Turn } from "@/server/protocol/turn";
@@ -21,14 +20,12 @@ export function roleInRun(run: Run): AgentRole | null {
 }
 
 /** The built-in agent whose turn it is on this trace. */
-export function roleOnTrace(state: State, number: number, settings: ProjectSettings): AgentRole | null {
+export function roleOnTrace(state: State, number: number): AgentRole | null {
   const role = roleInRun(state.run);
   if (role !== "builder") return number === ROOT ? role : null;
   const trace = state.traces.get(number);
   if (trace?.status !== "running" || trace.attention) return null;
-  return isAgentsTurn({ ...state, run: { ...state.run, parked: null } }, trace, settings, false)
-    ? role
-    : null;
+  return isAgentsTurn({ ...state, run: { ...state.run, parked: null } }, trace, false) ? role : null;
 }
 
 /** `recovered`: it was asked for during the outage. A reply that was under way before proves nothing. */

@@ -3,8 +3,8 @@ import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import type { Turn } from "@/server/protocol/turn";
 import { askForAnchor } from "./clarify";
-import { hasEnded, isRefused, type RunOrigin } from "./state";
-import { type Submission, submitPlan } from "./submit-plan";
+import { hasEnded, isRefused, type RunOrigin, shortDigest } from "./state";
+import { knownRevision, type Submission, submitPlan } from "./submit-plan";
 
 export type CreateRun = {
   run: Omit<RunOrigin, "max_review_rounds">;
@@ -58,11 +58,27 @@ function roundCap(
   return requested_cap;
 }
 
-/** What a new run takes over from an ended one with its `external_id`, or null if the old one still answers. */
-export function succession({ run, plan }: State, digest: string | undefined) {
-  const isNewPlan = digest !== undefined && !plan.revisions.some((revision) => revision.digest === digest);
-  if (run.scope !== "plan" || !hasEnded(run) || !isNewPlan) return null;
+/** Whether a plan under this run's `external_id` starts a new run. Otherwise this one answers. */
+export function isSucceededBy(state: State, digest: string): boolean {
+  return state.run.scope === "plan" && hasEnded(state.run) && !knownRevision(state, digest);
+}
+
+const MOST_REMEMBERED = 200;
+
+/** What a new run takes over from the earlier ones with its `external_id`, the newest first. */
+export function inheritance([newest, ...older]: [State, ...State[]]) {
+  const { run, plan } = newest;
   const stoppedAfterRefusal =
     run.status === "stopped" && (run.person_required || plan.revisions.some(isRefused));
-  return { generation: run.generation + 1, person_required: run.status === "failed" || stoppedAfterRefusal };
+  const refused = [newest, ...older].flatMap(({ run, plan }) => [
+    ...plan.revisions.flatMap((revision) =>
+      run.status === "failed" || isRefused(revision) ? shortDigest(revision.digest) : [],
+    ),
+    ...(run.refused_before ?? []),
+  ]);
+  return {
+    generation: run.generation + 1,
+    person_required: run.status === "failed" || stoppedAfterRefusal,
+    refused_before: [...new Set(refused)].slice(0, MOST_REMEMBERED),
+  };
 }

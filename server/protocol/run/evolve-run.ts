@@ -2,7 +2,7 @@ import { describeEvent } from "@/server/protocol/describe-event";
 import type { Event } from "@/server/protocol/events";
 import type { Tokens } from "@/server/protocol/review/reply";
 import type { ItemReason } from "./records";
-import { type Attention, type Run, UNCLARIFIED } from "./state";
+import { type Attention, type Run, shortDigest, UNCLARIFIED } from "./state";
 
 const NEW_VERSION = new Set<Event["type"]>([
   "run_created",
@@ -13,6 +13,7 @@ const NEW_VERSION = new Set<Event["type"]>([
   "plan_submitted",
   "verdict_given",
   "decision_made",
+  "plan_sent_back",
   "run_parked",
   "run_resumed",
   "run_ended",
@@ -84,6 +85,8 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
       return {
         revision: event.revision,
         phase: "review",
+        person_required:
+          run.person_required || !!run.refused_before?.includes(shortDigest(event.draft.digest)),
         supersessions: run.supersessions + (run.phase === "review" ? 1 : 0),
       };
     case "plan_repeated":

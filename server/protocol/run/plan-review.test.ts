@@ -6,7 +6,7 @@ import { AGENT, commands, draft, MODEL, PERSON, Scenario } from "@/test/scenario
 import rounds from "@/test/vectors/review_rounds.json";
 import caps from "@/test/vectors/round_cap.json";
 import { allowedDecisions } from "./allowed-decisions";
-import { succession } from "./create-run";
+import { inheritance } from "./create-run";
 import { DecisionKind } from "./records";
 import { waitingOn } from "./state";
 
@@ -291,7 +291,7 @@ describe("silence", () => {
     expect(quietFor(given, 0.9).stall).toBeNull();
     expect(quietFor(given, 0.1)).toMatchObject({ status: "active", stall: { alarm: false } });
     expect(quietFor(given, 3).stall.alarm).toBe(true);
-    expect(given.send({ type: "heartbeat" }).state.run.stall).toBeNull();
+    expect(given.send({ type: "heartbeat", trace: 0 }).state.run.stall).toBeNull();
     expect(quietFor(given, 2, new Date(given.now + 1.5 * HOUR).toISOString()).stall).toBeNull();
   });
 
@@ -301,7 +301,7 @@ describe("silence", () => {
     given.verdict("request_changes");
     expect(quietFor(given, 167)).toMatchObject({ status: "active", stall: null });
     expect(quietFor(given, 1)).toMatchObject({ status: "stopped", attention: null });
-    expect(succession(given.state, draft("Another").digest)).toEqual({
+    expect(inheritance([given.state])).toMatchObject({
       generation: 1,
       person_required: true,
     });

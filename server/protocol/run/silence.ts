@@ -1,6 +1,8 @@
 import { plural } from "@/server/protocol/text";
-import type { Turn } from "@/server/protocol/turn";
-import { type Run, waitingOn } from "./state";
+import { traceAt } from "@/server/protocol/trace/state";
+import { refuse, type Turn } from "@/server/protocol/turn";
+import { endedMessage } from "./guards";
+import { hasEnded, type Run, waitingOn } from "./state";
 
 const HOUR = 3_600_000;
 const STALL_HOURS = 1;
@@ -28,7 +30,8 @@ export function checkSilence(turn: Turn, { heard_at }: { heard_at: string | null
   turn.emit({ type: "agent_silent", reason: "stalled", detail, alarm });
 }
 
-/** Heartbeats are not events, except for the one that ends a stall. */
-export function heartbeat(turn: Turn, _: object): void {
-  if (turn.run.stall) turn.emit({ type: "agent_heard" });
+/** Heartbeats are not events, except for the one that ends a stall. A trace with no work in hand proves nothing. */
+export function heartbeat(turn: Turn, { trace }: { trace: number }): void {
+  if (hasEnded(turn.run)) refuse(endedMessage(turn.run));
+  if (turn.run.stall && traceAt(turn.state, trace).status === "running") turn.emit({ type: "agent_heard" });
 }

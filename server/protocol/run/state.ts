@@ -31,6 +31,8 @@ export type RunOrigin = {
   max_review_rounds: number;
   /** A person has refused this work, so a model's approval is not enough. */
   person_required: boolean;
+  /** Short digests of the plans that earlier runs with this `external_id` refused. Only a person approves those. */
+  refused_before?: string[];
   builtin?: record.Builtin;
 };
 
@@ -139,6 +141,10 @@ export const UNBORN_RUN: Run = {
   stall: null,
   imported: null,
 };
+
+export function shortDigest(digest: string): string {
+  return digest.slice(0, 12);
+}
 
 export function hasEnded(run: Pick<Run, "status">): boolean {
   return run.status !== "active" && run.status !== "parked";

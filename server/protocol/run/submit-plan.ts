@@ -1,4 +1,5 @@
 import { badField } from "@/server/protocol/refusal";
+import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
 import { refuse, type Turn } from "@/server/protocol/turn";
 import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
@@ -23,6 +24,8 @@ export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
   requireActive(turn.run);
   if (!isPlanning(turn.run)) refuse(whyNoPlan(turn.run));
   rebuttals.forEach(({ id }, index) => {
+    if (rebuttals.findIndex((other) => other.id === id) < index)
+      throw badField(["rebuttals", index, "id"], `Send one rebuttal of ${id}.`);
     if (turn.plan.findings.some((finding) => finding.id === id)) return;
     throw badField(["rebuttals", index, "id"], `This run has no finding ${id}. Use an id from \`findings\`.`);
   });
@@ -37,12 +40,15 @@ export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
   }
 }
 
-/** A revision that must not be judged again. Once planning is over, that is every one. */
-function knownRevision({ run, plan }: Turn, digest: string): Revision | undefined {
+/** A revision that must not be judged again: the current one, a refused one, or the one that a person's edit replaced. */
+export function knownRevision(
+  { run, plan }: Pick<State, "run" | "plan">,
+  digest: string,
+): Revision | undefined {
+  const wasEdited = run.approval !== null && plan.revisions.at(-1)?.by.kind === "person";
+  const oldestStanding = run.revision - (wasEdited ? 1 : 0);
   return plan.revisions.findLast(
-    (revision) =>
-      revision.digest === digest &&
-      (revision.revision === run.revision || isRefused(revision) || !isPlanning(run)),
+    (revision) => revision.digest === digest && (revision.revision >= oldestStanding || isRefused(revision)),
   );
 }
 

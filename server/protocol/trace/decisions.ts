@@ -1,4 +1,3 @@
-import type { ProjectSettings } from "@/server/protocol/settings";
 import { ReviewDecision } from "./objects";
 import type { TraceBound, TraceStatus } from "./records";
 import { hasPassed, type Trace } from "./state";
@@ -81,6 +80,7 @@ export function allowedReviews(child: Trace): ReviewDecision[] {
   return ReviewDecision.options.filter((decision) => met[EFFECTS[decision].needs]);
 }
 
-export function isPersonsToReview(child: Trace, settings: ProjectSettings): boolean {
-  return child.path.length <= settings.person_review_depth;
+/** Settled when the validation lands, so that a later change of settings leaves no report waiting unseen. */
+export function isPersonsToReview(child: Trace): boolean {
+  return child.attention?.reason === "review_needed";
 }

@@ -28,7 +28,7 @@ export function requireBuilding(turn: Turn): void {
 }
 
 export function refuseInState(turn: Turn, trace: Trace, wanted: string): never {
-  const next = nextForTrace(turn.state, trace, turn.given.settings);
+  const next = nextForTrace(turn.state, trace);
   refuse(`Trace ${traceId(turn.run.id, trace.number)} is ${trace.status}, so it cannot ${wanted}. ${next}`);
 }
 

@@ -1,7 +1,6 @@
 import { ROOT } from "@/server/protocol/ids";
 import { nextForRun } from "@/server/protocol/run/next";
 import { hasEnded, waitingOn } from "@/server/protocol/run/state";
-import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
 import { isOpen, openCount, type Trace } from "./state";
@@ -14,17 +13,21 @@ export function waitsOn(trace: Trace): WaitsOn | null {
   if (trace.status === "validating") return "model";
   if (trace.status === "awaiting_review" && trace.number === ROOT) return "person";
   if (trace.status === "awaiting_review" || trace.owed) return "parent";
-  const hasOwnMove =
-    trace.replans.some(({ ready }) => ready) || openCount(trace.children) + (trace.children.owed ?? 0) === 0;
+  const hasOwnMove = trace.replans.some(({ ready }) => ready) || hasNothingPending(trace);
   return trace.status === "running" && hasOwnMove ? "agent" : null;
 }
 
-function reviewsForAgent({ children, path }: Trace, settings: ProjectSettings): number {
-  return path.length < settings.person_review_depth ? 0 : (children.awaiting_review ?? 0);
+/** The reviews and actions that would be taken now, so that an obedient agent never spins on a refusal. */
+function movesOf({ children, replans, attention }: Trace) {
+  const reviews = (children.awaiting_review ?? 0) - (children.held ?? 0);
+  // While a replan stands, only resuming a child is allowed besides it.
+  const owed = (replans.length > 0 ? children.revision_requested : children.owed) ?? 0;
+  const actions = owed + (replans.some(({ ready }) => ready) ? 1 : 0);
+  return { reviews, actions, total: reviews + actions - (attention ? 1 : 0) };
 }
 
-function actionCount({ children, replans }: Trace): number {
-  return (children.owed ?? 0) + (replans.some(({ ready }) => ready) ? 1 : 0);
+function hasNothingPending({ children, replans }: Trace): boolean {
+  return openCount(children) + (children.owed ?? 0) + replans.length === 0;
 }
 
 function wasStopped({ status, attempt, stopped_attempt }: Trace): boolean {
@@ -32,30 +35,26 @@ function wasStopped({ status, attempt, stopped_attempt }: Trace): boolean {
 }
 
 /** Whether a `wait` on the trace is over. An orchestrator also acts as its parent, so a pending review is its turn. */
-export function isAgentsTurn(
-  state: State,
-  trace: Trace,
-  settings: ProjectSettings,
-  orchestrator: boolean,
-): boolean {
+export function isAgentsTurn(state: State, trace: Trace, orchestrator: boolean): boolean {
   const { run } = state;
   if (hasEnded(run) || !(isOpen(trace) || trace.status === "revision_requested")) return true;
   if (run.parked) return false;
   if (run.phase !== "build") return trace.number === ROOT && waitingOn(run) === "agent";
   if (trace.status !== "running") return orchestrator ? waitsOn(trace) === "parent" : wasStopped(trace);
-  return reviewsForAgent(trace, settings) + actionCount(trace) > 0 || openCount(trace.children) === 0;
+  return movesOf(trace).total > 0 || hasNothingPending(trace);
 }
 
 /** One sentence that tells the trace's agent what to do now. */
-export function nextForTrace(state: State, trace: Trace, settings: ProjectSettings): string {
+export function nextForTrace(state: State, trace: Trace): string {
   const { run } = state;
   if (hasEnded(run) || run.parked || (trace.number === ROOT && run.phase !== "build"))
     return nextForRun(state);
   if (run.phase !== "build" && isOpen(trace))
     return "Stop building and wait: the plan's approval was withdrawn.";
+  const hasNotes = trace.number === ROOT && state.plan.decisions.length > 0;
   switch (trace.status) {
     case "running":
-      return nextWhileRunning(trace, settings);
+      return nextWhileRunning(trace).replace(/\.$/, hasNotes ? "; heed people's notes in `decisions`." : ".");
     case "validating":
       return `Wait: ${trace.attention ? "a person has been asked to validate" : "a model is validating"} the report.`;
     case "awaiting_review":
@@ -71,10 +70,12 @@ export function nextForTrace(state: State, trace: Trace, settings: ProjectSettin
   }
 }
 
-function nextWhileRunning(trace: Trace, settings: ProjectSettings): string {
-  const reviews = reviewsForAgent(trace, settings);
+function nextWhileRunning(trace: Trace): string {
+  const { reviews, actions, total } = movesOf(trace);
   const open = openCount(trace.children);
-  if (actionCount(trace) > 0) return "Take each of `next_actions`, or drop it with a reason.";
+  if (total <= 0 && (trace.attention || trace.children.held))
+    return "Wait: a person has been asked to decide on a child.";
+  if (actions > 0) return "Take each of `next_actions`, or drop it with a reason.";
   if (reviews > 0)
     return `Review the ${plural(reviews, "report")} in \`pending_reviews\`, each with one of its allowed decisions.`;
   if (open > 0)

@@ -40,9 +40,9 @@ export type ValidationResult = z.infer<typeof ValidationResult>;
 export const TraceBound = z.enum(["revision_cap", "replan_cap", "failure_cap"]);
 export type TraceBound = z.infer<typeof TraceBound>;
 
-/** Traces by status, with `owed` (the parent has an action to take) and `needs_person`. Zeroes are left out. */
+/** Traces by status, with `owed` (the parent has an action to take) `needs_person`, and `held` (its review waits for a person). Zeroes are left out. */
 export const Counts = z.partialRecord(
-  z.enum([...TraceStatus.options, "total", "owed", "needs_person"]),
+  z.enum([...TraceStatus.options, "total", "owed", "needs_person", "held"]),
   z.int(),
 );
 export type Counts = z.infer<typeof Counts>;

@@ -9,12 +9,6 @@ import { isOpen, parentOf, type Replan, type Trace, traceAt } from "./state";
 
 export type ReviewReport = { trace: number; child: number; attempt: number; ruling: Ruling };
 
-export function askPersonToReview(turn: Turn, child: Trace): void {
-  if (child.attention) return;
-  const detail = `“${child.title}” has reported, and in this project a person reviews reports at this depth.`;
-  turn.follow({ type: "trace_flagged", trace: child.number, reason: "review_needed", detail, child: null });
-}
-
 export function reviewReport(turn: Turn, { trace, child: number, attempt, ruling }: ReviewReport): void {
   requireBuilding(turn);
   const [parent, child] = [traceAt(turn.state, trace), traceAt(turn.state, number)];
@@ -28,13 +22,8 @@ export function reviewReport(turn: Turn, { trace, child: number, attempt, ruling
   requireAttempt(child, attempt);
 
   const { decision, retry_from, approved_next_task: task } = ruling;
-  if (turn.given.actor.kind !== "person" && isPersonsToReview(child, turn.given.settings)) {
-    askPersonToReview(turn, child);
-    turn.refusal = new Refusal(
-      "not_allowed",
-      "In this project a person reviews this report. Wait for their decision.",
-    );
-    return;
+  if (turn.given.actor.kind !== "person" && isPersonsToReview(child)) {
+    refuse("In this project a person reviews this report. Wait for their decision.");
   }
   const allowed = allowedReviews(child);
   if (!allowed.includes(decision)) {

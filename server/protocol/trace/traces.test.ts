@@ -5,6 +5,7 @@ import { commands, MODEL, PERSON, Scenario } from "@/test/scenario";
 import { brief, report, SUGGESTS_TASK } from "@/test/work";
 import { owedActionId, replanActions } from "./actions";
 import { allowedReviews } from "./decisions";
+import { isAgentsTurn } from "./next";
 import { ReviewDecision } from "./objects";
 
 function withChildren(count = 1, settings = {}) {
@@ -211,11 +212,37 @@ describe("replans", () => {
     expect(given.run).toMatchObject({
       phase: "plan",
       approval: null,
+      version: 4,
       max_review_rounds: 4,
       person_required: false,
     });
     expect(() => given.delegate(0)).toThrow(/No plan stands approved/);
   });
+});
+
+test("it is not an agent's turn while its only move would be refused", () => {
+  const hasTurn = (given: Scenario) => isAgentsTurn(given.state, given.trace(0), true);
+  const replanning = withChildren(3);
+  replanning.finish(1);
+  replanning.finish(2);
+  replanning.review(1, "REPLAN_CURRENT");
+  replanning.review(2, "DESCEND_AGAIN");
+  expect(hasTurn(replanning)).toBe(false);
+
+  const capped = withChildren(2, { max_failed_children: 1 });
+  capped.finish(1);
+  capped.finish(2);
+  capped.review(1, "FAIL");
+  expect(hasTurn(capped)).toBe(true);
+  expect(() => capped.review(2, "FAIL")).toThrow(/alarmed/);
+  expect(hasTurn(capped)).toBe(false);
+});
+
+test("a report stays its parent's to review when the project asks for people only afterwards", () => {
+  const given = withChildren();
+  given.finish(1);
+  given.settings.person_review_depth = 1;
+  expect(given.review(1, "ASCEND").state.traces.get(1).status).toBe("accepted");
 });
 
 describe("bounds", () => {

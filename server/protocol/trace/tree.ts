@@ -10,6 +10,7 @@ function countedAs(trace: Trace | undefined): Key[] {
     trace.status,
     trace.owed && "owed",
     trace.attention && "needs_person",
+    trace.attention && trace.status === "awaiting_review" ? "held" : null,
   ];
   return keys.filter((key) => key !== null);
 }

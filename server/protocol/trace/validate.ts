@@ -8,12 +8,11 @@ import { missingModel, park, parkIfOverBudget } from "@/server/protocol/run/requ
 import { hasEnded } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
 import { refuse, type Turn } from "@/server/protocol/turn";
-import { isPersonsToReview } from "./decisions";
 import { isBuilding, refuseInState, requireAttempt, requireBuilding } from "./guards";
 import type { Ruling } from "./objects";
 import type { ValidationOutcome, ValidationResult } from "./records";
-import { askPersonToReview, reviewReport } from "./review";
-import { parentOf, traceAt } from "./state";
+import { reviewReport } from "./review";
+import { parentOf, type Trace, traceAt } from "./state";
 
 export function plainResult(
   outcome: ValidationOutcome,
@@ -27,6 +26,12 @@ export function plainResult(
 function askPersonToValidate(turn: Turn, trace: number, why: string): void {
   const detail = `“${traceAt(turn.state, trace).title}” has reported. ${why}`;
   turn.follow({ type: "trace_flagged", trace, reason: "validation_needed", detail, child: null });
+}
+
+function askPersonToReview(turn: Turn, child: Trace): void {
+  if (child.attention) return;
+  const detail = `“${child.title}” has reported, and in this project a person reviews reports at this depth.`;
+  turn.follow({ type: "trace_flagged", trace: child.number, reason: "review_needed", detail, child: null });
 }
 
 export function requestValidation(turn: Turn, trace: number): void {
@@ -48,7 +53,7 @@ export function settleValidation(turn: Turn, number: number, result: ValidationR
 
   const trace = traceAt(turn.state, number);
   if (number === ROOT) settleRoot(turn, outcome);
-  else if (isPersonsToReview(trace, turn.given.settings)) askPersonToReview(turn, trace);
+  else if (trace.path.length <= turn.given.settings.person_review_depth) askPersonToReview(turn, trace);
 }
 
 function settleRoot(turn: Turn, outcome: ValidationOutcome): void {

@@ -38,7 +38,7 @@ function newTask(brief: unknown) {
     trace = withBrief(trace, { body: given.keep(TaskBrief.parse(input)), title: "", refs: [] }, sequence);
   };
   if (brief) replace(brief, 0);
-  const viewing = { runId: RUN_ID, caller: { kind: "key" }, settings: given.settings, read: given.read };
+  const viewing = { runId: RUN_ID, caller: { kind: "key" }, read: given.read };
   return { replace, state: () => protocolState(viewing, trace, []) };
 }
 

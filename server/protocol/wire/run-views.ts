@@ -34,6 +34,9 @@ export const RunSummary = z
       .object({ id: z.string(), status: record.RunStatus })
       .nullable()
       .describe("The run that this is a read-only copy of."),
+    person_required: z
+      .boolean()
+      .describe("A person has refused this work, so a model's approval is not enough."),
     trace_count: z.int(),
     build_since: z.int().describe("The sequence at which the current build began."),
     created_at: z.string(),

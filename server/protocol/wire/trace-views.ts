@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
 import { FreeForm, RootTaskAnchor } from "@/server/protocol/fields";
-import { Author, TraceItemReason } from "@/server/protocol/run/records";
+import { Author, Decision, TraceItemReason } from "@/server/protocol/run/records";
 import {
   ContextRef,
   RetryFrom,
@@ -93,6 +93,7 @@ export const TraceView = TraceRow.extend({
     .nullable()
     .describe("Why the last report was sent back."),
   waiting: z.boolean().describe("It is not yet the caller's turn, so a `wait` would hold."),
+  decisions: z.array(Decision).describe("On the root: people's decisions on the run, with their notes."),
   corrections_left: z.int(),
   pending_reviews: z
     .array(PendingReview)

@@ -48,14 +48,14 @@ test("whatever happens, an agent whose turn it is has been woken, and only a per
     });
     const asked = { runs: [given.run], traces: [] };
     const numbers = () => [0, ...given.state.traces.keys()];
-    const hasTurn = (number: number) => roleOnTrace(given.state, number, given.settings) !== null;
+    const hasTurn = (number: number) => roleOnTrace(given.state, number) !== null;
     // An agent that is awake goes on from step to step, and rests as soon as it has no turn.
     let awake = new Set(builtin ? [0] : []);
 
     const play = ({ command, actor }: Move) => {
       const [before, known] = [given.state, given.events.length];
       const refusal = given.attempt(command, actor);
-      const jobs = agentJobs(before, { state: given.state }, { settings: given.settings });
+      const jobs = agentJobs(before, { state: given.state });
       assert(builtin || jobs.length === 0, "a run that did not ask has a job");
       const woken = jobs.flatMap(({ data }) => data.trace ?? numbers());
       awake = new Set([...awake, ...woken].filter(hasTurn));

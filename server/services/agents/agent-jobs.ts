@@ -3,7 +3,6 @@ import { ROOT } from "@/server/protocol/ids";
 import { isHeldByPlanner, roleInRun, roleOnTrace } from "@/server/protocol/run/builtin";
 import { changedIn, type State } from "@/server/protocol/state";
 import type { Trace } from "@/server/protocol/trace/state";
-import type { Project } from "@/server/store/access";
 import { type NewJob, newJob } from "@/server/store/queue";
 
 export function stepJob(run_id: string, trace: number | null, outages = 0, seconds = 0): NewJob {
@@ -17,7 +16,7 @@ function cues(trace: Trace | undefined): string {
 }
 
 /** Wakes the built-in agents whose turn a commit makes it. One woken in vain finds so, and asks no model. */
-export function agentJobs(before: State, { state }: Outcome, { settings }: Project): NewJob[] {
+export function agentJobs(before: State, { state }: Outcome): NewJob[] {
   const role = roleInRun(state.run);
   if (!role) return [];
   const { id } = state.run;
@@ -26,5 +25,5 @@ export function agentJobs(before: State, { state }: Outcome, { settings }: Proje
   if (role !== "builder") return [];
   return changedIn(before.traces, state.traces)
     .filter((trace) => cues(trace) !== cues(before.traces.get(trace.number)))
-    .flatMap(({ number }) => (roleOnTrace(state, number, settings) ? stepJob(id, number) : []));
+    .flatMap(({ number }) => (roleOnTrace(state, number) ? stepJob(id, number) : []));
 }

@@ -93,7 +93,7 @@ async function work(
   const { run } = state;
   const { settings } = await app.access.project(run.project_id);
   // A move may go on past its builder's turn: one call delegates, and the next stores a note.
-  const name = kept.pending && roleInRun(run) === "builder" ? "builder" : roleOnTrace(state, trace, settings);
+  const name = kept.pending && roleInRun(run) === "builder" ? "builder" : roleOnTrace(state, trace);
   if (!name) return { memory: isOver(state, trace) ? {} : kept };
 
   const role = ROLES[name];
@@ -138,7 +138,7 @@ async function work(
   const now = await load();
   if (!now) return null;
   if (isOver(now, trace)) return { memory: {} };
-  if (notes) return { memory: { task, notes }, again: roleOnTrace(now, trace, settings) !== null };
+  if (notes) return { memory: { task, notes }, again: roleOnTrace(now, trace) !== null };
   // The commit that lets the run go on wakes it.
   return { memory };
 }

@@ -86,6 +86,7 @@ const origin = z.object({
   request: ref.nullable(),
   max_review_rounds: count,
   person_required: z.boolean(),
+  refused_before: z.array(name).optional(),
   builtin: run.Builtin.optional(),
 } satisfies Shape<RunOrigin>);
 

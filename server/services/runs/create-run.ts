@@ -2,7 +2,7 @@ import { v7 as uuid } from "uuid";
 import type { Command } from "@/server/protocol/decide";
 import { planDigest } from "@/server/protocol/digest";
 import { familyOf } from "@/server/protocol/review/families";
-import { succession } from "@/server/protocol/run/create-run";
+import { inheritance, isSucceededBy } from "@/server/protocol/run/create-run";
 import type { Author } from "@/server/protocol/run/records";
 import { titleOfPlan } from "@/server/protocol/run/title";
 import { headline } from "@/server/protocol/text";
@@ -12,7 +12,7 @@ import { actorOf, type Ctx, projectOf } from "@/server/services/context";
 import { execute } from "@/server/services/execute";
 import { document } from "@/server/services/size";
 import type { NewBodies } from "@/server/store/bodies";
-import { loadNewestRun, nothingStored, type Stored } from "@/server/store/runs";
+import { loadLineage, nothingStored, type Stored } from "@/server/store/runs";
 import { submissionOf } from "./draft";
 import { answerWithRun } from "./view-run";
 
@@ -29,11 +29,12 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
   let lineage = { generation: 0, person_required: false };
 
   async function findEarlier(): Promise<Stored> {
-    const earlier = external_id && (await loadNewestRun(app.db, project_id, external_id));
+    if (!external_id) return nothingStored();
+    const [earlier] = await loadLineage(app.db, project_id, external_id, 1);
     if (!earlier) return nothingStored();
-    const next = succession(earlier.state, plan ? planDigest(plan) : undefined);
-    if (!next) return earlier;
-    lineage = next;
+    if (!plan || !isSucceededBy(earlier.state, planDigest(plan))) return earlier;
+    const others = (await loadLineage(app.db, project_id, external_id)).map(({ state }) => state);
+    lineage = inheritance([earlier.state, ...others]);
     return nothingStored();
   }
 

@@ -1,3 +1,4 @@
+import type { NoAnswer } from "@/server/models/types";
 import { SYSTEM } from "@/server/protocol/actor";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { reviewPrompt } from "@/server/protocol/review/prompt";
@@ -9,6 +10,7 @@ import {
   askModel,
   exchangeOf,
   modelActor,
+  outageOfFailing,
   retryHeldWork,
   secondsUntilRetry,
 } from "@/server/services/ask-model";
@@ -26,6 +28,9 @@ export async function reviewPlan(app: App, job: Job<"review">, signal: AbortSign
   const current = stored?.state.plan.revisions.at(-1);
   if (!current || stored?.state.run.ticket !== ticket) return app.queue.finish(job);
 
+  const failing = outageOfFailing(job);
+  if (failing) return recordOutage(app, job, failing);
+
   const { run, plan: history } = stored.state;
   const { conventions } = (await app.access.project(run.project_id)).settings;
   const { plan, attachments, revision } = await readRevision(app, run_id, current);
@@ -40,17 +45,7 @@ export async function reviewPlan(app: App, job: Job<"review">, signal: AbortSign
     signal,
   );
 
-  if (answer.kind !== "answer") {
-    const { kind, cause } = answer;
-    const retry = newJob("review", { ...job.data, outages: outages + 1 }, secondsUntilRetry(answer, outages));
-    await execute(app, {
-      ...onRun(app, run_id, SYSTEM),
-      command: () => ({ type: "record_no_verdict", ticket, kind, cause, tokens: totalTokens(answer.tokens) }),
-      finished: job,
-      jobs: ({ state }) => (state.run.ticket === ticket ? [retry] : []),
-    });
-    return;
-  }
+  if (answer.kind !== "answer") return recordOutage(app, job, answer);
 
   const saw = { attachments: attachments.map(({ name }) => name), conventions: conventions !== "" };
   await execute(app, {
@@ -62,4 +57,16 @@ export async function reviewPlan(app: App, job: Job<"review">, signal: AbortSign
     finished: job,
   });
   if (outages > 0) await retryHeldWork(app);
+}
+
+async function recordOutage(app: App, job: Job<"review">, answer: NoAnswer): Promise<void> {
+  const { run_id, ticket, outages } = job.data;
+  const { kind, cause } = answer;
+  const retry = newJob("review", { ...job.data, outages: outages + 1 }, secondsUntilRetry(answer, outages));
+  await execute(app, {
+    ...onRun(app, run_id, SYSTEM),
+    command: () => ({ type: "record_no_verdict", ticket, kind, cause, tokens: totalTokens(answer.tokens) }),
+    finished: job,
+    jobs: ({ state }) => (state.run.ticket === ticket ? [retry] : []),
+  });
 }

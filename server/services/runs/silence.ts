@@ -1,5 +1,6 @@
 import { SYSTEM } from "@/server/protocol/actor";
 import { silenceDue } from "@/server/protocol/run/silence";
+import { traceAt } from "@/server/protocol/trace/state";
 import type { App, Ctx } from "@/server/services/context";
 import { execute, onRun } from "@/server/services/execute";
 import { executeOnTrace } from "@/server/services/traces/on-trace";
@@ -10,9 +11,13 @@ import { noteHeartbeat, postponeCheck, runsDueForCheck } from "@/server/store/si
 const MOST_AT_ONCE = 200;
 
 export async function heartbeat(ctx: Ctx, { id, wait }: { id: string; wait?: number }) {
-  const stored = await executeOnTrace(ctx, id, { command: () => ({ type: "heartbeat" }) });
-  await noteHeartbeat(ctx.app.db, stored.state.run.id, new Date());
-  return answerWithTrace(ctx, stored, placeOf(id).number, wait);
+  const stored = await executeOnTrace(ctx, id, {
+    command: ({ number }) => ({ type: "heartbeat", trace: number }),
+  });
+  const { number } = placeOf(id);
+  if (traceAt(stored.state, number).status === "running")
+    await noteHeartbeat(ctx.app.db, stored.state.run.id, new Date());
+  return answerWithTrace(ctx, stored, number, wait);
 }
 
 export async function checkSilentRuns(app: App): Promise<void> {

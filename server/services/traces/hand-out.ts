@@ -5,13 +5,15 @@ import type { Children } from "@/server/protocol/wire/trace-views";
 import type { Agent, Ctx } from "@/server/services/context";
 import type { Done } from "@/server/services/execute";
 import { authorOf } from "@/server/services/runs/create-run";
-import { document } from "@/server/services/size";
+import { byteSize, document, requireWithin } from "@/server/services/size";
 import type { Stored } from "@/server/store/runs";
 import { childrenByExternalId } from "@/server/store/traces";
 import { executeOnTrace, includeRefsOf } from "./on-trace";
 import { include, loadTrace, openTrace, placeOf } from "./open-trace";
 import { tokenFor } from "./tokens";
 import { traceViews } from "./view-trace";
+
+const MOST_ANSWERED_BYTES = 64 * 2 ** 20;
 
 async function answerWithChildren(ctx: Ctx<Agent>, id: string, done: Done): Promise<Children> {
   const place = placeOf(id);
@@ -40,6 +42,9 @@ export async function delegate(ctx: Ctx<Agent>, input: DelegateInput): Promise<C
   }));
   const done = await executeOnTrace(ctx, input.id, {
     async command(parent, stored) {
+      const { id, anchor } = stored.state.run;
+      const repeated = anchor ? byteSize(await ctx.app.bodies.read(id, anchor)) * children.length : 0;
+      requireWithin(repeated, MOST_ANSWERED_BYTES, "The anchor, once for each child,", ["children"]);
       const ids = children.flatMap(({ external_id }) => external_id ?? []);
       if (ids.length > 0)
         include(stored, await childrenByExternalId(ctx.app.db, stored.state.run.id, parent.number, ids));

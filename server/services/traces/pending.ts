@@ -1,6 +1,5 @@
 import { traceId } from "@/server/protocol/ids";
 import type { BodyRef } from "@/server/protocol/run/records";
-import type { ProjectSettings } from "@/server/protocol/settings";
 import { owedActionId, replanActions } from "@/server/protocol/trace/actions";
 import { allowedReviews, isPersonsToReview } from "@/server/protocol/trace/decisions";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
@@ -10,7 +9,7 @@ import type { NextAction, PendingReview } from "@/server/protocol/wire/trace-vie
 import type { Caller } from "@/server/services/context";
 import type { ReadBody } from "@/server/store/bodies";
 
-export type Viewing = { runId: string; caller: Caller; settings: ProjectSettings; read: ReadBody };
+export type Viewing = { runId: string; caller: Caller; read: ReadBody };
 
 export function standingValidation(report: Report | null | undefined): BodyRef | undefined {
   return report?.validations.at(-1)?.body;
@@ -21,8 +20,8 @@ export function pendingBodies({ status, report, owed }: Trace) {
   return status === "awaiting_review" ? [report?.body, standingValidation(report)] : [owed?.brief?.body];
 }
 
-export function decisionsFor({ caller, settings }: Viewing, child: Trace) {
-  return caller.kind !== "person" && isPersonsToReview(child, settings) ? [] : allowedReviews(child);
+export function decisionsFor({ caller }: Viewing, child: Trace) {
+  return caller.kind !== "person" && isPersonsToReview(child) ? [] : allowedReviews(child);
 }
 
 export function pendingReviews(viewing: Viewing, children: Trace[]): PendingReview[] {

@@ -96,6 +96,5 @@ export async function getProtocolState(ctx: Ctx, { id }: { id: string }): Promis
     ...child.reviews.map(({ body }) => body),
   ]);
   const read = await app.bodies.open(runId, [...ownBodies(trace), ...ofChildren]);
-  const { settings } = await app.access.project(state.run.project_id);
-  return protocolState({ runId, caller, read, settings }, trace, children);
+  return protocolState({ runId, caller, read }, trace, children);
 }

@@ -1,5 +1,4 @@
 import { ROOT, traceId } from "@/server/protocol/ids";
-import type { State } from "@/server/protocol/state";
 import { isOpen, type Trace } from "@/server/protocol/trace/state";
 import type { ListChildrenInput, ListTracesInput } from "@/server/protocol/wire/trace-inputs";
 import type { TraceRow } from "@/server/protocol/wire/trace-views";
@@ -11,11 +10,6 @@ import { traceRow } from "./trace-row";
 import { answerWithTrace } from "./view-trace";
 
 const MOST_BLOCKERS = 20;
-
-async function rowMaker({ app }: Ctx, state: State) {
-  const { settings } = await app.access.project(state.run.project_id);
-  return (trace: Trace) => traceRow(state, trace, settings);
-}
 
 export async function getTrace(ctx: Ctx, { id, wait }: { id: string; wait?: number }) {
   const { stored, trace } = await openTrace(ctx, id);
@@ -33,7 +27,12 @@ export async function listTraces(ctx: Ctx, input: ListTracesInput) {
         (root) =>
           (input.open ?? isOpen(root)) === isOpen(root) && (input.status ?? root.status) === root.status,
       );
-  return toPage(traces, input.limit, await rowMaker(ctx, state), ({ number }) => number);
+  return toPage(
+    traces,
+    input.limit,
+    (each: Trace) => traceRow(state, each),
+    ({ number }) => number,
+  );
 }
 
 /** What the run is waiting for: people first, then parents, models and agents. */
@@ -45,14 +44,14 @@ export async function listBlockers(ctx: Ctx, { id }: { id: string }) {
     ["person", "parent", "model", "agent"],
     MOST_BLOCKERS,
   );
-  return { items: traces.map(await rowMaker(ctx, state)) };
+  return { items: traces.map((each: Trace) => traceRow(state, each)) };
 }
 
 /** A window on one trace's children, now or at an earlier sequence, at a cost that follows the window's size. */
 export async function listChildren(ctx: Ctx, { id, offset, limit, at }: ListChildrenInput) {
   const { db } = ctx.app;
   const { state, trace } = await openTrace(ctx, id);
-  const rowOf = await rowMaker(ctx, state);
+  const rowOf = (each: Trace) => traceRow(state, each);
   const children = await store.childrenFrom(db, state.run.id, trace.number, offset, limit);
   if (at === undefined || at >= state.run.sequence)
     return { parent: rowOf(trace), items: children.map(rowOf) };

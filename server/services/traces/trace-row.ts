@@ -1,11 +1,10 @@
 import { traceId } from "@/server/protocol/ids";
-import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { nextForTrace, waitsOn } from "@/server/protocol/trace/next";
 import { parentOf, type Trace } from "@/server/protocol/trace/state";
 import type { TraceRow } from "@/server/protocol/wire/trace-views";
 
-export function traceRow(state: State, trace: Trace, settings: ProjectSettings): TraceRow {
+export function traceRow(state: State, trace: Trace): TraceRow {
   const { number, ordinal, title, goal_id, external_id, status, attempt, attention, children } = trace;
   const idOf = (other: number | null) => (other === null ? null : traceId(state.run.id, other));
   return {
@@ -24,6 +23,6 @@ export function traceRow(state: State, trace: Trace, settings: ProjectSettings):
     attention: attention && { ...attention, child_trace_id: idOf(attention.child) },
     children,
     descendants: trace.below,
-    next: nextForTrace(state, trace, settings),
+    next: nextForTrace(state, trace),
   };
 }

@@ -1,3 +1,4 @@
+import type { NoAnswer } from "@/server/models/types";
 import { SYSTEM } from "@/server/protocol/actor";
 import type { Command } from "@/server/protocol/decide";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
@@ -14,6 +15,7 @@ import {
   askModel,
   exchangeOf,
   modelActor,
+  outageOfFailing,
   retryHeldWork,
   secondsUntilRetry,
 } from "@/server/services/ask-model";
@@ -55,6 +57,16 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
     return;
   }
 
+  const recordOutage = async (answer: NoAnswer) => {
+    const { kind, cause } = answer;
+    const tokens = totalTokens(answer.tokens);
+    const command: Command = { type: "record_no_validation", trace: number, ticket, kind, cause, tokens };
+    const seconds = kind === "too_long" ? 24 * HELD_SECONDS : secondsUntilRetry(answer, outages);
+    await settle({ actor: SYSTEM, command: () => command }, { outages: outages + 1, seconds });
+  };
+  const failing = outageOfFailing(job);
+  if (failing) return recordOutage(failing);
+
   const material = await gather(app, state.run, trace);
   const parts = validatorPrompt(material);
   const prompt = parts.join("");
@@ -62,14 +74,7 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
   const { family } = trace.author;
   const answer = await askModel(app, state.run, { prompt, schema: ValidatorReply, read, family }, signal);
 
-  if (answer.kind !== "answer") {
-    const { kind, cause } = answer;
-    const tokens = totalTokens(answer.tokens);
-    const command: Command = { type: "record_no_validation", trace: number, ticket, kind, cause, tokens };
-    const seconds = kind === "too_long" ? 24 * HELD_SECONDS : secondsUntilRetry(answer, outages);
-    await settle({ actor: SYSTEM, command: () => command }, { outages: outages + 1, seconds });
-    return;
-  }
+  if (answer.kind !== "answer") return recordOutage(answer);
 
   const actor = modelActor(answer);
   const saw = { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false };

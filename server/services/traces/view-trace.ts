@@ -1,5 +1,5 @@
 import type { RootTaskAnchor } from "@/server/protocol/fields";
-import { traceId } from "@/server/protocol/ids";
+import { ROOT, traceId } from "@/server/protocol/ids";
 import type { BodyRef } from "@/server/protocol/run/records";
 import type { State } from "@/server/protocol/state";
 import { briefText } from "@/server/protocol/trace/brief-text";
@@ -45,7 +45,7 @@ function firstPending({ app }: Ctx, runId: string, { number, children }: Trace) 
 /** Any number of traces of one run, with their bodies fetched together. */
 export async function traceViews(ctx: Ctx, state: State, traces: Trace[]): Promise<TraceView[]> {
   const { app, caller } = ctx;
-  const { id: runId, project_id, anchor } = state.run;
+  const { id: runId, anchor } = state.run;
   const pending = await Promise.all(traces.map((trace) => firstPending(ctx, runId, trace)));
   const read = await app.bodies.open(runId, [
     anchor,
@@ -60,7 +60,7 @@ export async function traceViews(ctx: Ctx, state: State, traces: Trace[]): Promi
   const given = await contextItems(app.db, runId, [
     ...new Set(traces.flatMap(({ given_refs }) => given_refs)),
   ]);
-  const viewing = { runId, caller, read, settings: (await app.access.project(project_id)).settings };
+  const viewing = { runId, caller, read };
   const shared = {
     ...viewing,
     state,
@@ -87,7 +87,7 @@ function traceView(shared: Shared, trace: Trace, pending: Trace[]): TraceView {
     .map(({ ref_id, version, source, kind, summary }) => ({ ref_id, version, source, kind, summary }));
   const sentBack = feedbackBodies(trace);
   const failure = read<ValidationResult>(sentBack.validation);
-  const row = traceRow(state, trace, shared.settings);
+  const row = traceRow(state, trace);
   const visible =
     caller.kind === "token" ? trace.path.filter((number) => number >= caller.trace) : trace.path;
   return {
@@ -104,7 +104,8 @@ function traceView(shared: Shared, trace: Trace, pending: Trace[]): TraceView {
       reason: (read<Ruling>(sentBack.review) ?? failure).reason,
       issues: failure.issues,
     },
-    waiting: !isAgentsTurn(state, trace, shared.settings, actsAsParent(caller, trace.number)),
+    waiting: !isAgentsTurn(state, trace, actsAsParent(caller, trace.number)),
+    decisions: trace.number === ROOT ? state.plan.decisions : [],
     corrections_left: CORRECTIONS - trace.corrections,
     pending_reviews: pendingReviews(shared, pending),
     next_actions: nextActions(shared, trace, pending),
@@ -120,12 +121,10 @@ function traceView(shared: Shared, trace: Trace, pending: Trace[]): TraceView {
 /** The run once it is the turn of this trace's agent, or `seconds` have passed. */
 export async function waitOnTrace(ctx: Ctx, first: Stored, number: number, seconds: number | undefined) {
   if (!seconds) return first;
-  const { id: runId, project_id } = first.state.run;
-  const { settings } = await ctx.app.access.project(project_id);
+  const { id: runId } = first.state.run;
   return waitUntil(ctx, first, {
     seconds,
-    ready: ({ state }) =>
-      isAgentsTurn(state, traceAt(state, number), settings, actsAsParent(ctx.caller, number)),
+    ready: ({ state }) => isAgentsTurn(state, traceAt(state, number), actsAsParent(ctx.caller, number)),
     concerns: ({ traces }) => traces === null || traces.includes(number),
     reload: () => loadTrace(ctx.app, { runId, number }),
   });
@@ -134,7 +133,7 @@ export async function waitOnTrace(ctx: Ctx, first: Stored, number: number, secon
 /** How every call on one trace answers. */
 export async function answerWithTrace(ctx: Ctx, first: Stored, number: number, seconds: number | undefined) {
   const stored = await waitOnTrace(ctx, first, number, seconds);
-  if (isAgent(ctx.caller)) ctx.app.seen.mark(stored);
+  if (isAgent(ctx.caller) && number === ROOT) ctx.app.seen.mark(stored);
   const [view] = await traceViews(ctx, stored.state, [traceAt(stored.state, number)]);
   return view as TraceView;
 }
