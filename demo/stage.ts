@@ -58,7 +58,7 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
     status(): DemoStatus {
       const reached = Object.entries(playback.reached).map(([name, id]) => [
         name,
-        `${places.tree}?trace=${id}`,
+        `${places.tree}?tab=tasks&trace=${id}`,
       ]);
       const { state, said } = playback;
       return { stage: basename(folder), state, said, places: { ...places, ...Object.fromEntries(reached) } };

@@ -78,7 +78,7 @@ test("a visitor takes the tour and decides the alarm, with every other host bloc
   await expect(narration).not.toHaveText(said);
 
   await nextStop("only the first was searched");
-  await nextStop("19 documents behind");
+  await nextStop("The brief now names all four");
   await nextStop("locked snapshots cannot be edited");
   await nextStop("Point the dashboards at the hashed column");
   await press("Next");
