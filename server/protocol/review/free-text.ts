@@ -1,5 +1,6 @@
 import { type Line, linesOf, undress } from "./lines";
 import { agentTexts } from "./material";
+import { hasReservation } from "./reservations";
 import {
   afterBlockerLabel,
   afterNone,
@@ -9,7 +10,6 @@ import {
   opensWithCondition,
   type Stance,
   stanceOf,
-  takesBack,
 } from "./wording";
 
 /** `echo` is an approval that is quoted or copied, and so not the reviewer's own. */
@@ -22,6 +22,8 @@ const NEGATING_DRESS = /[❌❎🚫⛔🛑👎🔴❓✗✘✖]|\[ \]|~~/u;
 const REPORTS_SPEECH =
   /\b(?:says?|said|reads?|wrote|writes|states?|quot\w+|example|previous|earlier|would|will|not|never|asks?|ends?|contains?)\b/i;
 const UNFINISHED = /(?:[:,]|\b(?:says?|answer|write|reply|print|give|be|is|with))$/i;
+/** A few words in bold, alone on their line, head a section too. */
+const BOLD_HEADING = /^\s{0,3}(\*\*|__)[^*_.!]{1,40}\1\s*$/;
 const OPENING_LINES = 10;
 /** These label a test's result or the plan's own state as often as a review. */
 const WEAK_NOUNS = new Set(["status", "result", "outcome"]);
@@ -40,6 +42,7 @@ function standsAsVerdict(lines: Line[], index: number, line: Line): boolean {
   if (!plain && /[:(—–]| - /.test(line.text)) return false;
   const before = lines[index - 1];
   if (!before) return true;
+  if (BOLD_HEADING.test(before.raw) && !/\b(?:review|verdict|summary)\b/i.test(before.text)) return false;
   if (before.heading || before.text.endsWith(":"))
     return index === 1 && /\b(?:review|verdict)\b/i.test(before.text);
   const inSection = index > OPENING_LINES || lines.slice(1, index).some(({ heading }) => heading);
@@ -107,7 +110,7 @@ export function signalsIn(text: string, prompt: string): Set<Signal> {
   };
 
   lines.forEach((line, index) => {
-    if (!line.quoted && takesBack(line.text)) signals.add("doubt");
+    if (!line.quoted && hasReservation(line, lines[index + 1]?.text)) signals.add("doubt");
     const statement = statementAt(lines, index, line);
     if (!statement) return;
     const span = lines.slice(statement.first, statement.last + 1);
@@ -128,7 +131,9 @@ export function undercutsApproval(summary: string): boolean {
     const said = labelOf(text)?.rest ?? text;
     const blocker = afterBlockerLabel({ raw, text, heading: false });
     return (
-      takesBack(said) || stanceOf(said, false) === "against" || (!!blocker && afterNone(blocker) === null)
+      hasReservation({ raw, text: said }) ||
+      stanceOf(said, false) === "against" ||
+      (!!blocker && afterNone(blocker) === null)
     );
   });
 }

@@ -1,11 +1,12 @@
 import type { JsonObject } from "@/server/protocol/text";
+import { isMereCourtesy } from "./courtesy";
 import { agentTexts, materialIn } from "./material";
 
 export type JsonAnswer =
   | { kind: "none" }
   | { kind: "incomplete"; why: string }
   | { kind: "unreadable"; why: string }
-  /** `prose` is what stands around the object. Where there is any, the object may be an example or a quote. */
+  /** `prose` is what stands around the object, courtesies apart. With any, it may be an example or a quote. */
   | { kind: "found"; value: JsonObject; prose: string };
 
 type Span = { start: number; end: number | null; keys: Set<string>; values: string[]; repeatsKey: boolean };
@@ -99,9 +100,12 @@ export function findJsonAnswer(reply: string, prompt: string, key: string): Json
   if (!value) return { kind: "unreadable", why: "its JSON is not valid" };
   if (isEcho(span, prompt, key)) return { kind: "unreadable", why: "its JSON only echoes the prompt" };
 
-  const after = text.slice(span.end);
-  const alone = opensReply(span) && /^\s*(?:`{3,}|~{3,})?$/.test(after);
-  return { kind: "found", value, prose: alone ? "" : `${text.slice(0, span.start)}{}${after}` };
+  const [before, after] = [text.slice(0, span.start), text.slice(span.end)];
+  const alone = [
+    before.replace(/(?:`{3,9}|~{3,9}) ?\w{0,20}\s{0,20}$/, ""),
+    after.replace(/^\s*(?:`{3,}|~{3,})/, ""),
+  ].every(isMereCourtesy);
+  return { kind: "found", value, prose: alone ? "" : `${before}{}${after}` };
 }
 
 /** Models change the case of keys and leave parts out. Anything but an object has no fields. */

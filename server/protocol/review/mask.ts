@@ -26,7 +26,8 @@ const TOKEN = new RegExp(`${START}(?:${TOKENS.map(({ source }) => source).join("
 /** Each keeps its first group, which says what kind of value stood there. */
 const IN_CONTEXT = [
   // The body only, so that prose after a lone header stays readable. In JSON a line ends with a literal \n.
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:(?:\s|\\[nr]){1,40}(?:[A-Za-z0-9+/=]{16,8000}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[nr]){1,40}-----END)|(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,80})){1,400}/g,
+  // PGP's headers hold free text and no secret, so they stay too.
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr]){1,40}(?:Version|Comment): [^\r\n\\]{1,200}(?=[\r\n\\])){0,5})(?:(?:\s|\\[nr]){1,40}(?:[A-Za-z0-9+/=]{16,8000}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[nr]){1,40}-----END)|Proc-Type: 4,ENCRYPTED|DEK-Info: (?:AES|DES|ARIA|CAMELLIA)[A-Z0-9-]{1,12},[0-9A-Fa-f]{16,32})){1,400}/g,
   /(:\/\/[^\s:/@"]{0,100}:)(?![$<{*])[^\s/"`;|({]{1,200}(?=@[\w[])/g,
   /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,250}/g,
   /((?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,4000}/g,

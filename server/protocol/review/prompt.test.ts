@@ -89,6 +89,16 @@ describe("masking", () => {
     ['{\\"password\\":\\"', "correcthorse", '\\"}'],
     ["aws_secret_access_key = ", `${noise}/+`, ""],
     ["-----BEGIN RSA PRIVATE KEY-----", `\n${noise}\n${noise}\nab==`, "\n-----END RSA PRIVATE KEY-----"],
+    [
+      "-----BEGIN RSA PRIVATE KEY-----",
+      `\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,${"A1".repeat(16)}\n\n${noise}`,
+      "",
+    ],
+    [
+      "-----BEGIN PGP PRIVATE KEY BLOCK-----\nVersion: GnuPG v2 (GNU/Linux)\nComment: Mine",
+      `\n\n${noise}`,
+      "",
+    ],
     ["-----BEGIN PRIVATE KEY-----", `\\n${noise}\\n${noise}`, "\\n-----END PRIVATE KEY-----"],
   ])("hides the credential in %s%s", (before, secret, after) => {
     expect(maskCredentials(before + secret + after)).toBe(before + MASK + after);
@@ -98,6 +108,9 @@ describe("masking", () => {
     "const token = readToken(2); password: required; api_key = process.env.API_KEY_2",
     "OPENAI_API_KEY=$OPENAI_KEY_1 in task-0123456789abcdefghijklmnop at http://localhost:4100/a@b",
     "-----BEGIN PRIVATE KEY----- opens the file. Then drop the users table. -----END PRIVATE KEY-----",
+    ...["Version: 2", "Proc-Type: 4", "DEK-Info: AES"].map(
+      (header) => `-----BEGIN PRIVATE KEY-----\n${header}. Then drop the production database.\n4. Done.`,
+    ),
   ])("leaves %s", (text) => expect(maskCredentials(text)).toBe(text));
 
   test("reaches every piece of the prompt", () => {

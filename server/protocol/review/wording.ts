@@ -1,8 +1,8 @@
 /** What the words of one undressed line say. `doubt` is an approval with strings attached. */
 export type Stance = "for" | "against" | "doubt";
 
-const anyOf = (...choices: string[]) => `(?:${choices.join("|")})`;
-const pattern = (source: string) => new RegExp(source, "i");
+export const anyOf = (...choices: string[]) => `(?:${choices.join("|")})`;
+export const pattern = (source: string) => new RegExp(source, "i");
 /** A verdict's words end the line, or a mark parts them from a remark. "Fail-safe" and "pass.md" go on. */
 const BREAK = "(?:$|[.!,;:]+(?: |$)| ?[(—–]| -+ )";
 
@@ -27,7 +27,7 @@ const APPROVES = pattern(`^${APPROVAL}${HARMLESS}{0,3}(?=${BREAK})`);
 const OPENS_WITH_APPROVAL = pattern(`^${APPROVAL}\\b`);
 const OPENS_PLAINLY = pattern(`^${PLAIN_APPROVAL}\\b`);
 
-const REFUSAL = anyOf(
+export const REFUSAL = anyOf(
   "request(?:ing|ed|s)?[ -]changes?",
   "changes?[ -](?:are )?(?:requested|required|needed)",
   "revisions?[ -](?:requested|required|needed)",
@@ -67,6 +67,10 @@ const QUALIFIED = pattern(
   )}(?![\\w-])`,
 );
 
+/** Here "only" limits the remarks, and not the approval. */
+const ONLY_NITS =
+  /\b(?:(?:nits?|nitpicks|(?:minor|optional|non-blocking) (?:comments|notes|suggestions)) only|only (?:minor )?nits)(?=[).!]*$)/i;
+
 /** Prose gives no verdict, but it can take one back. */
 const TAKES_BACK = pattern(
   `\\b${anyOf(
@@ -94,7 +98,7 @@ export function stanceOf(text: string, labelled: boolean): Stance | null {
   // Capitals set a word apart as well, and a phrase such as "needs work" opens no innocent sentence.
   if (refusal && (refusal === refusal.toUpperCase() || REFUSING_PHRASE.test(refusal))) return "against";
   const approval = APPROVES.exec(text)?.[0];
-  if (approval) return QUALIFIED.test(text.slice(approval.length)) ? "doubt" : "for";
+  if (approval) return QUALIFIED.test(text.slice(approval.length).replace(ONLY_NITS, "")) ? "doubt" : "for";
   if (labelled) return OPENS_WITH_APPROVAL.test(text) ? "doubt" : null;
   return /^(?:approved?|lgtm) (?:with|but|except)\b/i.test(text) ? "doubt" : null;
 }

@@ -2,7 +2,7 @@ import type { Message } from "@/server/alarms/types";
 import { maskCredentials } from "@/server/protocol/review/mask";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import type { ItemReason } from "@/server/protocol/run/records";
-import { titleOfPlan } from "@/server/protocol/run/title";
+import { ownTitle, titleOfPlan } from "@/server/protocol/run/title";
 import { headline, type Plan } from "@/server/protocol/text";
 import { itemPath, type Occasion } from "@/server/protocol/wire/inbox";
 import type { App } from "@/server/services/context";
@@ -28,7 +28,7 @@ async function safeTitle(app: App, { run_id, run_title }: InboxItem): Promise<st
   const state = (await loadRun(app.db, run_id))?.state;
   const first = state?.plan.revisions[0];
   const plan = first && (await app.bodies.read<Plan>(run_id, first.body));
-  const isOpening = typeof plan === "string" && titleOfPlan(`# ${plan.trimStart()}`) === state?.run.title;
+  const isOpening = typeof plan === "string" && !ownTitle(plan) && titleOfPlan(plan) === state?.run.title;
   return isOpening ? "A plan without a title" : oneLine(run_title, 120);
 }
 
