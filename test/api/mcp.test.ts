@@ -255,3 +255,10 @@ test("answers stay short however long the reports and the context are", async ()
     null,
   ]);
 });
+
+test("a refused plan under another title is the same run, and gets no second review", async () => {
+  const first = await mcp.call("submit_plan", { plan: "Retitled.\nTake a risky step.", title: "One" });
+  const again = { plan: "Retitled.\r\nTake a risky step.", title: "Two", max_review_rounds: 5, wait: 0 };
+  expect(await mcp.call("submit_plan", again)).toMatchObject({ id: first.id, title: "One", rounds_spent: 1 });
+  expect((await mcp.call("submit_plan", { ...again, repository: "/another" })).id).not.toBe(first.id);
+});

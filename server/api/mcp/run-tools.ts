@@ -28,8 +28,8 @@ const newRun = {
 export const PageSize = z.int().min(1).max(100).default(20);
 
 /** Without a name of the caller's, a run is named after its content, so that a re-sent call finds it. */
-function findOrCreate({ call }: Means, { wait, ...input }: JsonObject) {
-  return call("runs.create", { ...input, wait, external_id: input.external_id ?? fingerprint(input) });
+function findOrCreate({ call }: Means, { wait, ...input }: JsonObject, content: unknown = input) {
+  return call("runs.create", { ...input, wait, external_id: input.external_id ?? fingerprint(content) });
 }
 
 function answerFor(plan: Plan, run: RunView) {
@@ -62,10 +62,12 @@ export const RUN_TOOLS = [
     output: RunAnswer,
     async run({ run_id, ...input }, means) {
       const { plan, rebuttals, attachments, wait } = input;
+      // Another title or author must not buy a refused plan a second review.
+      const content = [planDigest(plan), input.repository ?? null];
       const run =
         run_id || means.caller?.kind === "token"
           ? await means.call("runs.submitPlan", { id: means.run(run_id), plan, rebuttals, attachments, wait })
-          : await findOrCreate(means, { ...input, scope: "plan" });
+          : await findOrCreate(means, { ...input, scope: "plan" }, content);
       return answerFor(plan, run);
     },
   }),
