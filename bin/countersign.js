@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-import { existsSync } from "node:fs";
+// CommonJS, by this folder's package.json: starting the ES module loader would slow every call of a hook.
+const { existsSync } = require("node:fs");
+const { join } = require("node:path");
 
-const command = new URL("../dist/cli.js", import.meta.url);
+const command = join(__dirname, "..", "dist", "cli.cjs");
 if (!existsSync(command)) {
   console.error("Countersign is not built yet. In its folder, run: npm run build");
   process.exit(2);
@@ -9,4 +11,4 @@ if (!existsSync(command)) {
 
 // Next.js, React and the sign-in library read this as they load, and a developer's shell may say otherwise.
 process.env.NODE_ENV = "production";
-await import(command.href);
+require(command);

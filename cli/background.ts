@@ -4,9 +4,16 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@/client/index";
 import { isLoopback } from "@/local/connection";
-import { dataFolder, readIfPresent, readVariables } from "@/local/data-folder";
+import {
+  dataFolder,
+  readIfPresent,
+  readSettingsFile,
+  readVariables,
+  type Variables,
+} from "@/local/data-folder";
 import { lockIfFree } from "@/local/file-lock";
 import { PACKAGE_ROOT } from "@/local/package-root";
+import { machineVariables, ownVariables } from "./setup/server-variables";
 
 export const COMMAND_FILE = join(PACKAGE_ROOT, "bin", "countersign.js");
 
@@ -46,27 +53,29 @@ export function isUp(client: Client): Promise<boolean> {
   );
 }
 
-function serverEnvironment(lastAddress: URL): NodeJS.ProcessEnv {
-  const { DATABASE_URL, ...inherited } = process.env;
+/** The caller's environment is that of whatever project is open, and must not change what `setup` agreed. */
+function serverEnvironment(lastAddress: URL): Variables {
+  const folder = dataFolder();
+  const given = existsSync(folder.settings) ? {} : ownVariables(process.env);
+  const port = given.PORT ?? readSettingsFile(folder).PORT?.trim();
   return {
-    ...inherited,
-    // Without our secret beside it, this is the database of whatever project the agent is working on.
-    ...(inherited.COUNTERSIGN_SECRET?.trim() && { DATABASE_URL }),
+    ...machineVariables(process.env),
+    ...given,
     // Links that were handed out before the reboot keep working.
-    ...(!readVariables().PORT && isLoopback(lastAddress) && { PORT: lastAddress.port }),
-    COUNTERSIGN_DATA: dataFolder().root,
+    ...(!port && isLoopback(lastAddress) && { PORT: lastAddress.port }),
+    COUNTERSIGN_DATA: folder.root,
     COUNTERSIGN_QUIET_LINK: "1",
   };
 }
 
 /** Starts this machine's server so that it outlives the caller, and waits until it answers. */
-export async function startBackgroundServer(client: Client): Promise<void> {
+export async function startBackgroundServer(client: Client, extra: Variables = {}): Promise<void> {
   const folder = dataFolder();
   mkdirSync(folder.root, { recursive: true, mode: 0o700 });
   const log = openSync(folder.backgroundLog, "a", 0o600);
   const child = spawn(process.execPath, [COMMAND_FILE, "serve", "--background"], {
     cwd: folder.root,
-    env: serverEnvironment(new URL(client.connection().url)),
+    env: { NODE_ENV: "production", ...serverEnvironment(new URL(client.connection().url)), ...extra },
     stdio: ["ignore", log, log],
     detached: true,
     windowsHide: true,

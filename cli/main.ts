@@ -1,4 +1,3 @@
-import { hasCode } from "@/client/error";
 import { plainHookCall } from "./hook/command-line";
 import { messageOf, note } from "./output/terminal";
 
@@ -6,9 +5,11 @@ import { messageOf, note } from "./output/terminal";
 const FAILED = 2;
 
 function complain(error: unknown): void {
-  const advice = hasCode(error, "unreachable")
-    ? " Start it with `countersign serve`, or run `countersign doctor`."
-    : "";
+  // Not by its class: the program is another bundle, with a copy of its own.
+  const advice =
+    error instanceof Error && "code" in error && error.code === "unreachable"
+      ? " Start it with `countersign serve`, or run `countersign doctor`."
+      : "";
   note(`countersign: ${messageOf(error)}${advice}`);
 }
 
@@ -28,7 +29,7 @@ async function run(): Promise<number> {
   const hookCall = plainHookCall(process.argv.slice(2));
   return hookCall
     ? (await import("./commands/hook")).hook(...hookCall)
-    : (await import("./program")).runProgram();
+    : (await import("./program.js")).runProgram();
 }
 
 run().then((exitCode) => {

@@ -29,6 +29,11 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .argument("<file>", "the plan, or - for standard input")
     .option("--new", "start a new run for this file")
     .addOption(new Option("--run <id>", "submit to this run").argParser(runId).conflicts("new"))
+    .addOption(
+      new Option("--external-id <id>", "name the work, so that any machine finds the same run")
+        .argParser(filled)
+        .conflicts(["new", "run"]),
+    )
     .option("--author <model>", "the model that wrote the plan, so that another family reviews it", filled)
     .option("--title <title>", "a new run's title", filled)
     .option("--attach [files...]", "send these files too, or with none the tracked files that the plan cites")

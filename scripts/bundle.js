@@ -7,6 +7,22 @@ import { fail, installed, ROOT, readJson, run } from "./run.js";
 const DIST = join(ROOT, "dist");
 const OWN_IMPORT = /(from |import\(?\s?)"((?:@\/|\.)[^"]*?)(?:\.[jt]s)?"/g;
 
+/** Importing one of Node's modules runs all its lazy getters, which load streams, web crypto, fetch and more. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:node:|[a-z_/]+$)/ }, ({ path }) =>
+      isBuiltin(path) ? { path, namespace: "builtin" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+/** The command's dependencies are inside it, so that Node reads little at start-up. */
+const COMMAND = { minifySyntax: true, minifyWhitespace: true, plugins: [lazyBuiltins] };
+
 // Every file lies directly in dist/, which is how local/package-root.ts finds the package.
 const BUNDLES = [
   {
@@ -21,15 +37,23 @@ const BUNDLES = [
     define: { "process.env.NODE_ENV": '"production"' },
   },
   {
-    // Its dependencies are inside, and each subcommand is a chunk, so that Node reads little at start-up.
+    // The hook is in this one file, and needs no module loader: every plan pays for its start.
+    ...COMMAND,
     entryPoints: { cli: "cli/main.ts" },
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    splitting: false,
+    external: ["./program.js"],
+    define: { "import.meta.dirname": "__dirname", "import.meta.url": "ownUrl" },
+    banner: { js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;' },
+  },
+  {
+    // Each other subcommand is a chunk.
+    ...COMMAND,
+    entryPoints: { program: "cli/program.ts" },
     chunkNames: "cli-[hash]",
-    minifySyntax: true,
-    minifyWhitespace: true,
-    // CommonJS dependencies call `require` for Node's own modules.
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
+    // For a CommonJS dependency that calls `require` with a name that it computes.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   },
   { entryPoints: { eval: "server/services/eval/bench.ts" }, chunkNames: "eval-[hash]", packages: "external" },
   { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
@@ -38,7 +62,7 @@ const BUNDLES = [
 export async function bundle() {
   const shared = { absWorkingDir: ROOT, outdir: DIST, platform: "node", target: "node20", format: "esm" };
   const results = await Promise.allSettled(
-    BUNDLES.map((options) => build({ ...shared, ...options, bundle: true, splitting: true, metafile: true })),
+    BUNDLES.map((options) => build({ ...shared, bundle: true, splitting: true, metafile: true, ...options })),
   );
   if (results.some(({ status }) => status === "rejected")) fail("The build failed.");
 

@@ -359,3 +359,46 @@ test("gemini: a file outside the plans folder is never sent", async () => {
   ).toBe("deny");
   expect(await gate.find(chat.title)).toBeUndefined();
 });
+
+test("gemini: after a person's rejection, a wholly reworded plan still waits for a person", async () => {
+  const chat = conversation("gemini");
+  await chat.park();
+  await gate.decide(chat.title, "reject");
+  const title = `${chat.title} again`;
+  await chat.present(safePlan(title), ["--timeout", "0"]);
+  await expect.poll(async () => (await gate.find(title)).waiting_on, { timeout: 20_000 }).toBe("person");
+  expect((await chat.present(UNRELATED, ["--auto", "--timeout", "1"])).decision).toBe("deny");
+  expect(await gate.find(title)).toMatchObject({ revision: 2, approved_revision: null });
+});
+
+test.each(["while the hook waits", "after it gave up"])(
+  "claude: text edited on a parked run is kept, and submitted once a person decides %s",
+  async (when) => {
+    const chat = conversation("claude");
+    const edited = `${await chat.park()}A step that only the file holds.\n`;
+    const { id } = await gate.find(chat.title);
+    expect((await chat.present(edited, ["--timeout", "0"])).output.systemMessage).toContain("not submitted");
+
+    const waiting = when === "while the hook waits" ? chat.present(edited) : undefined;
+    await gate.decide(chat.title, "approve", { reason: "Tell support first." });
+    expect(await (waiting ?? chat.present(edited))).toMatchObject({
+      decision: "deny",
+      toModel: expect.stringMatching(/No way back.*Tell support first/s),
+    });
+    expect(readFileSync(chat.file, "utf8")).toBe(edited);
+    const next = await gate.find(chat.title);
+    expect(next.id).not.toBe(id);
+    expect((await gate.server.agent.get(`/runs/${next.id}/plans/1`)).plan).toBe(edited);
+  },
+);
+
+test("claude: a plan that gained only an escalation is allowed once a person approves", async () => {
+  const chat = conversation("claude");
+  await chat.present(riskyPlan(chat.title));
+  const waiting = chat.present(riskyPlan(chat.title, "\nCountersign-Escalate: It is needed.\n"));
+  await gate.decide(chat.title, "approve");
+  expect([(await waiting).decision, readFileSync(chat.file, "utf8")]).toEqual([
+    "allow",
+    riskyPlan(chat.title),
+  ]);
+});

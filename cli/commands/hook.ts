@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { writeFileSync as writeAtomically } from "atomically";
 import {
   type Agent,
   type AgentName,
@@ -54,7 +55,7 @@ async function settlePlanFile(answer: Answer, { path, text }: Presented, link?: 
   const onDisk = await readTextFile(path);
   if (planText(onDisk) === planText(answer.plan)) return answer;
   if (onDisk !== text) return notReviewed("Its file changed during the review.", link);
-  (await import("atomically")).writeFileSync(path, answer.plan);
+  writeAtomically(path, answer.plan);
   return answer;
 }
 

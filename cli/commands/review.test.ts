@@ -52,6 +52,8 @@ describe("exit codes", () => {
     const changed = await review("no.md", safePlan("No"));
     expect(changed.exitCode).toBe(3);
     expect(changed.stderr).toContain("was not submitted: the run is parked");
+    expect(changed.stdout).toMatch(/countersign review .*no\.md/);
+    expect(changed.stdout).not.toContain("countersign wait");
 
     const run = await gate.decide("No", "reject", { reason: "Not this quarter." });
     for (const words of [
@@ -220,4 +222,11 @@ test("doctor passes a working installation, and says what to do with the server 
     stdout: expect.stringMatching(/ok +Node.*fail +Server.*countersign serve/s),
   });
   dead.close();
+});
+
+test("--external-id finds one run from any path", async () => {
+  const flags = ["--external-id", "pull-7", "--json"];
+  const first = await runOf(review("runner-1/plan.md", riskyPlan("Runners"), ...flags));
+  const second = await runOf(review("runner-2/plan.md", safePlan("Runners"), ...flags));
+  expect(second).toMatchObject({ id: first.id, revision: 2, rounds_spent: 2 });
 });

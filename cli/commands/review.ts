@@ -12,6 +12,7 @@ import type { Attachment, Rebuttal } from "@/server/protocol/wire/run-inputs";
 export type ReviewFlags = ReportFlags & {
   new?: boolean;
   run?: string;
+  externalId?: string;
   author?: string;
   title?: string;
   attach?: true | string[];
@@ -37,7 +38,7 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
   if (attachments) note(`Attached: ${attachments.map(({ name }) => name).join(", ") || "nothing"}`);
 
   const client = connect();
-  const { external_id } = flags.new ? restartThread(file.identity) : readThread(file.identity);
+  const external_id = flags.externalId ?? (flags.new ? restartThread : readThread)(file.identity).external_id;
   const findRun = () => (flags.run ? client.getRun(flags.run) : client.findRun(external_id));
 
   function submit(): Promise<Run> {
@@ -68,7 +69,16 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
       ? "has ended"
       : "is parked, and takes no new revision until a person decides";
     note(`This text was not submitted: the run ${why}. For unrelated work, use --new.`);
-    return report(await client.resultFor(standing, plan), flags.json);
+    // `wait` would give the verdict on the earlier text.
+    const named = flags.run
+      ? ` --run ${flags.run}`
+      : flags.externalId
+        ? ` --external-id ${flags.externalId}`
+        : "";
+    const again = `Once a person has decided, submit this text: countersign review ${path}${named}`;
+    const advice = hasEnded(standing) ? undefined : again;
+    if (advice && flags.json) note(advice);
+    return report(await client.resultFor(standing, plan), flags.json, advice);
   }
 
   if (outcomeOf(run) === "changes_requested") {

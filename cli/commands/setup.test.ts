@@ -116,12 +116,18 @@ test("from setup to a reviewed plan, and again after a reboot with five hooks at
   expect(statSync(join(box.data, "settings.json")).mode & 0o077).toBe(0);
   expect((await box.run(["stop"])).stdout).toContain("Stopped");
 
-  // As Claude Code runs it: in a shell, with none of our variables, and with the project's own database.
+  // As Claude Code runs it: in a shell, with the project's own database, endpoint and settings.
+  const projects = await startMockModels();
   const { command } = JSON.parse(read(".claude/settings.json")).hooks.PreToolUse[0].hooks[0];
   const hooks = await Promise.all(
     ["a", "b", "c", "d", "e"].map((session_id) =>
       execa("/bin/sh", ["-c", command], {
-        env: { HOME: box.home, DATABASE_URL: "mysql://of-the-project" },
+        env: {
+          HOME: box.home,
+          DATABASE_URL: "mysql://of-the-project",
+          SMTP_URL: "not an address",
+          ...projects.variables("compatible:llama-test"),
+        },
         extendEnv: false,
         input: JSON.stringify({
           session_id,
@@ -133,6 +139,8 @@ test("from setup to a reviewed plan, and again after a reboot with five hooks at
     ),
   );
   for (const { stdout } of hooks) expect(stdout).toContain("Approved by");
+  expect(projects.calls).toEqual([]);
+  await projects.close();
   expect(read("data/server.log").match(/Countersign is running|could not start/g)).toEqual(
     Array(2).fill("Countersign is running"),
   );

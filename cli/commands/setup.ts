@@ -7,6 +7,7 @@ import { CODING_AGENTS } from "@/cli/setup/coding-agents";
 import { applyChange, withoutHook } from "@/cli/setup/hook-settings";
 import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/setup/proposal";
 import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
+import { firstAdminVariables } from "@/cli/setup/server-variables";
 import type { Client } from "@/client/index";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { checkReviewers, printCheck } from "./doctor";
@@ -57,7 +58,7 @@ async function serveNewSettings(client: Client, changed: boolean): Promise<boole
   if (changed) await stopBackgroundServer();
   if (await isUp(client)) return !changed;
   note("Starting the server…");
-  await startBackgroundServer(client);
+  await startBackgroundServer(client, firstAdminVariables(process.env));
   return true;
 }
 
@@ -84,8 +85,6 @@ export async function setup(flags: SetupFlags): Promise<number> {
   }
   if (!flags.start) return 0;
 
-  // The flags have replaced the shell's values, which would otherwise win in the server started here.
-  for (const name of Object.keys(proposal.settings)) delete process.env[name];
   const isCurrent = await serveNewSettings(client, changed);
   const status = await client.status();
   if (!isCurrent)

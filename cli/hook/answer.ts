@@ -19,6 +19,19 @@ export function notReviewed(why: string, link?: string): Answer {
   return { kind: "not_reviewed", headline, message: paragraphs(headline, advice), repeated: false };
 }
 
+export function notSubmitted(run: Run): Answer {
+  const why = `This text was not submitted, because the run holds an earlier one. ${waitingText(run)}`;
+  return notReviewed(`${why} Present it again after that.`, run.url);
+}
+
+/** Passes on what people wrote about a run that this text has left behind. */
+export function withEarlierNotes(answer: Answer, earlier: Run): Answer {
+  const notes = notesText(earlier);
+  if (!notes) return answer;
+  const message = paragraphs(answer.message, printable(`On the text before this one:\n${notes}`));
+  return { ...answer, message, ...(answer.kind === "approved" && { hasNotes: true }) };
+}
+
 /** What an agent needs to know with an approval; empty where that is nothing. */
 export function approvalNotes(run: Run, replaced: boolean): string {
   const open = run.findings.filter(({ status }) => status === "open");

@@ -2,10 +2,10 @@ import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
 import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { planDigest } from "@/server/protocol/digest";
-import { planText } from "@/server/protocol/text";
+import { type Plan, planText } from "@/server/protocol/text";
 import type { Answer, Presented } from "./agent";
-import { answerFor } from "./answer";
-import { escalationIn, rebuttalsIn } from "./markers";
+import { answerFor, notSubmitted, withEarlierNotes } from "./answer";
+import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
 import { looksLikeRevision, mayMoveOn } from "./same-work";
 
 export type Gate = {
@@ -42,6 +42,19 @@ function textToSubmit({ presented: { text } }: Gate, earlier: Run | undefined): 
     : text;
 }
 
+/** Whether the run keeps all that this text says. A line that escalates is kept as the escalation's reason. */
+async function isStored({ client }: Gate, run: Run, plan: string): Promise<boolean> {
+  if (revisionOf(run, plan)) return true;
+  if (!escalationIn(plan)) return false;
+  const words = (text: Plan) => withoutEscalation(planText(text)).replace(/\s+/g, " ").trim();
+  // A person's edit may have followed the revision that was escalated.
+  const latest = run.revisions.slice(-2).map(({ revision }) => client.getRevision(run.id, revision));
+  return (await Promise.all(latest)).some((revision) => words(revision.plan) === words(plan));
+}
+
+/** The agent hears of this before any further text of its own is sent. */
+const wasTurnedDown = (run: Run) => run.status === "failed" || run.status === "stopped";
+
 async function submit(gate: Gate, external_id: string, plan: string, earlier: Run | undefined): Promise<Run> {
   const { client, presented, cwd } = gate;
   const checkout = cwd && findRepository(cwd);
@@ -74,28 +87,41 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
   const plan = textToSubmit(gate, run);
   const digest = planDigest(plan);
   const escalation = escalationIn(plan);
+  const unheard = run && thread.told !== stateOf(run) ? run : undefined;
+  let stored = run !== undefined && (await isStored(gate, run, plan));
   // The run has moved since this text was last presented: collect the news, and spend nothing.
-  const hasNews = run && thread.digest === digest && thread.told !== stateOf(run);
+  const hasNews = unheard && thread.digest === digest && (stored || wasTurnedDown(unheard));
   if (!run || !(hasNews || run.status === "parked")) {
     if (run && !hasEnded(run) && escalation && escalation !== thread.escalated) {
       run = await client.escalate(run.id, { reason: escalation });
       thread = { ...thread, escalated: escalation };
     } else {
       run = await submit(gate, thread.external_id, plan, run);
+      stored = true;
     }
   }
   thread = { ...thread, digest, turn: presented.turn };
 
-  if (outcomeOf(run) === "waiting") {
+  async function waitFor(pending: Run): Promise<Run> {
+    if (outcomeOf(pending) !== "waiting") return pending;
     // The agent may kill a hook that waits.
     saveThread(identity, thread);
-    run = await client.waitForRun(run, {
-      timeoutSeconds: secondsLeft(gate),
-      reconnectSeconds: 60,
-      onWaiting: gate.onWaiting,
-    });
+    const { onWaiting } = gate;
+    return client.waitForRun(pending, { timeoutSeconds: secondsLeft(gate), reconnectSeconds: 60, onWaiting });
   }
-  const answer = answerFor(await client.resultFor(run, plan), thread.told === stateOf(run));
+
+  run = await waitFor(run);
+  // A decision on an earlier text settles nothing about this one, which exists only in the agent's file.
+  const decided = run;
+  if (!stored && run.status !== "parked" && !wasTurnedDown(run)) {
+    run = await waitFor(await submit(gate, thread.external_id, plan, run));
+    stored = true;
+  }
+  const answer =
+    stored || wasTurnedDown(run)
+      ? answerFor(await client.resultFor(run, plan), thread.told === stateOf(run))
+      : notSubmitted(run);
   saveThread(identity, { ...thread, told: stateOf(run) });
-  return answer;
+  const left = [decided, unheard].find((earlier) => earlier && earlier.id !== run.id);
+  return left ? withEarlierNotes(answer, left) : answer;
 }

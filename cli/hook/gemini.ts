@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
-import { nameWithin } from "@/cli/plans/repository";
+import { nameWithin } from "@/local/name-within";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
 import { type Agent, optionalText, requiredText } from "./agent";
 

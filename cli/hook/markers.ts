@@ -30,3 +30,7 @@ export function rebuttalsIn(plan: string, findings: Finding[]): Rebuttal[] {
 export function escalationIn(plan: string): string | undefined {
   return asNote([...plan.matchAll(ESCALATION)].at(-1)?.[1]) || undefined;
 }
+
+export function withoutEscalation(plan: string): string {
+  return plan.replace(ESCALATION, "");
+}

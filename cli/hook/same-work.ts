@@ -22,10 +22,11 @@ export function looksLikeRevision(earlier: string, later: string): boolean {
 /**
  * Whether a wholly different plan may leave this run behind. Rewriting everything must not free an agent
  * from the cap or from a person's refusal, so it takes the user's having spoken since. Where the agent does
- * not tell, only a run that is stuck waiting, and that no person has refused, lets go.
+ * not tell, only a run that is stuck waiting, and that no person has refused, itself or
+ * in a run that it follows, lets go.
  */
 export function mayMoveOn(run: Run, lastTurn: string | undefined, turn: string | undefined): boolean {
   if (turn === CONTINUED_TURN) return false;
   if (turn && lastTurn) return turn !== lastTurn;
-  return run.waiting_on === "person" && !run.decisions.some(({ decision }) => decision === "request_changes");
+  return run.waiting_on === "person" && !run.person_required;
 }

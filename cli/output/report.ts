@@ -37,12 +37,12 @@ function nextStep({ outcome, run }: GateResult): string {
 }
 
 /** Prints the result, and gives the exit code that goes with it. */
-export function report(result: GateResult, json?: boolean): number {
+export function report(result: GateResult, json?: boolean, advice = nextStep(result)): number {
   const { run, outcome, approved_plan, open_findings } = result;
   const { exitCode, colour } = ENDINGS[outcome];
   if (json) {
     printJson(run);
-    if (outcome === "other_text_approved") note(`${verdictText(run, outcome)}\n${nextStep(result)}`);
+    if (outcome === "other_text_approved") note(`${verdictText(run, outcome)}\n${advice}`);
     return exitCode;
   }
   const textToFollow = outcome === "other_text_approved" ? approved_plan : run.approved_plan;
@@ -53,7 +53,7 @@ export function report(result: GateResult, json?: boolean): number {
       findingsText("Open findings", open_findings),
       notesText(run),
       textToFollow && `The approved text:\n\n${planAsText(textToFollow).trimEnd()}`,
-      nextStep(result),
+      advice,
       run.url,
     )}`,
   );

@@ -1,7 +1,9 @@
-import { type Finding, type Outcome, outcomeOf, type Plan, type Run, type RunSummary } from "@/client/index";
+import { type Finding, type Outcome, outcomeOf, type Run, type RunSummary } from "@/client/index";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import type { Decision } from "@/server/protocol/run/records";
 import { indented, oneLine } from "./terminal";
+
+export { planAsText } from "@/server/protocol/plan-as-text";
 
 const DECISION_VERBS: Record<Decision["decision"], string> = {
   approve: "approved",
@@ -13,10 +15,6 @@ const DECISION_VERBS: Record<Decision["decision"], string> = {
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
-}
-
-export function planAsText(plan: Plan): string {
-  return typeof plan === "string" ? plan : `${JSON.stringify(plan, null, 2)}\n`;
 }
 
 export function stateLabel(run: RunSummary): string {

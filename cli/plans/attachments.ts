@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "@/cli/output/terminal";
+import { nameWithin } from "@/local/name-within";
 import { type Plan, planText } from "@/server/protocol/text";
 import type { Attachment } from "@/server/protocol/wire/run-inputs";
 import { citedFiles } from "./citations";
 import { isRegularFile, readTextFile } from "./read-text";
-import { nameWithin } from "./repository";
 
 const CONVENTIONS = ["AGENTS.md", "CLAUDE.md"];
 /** Well inside the limit on a plan, so that files nobody chose do not make it too long for the reviewer. */

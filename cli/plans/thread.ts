@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 
@@ -25,9 +26,7 @@ export function readThread(identity: string): Thread {
 
 export function saveThread(identity: string, thread: Thread): Thread {
   mkdirSync(dataFolder().threads, { recursive: true, mode: 0o700 });
-  const draft = `${fileOf(identity)}.${process.pid}`;
-  writeFileSync(draft, JSON.stringify(thread));
-  renameSync(draft, fileOf(identity));
+  writeAtomically(fileOf(identity), JSON.stringify(thread), { fsync: false });
   return thread;
 }
 

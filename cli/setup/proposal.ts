@@ -9,6 +9,7 @@ import { agentsOnPath, CODING_AGENTS, installedAgents } from "./coding-agents";
 import { type FileChange, withHook } from "./hook-settings";
 import { type ChosenReviewer, describeReviewer, vendorsWithKeys } from "./reviewers";
 import type { SettingChanges } from "./saved-settings";
+import { firstAdminVariables, ownVariables } from "./server-variables";
 
 export type SetupFlags = {
   yes?: boolean;
@@ -82,13 +83,11 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
   const reviewers = names.map((name) => describeReviewer(name, variables));
   const workspace = flags.workspace ? workspaces(flags.workspace) : variables.COUNTERSIGN_WORKSPACES;
 
-  // A hook starts the server with the agent's environment, which may lack all of these.
-  const kept = [
-    "COUNTERSIGN_URL",
-    "COUNTERSIGN_KEY",
-    ...(remoteUrl ? [] : ["PORT"]),
-    ...reviewers.flatMap(({ needs }) => needs),
-  ];
+  // The background server takes its settings from the file alone.
+  const own = ownVariables({ ...variables, COUNTERSIGN_REVIEWERS: names.join() });
+  const kept = remoteUrl
+    ? ["COUNTERSIGN_URL", "COUNTERSIGN_KEY"]
+    : Object.keys(own).filter((name) => !(name in firstAdminVariables(own)));
   const settings: SettingChanges = {
     ...Object.fromEntries(kept.flatMap((name) => (variables[name] ? [[name, variables[name]]] : []))),
     ...(!remoteUrl && { COUNTERSIGN_REVIEWERS: names.join(",") || null }),
@@ -124,7 +123,7 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
     ) || "No reviewer: nothing leaves this machine, and every plan waits for a person.",
     flags.reviewers &&
       process.env.COUNTERSIGN_REVIEWERS &&
-      "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or a server started from here will use it instead.",
+      "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or `countersign serve` will use it instead.",
     flags.auto && "A model's approval will skip your own prompt.",
     spareVendors.length > 0 &&
       `There is a key for ${spareVendors.join(" and ")}. To use it: --reviewers ${spareVendors[0]}:MODEL`,

@@ -1,4 +1,5 @@
 import type { Variables } from "@/local/data-folder";
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { familyOf } from "@/server/protocol/review/families";
 
 type Kind = {
@@ -9,38 +10,23 @@ type Kind = {
   /** It needs one of these. */
   required?: string[];
   address?: string;
-  optional?: string;
+  keys?: string[];
 };
 
+const { openai, anthropic, google, compatible } = VENDOR_VARIABLES;
+
 const KINDS: Record<string, Kind> = {
-  claude: { recipient: "Anthropic, through your Claude Code login" },
-  codex: { recipient: "OpenAI, through your Codex login" },
-  gemini: { recipient: "Google, through your Gemini CLI login" },
-  openai: {
-    recipient: "OpenAI",
-    argument: "MODEL",
-    required: ["OPENAI_API_KEY"],
-    address: "OPENAI_BASE_URL",
+  claude: { recipient: "Anthropic, through your Claude Code login", ...anthropic },
+  codex: {
+    recipient: "OpenAI, through your Codex login",
+    ...openai,
+    keys: ["CODEX_API_KEY", ...openai.keys],
   },
-  anthropic: {
-    recipient: "Anthropic",
-    argument: "MODEL",
-    required: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-    address: "ANTHROPIC_BASE_URL",
-  },
-  google: {
-    recipient: "Google",
-    argument: "MODEL",
-    required: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
-    address: "GOOGLE_GEMINI_BASE_URL",
-  },
-  compatible: {
-    recipient: "",
-    argument: "MODEL",
-    required: ["COMPATIBLE_BASE_URL"],
-    address: "COMPATIBLE_BASE_URL",
-    optional: "COMPATIBLE_API_KEY",
-  },
+  gemini: { recipient: "Google, through your Gemini CLI login", ...google },
+  openai: { recipient: "OpenAI", argument: "MODEL", required: openai.keys, ...openai },
+  anthropic: { recipient: "Anthropic", argument: "MODEL", required: anthropic.keys, ...anthropic },
+  google: { recipient: "Google", argument: "MODEL", required: google.keys, ...google },
+  compatible: { recipient: "", argument: "MODEL", required: [compatible.address], ...compatible },
   command: {
     recipient: "the program in COUNTERSIGN_REVIEW_COMMAND",
     argument: "FAMILY",
@@ -48,13 +34,17 @@ const KINDS: Record<string, Kind> = {
   },
 };
 
+/** The variables, set now, that hold the key and the address of a model named as in COUNTERSIGN_REVIEWERS. */
+export function variablesOfModel(name: string, variables: Variables): string[] {
+  const { keys = [], address } = KINDS[name.split(":")[0] ?? ""] ?? {};
+  return [keys.find((key) => variables[key]), address].flatMap((one) => (one && variables[one] ? one : []));
+}
+
 export type ChosenReviewer = {
   name: string;
   recipient: string;
   family: string | null;
   readsCode: boolean;
-  /** The variables, set now, that the server will need for it. */
-  needs: string[];
 };
 
 /** What choosing this reviewer means. Throws where it could not work. */
@@ -76,9 +66,6 @@ export function describeReviewer(name: string, variables: Variables): ChosenRevi
     recipient: (kind.address && variables[kind.address]) ?? kind.recipient,
     family: familyOf({ model: argument }) ?? familyOf({ model: prefix }),
     readsCode: !kind.argument,
-    needs: [credential, kind.address, kind.optional].flatMap((variable) =>
-      variable && variables[variable] ? variable : [],
-    ),
   };
 }
 

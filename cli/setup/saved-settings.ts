@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent, readSettingsFile } from "@/local/data-folder";
 
@@ -21,7 +21,8 @@ const readEarlierValues = (): SettingChanges => JSON.parse(readIfPresent(dataFol
 export function saveSettings(changes: SettingChanges): boolean {
   const present = readSettingsFile(dataFolder());
   const changed = Object.keys(changes).filter((name) => changes[name] !== (present[name] ?? null));
-  if (changed.length === 0) return false;
+  // Even an empty file shuts a project's variables out of the background server.
+  if (changed.length === 0 && existsSync(dataFolder().settings)) return false;
   const replaced = Object.fromEntries(changed.map((name) => [name, present[name] ?? null]));
   writePrivate(dataFolder().beforeSetup, { ...replaced, ...readEarlierValues() });
   applySettings(changes);

@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Variables } from "@/local/data-folder";
+import { nameWithin } from "@/local/name-within";
 import { type Backend, jsonSchemaOf, kindFromText, Outage } from "./backend";
 import { runChild } from "./child";
 import type { Cli } from "./clis/program";
@@ -20,8 +21,7 @@ export async function readableWorkspace(
   const folder = repository && isAbsolute(repository) && allowed.length > 0 ? await real(repository) : null;
   if (!folder || folder !== folder.trim() || !(await stat(folder)).isDirectory()) return null;
   const roots = await Promise.all(allowed.map(real));
-  const inside = (way: string) => way.split(sep)[0] !== ".." && !isAbsolute(way);
-  return roots.some((root) => root && inside(relative(root, folder))) ? folder : null;
+  return roots.some((root) => root && nameWithin(root, folder) !== undefined) ? folder : null;
 }
 
 /** A coding agent as a reviewer. It always starts in an empty folder, so no repository's hooks or settings load. */

@@ -1,5 +1,6 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { Variables } from "@/local/data-folder";
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { Outage } from "./backend";
 
 export type Vendor = {
@@ -7,6 +8,7 @@ export type Vendor = {
   family: string | null;
   /** The variables that may hold its key, in order. */
   keys: string[];
+  address: string;
   options?: SharedV3ProviderOptions;
   load(model: string, variables: Variables, fetch: typeof globalThis.fetch): Promise<LanguageModelV3>;
 };
@@ -30,44 +32,44 @@ function baseUrl(variables: Variables, name: string, fallback?: string, version?
 export const VENDORS = {
   openai: {
     family: "openai",
-    keys: ["OPENAI_API_KEY"],
+    ...VENDOR_VARIABLES.openai,
     options: { openai: { store: false } },
     async load(model, variables, fetch) {
       const apiKey = required(variables, this.keys);
-      const baseURL = baseUrl(variables, "OPENAI_BASE_URL", "https://api.openai.com/v1");
+      const baseURL = baseUrl(variables, this.address, "https://api.openai.com/v1");
       const { createOpenAI } = await import("@ai-sdk/openai");
       return createOpenAI({ apiKey, baseURL, fetch }).responses(model);
     },
   },
   anthropic: {
     family: "anthropic",
-    keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    ...VENDOR_VARIABLES.anthropic,
     // Otherwise a model that the SDK does not know gets a forced tool call, which newer models refuse.
     options: { anthropic: { structuredOutputMode: "outputFormat" } },
     async load(model, variables, fetch) {
       const key = required(variables, this.keys);
       const credential = variables.ANTHROPIC_API_KEY ? { apiKey: key } : { authToken: key };
-      const baseURL = baseUrl(variables, "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "v1");
+      const baseURL = baseUrl(variables, this.address, "https://api.anthropic.com", "v1");
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return createAnthropic({ ...credential, baseURL, fetch })(model);
     },
   },
   google: {
     family: "google",
-    keys: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
+    ...VENDOR_VARIABLES.google,
     async load(model, variables, fetch) {
       const apiKey = required(variables, this.keys);
       const home = "https://generativelanguage.googleapis.com";
-      const baseURL = baseUrl(variables, "GOOGLE_GEMINI_BASE_URL", home, "v1beta");
+      const baseURL = baseUrl(variables, this.address, home, "v1beta");
       const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
       return createGoogleGenerativeAI({ apiKey, baseURL, fetch })(model);
     },
   },
   compatible: {
     family: null,
-    keys: ["COMPATIBLE_API_KEY"],
+    ...VENDOR_VARIABLES.compatible,
     async load(model, variables, fetch) {
-      const baseURL = baseUrl(variables, "COMPATIBLE_BASE_URL");
+      const baseURL = baseUrl(variables, this.address);
       const apiKey = variables.COMPATIBLE_API_KEY?.trim();
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
       const settings = { name: "compatible", apiKey, baseURL, fetch, supportsStructuredOutputs: true };
