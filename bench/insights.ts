@@ -1,8 +1,8 @@
 // Times GET /insights over 1,000 and 100,000 runs, and what counting costs. The reviewers are scripted.
-// Usage: npx tsx test/insights-scale.ts [server|embedded]
-import type { DatabaseKind } from "./databases";
-import { approve, refuse, startMockModels } from "./mock-models";
-import { startTestServer } from "./server";
+// Usage: npx tsx bench/insights.ts [server|embedded]
+import type { DatabaseKind } from "@/test/databases";
+import { approve, refuse, startMockModels } from "@/test/mock-models";
+import { startTestServer } from "@/test/server";
 
 const REAL = 100;
 const models = await startMockModels();
