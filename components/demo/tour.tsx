@@ -22,7 +22,7 @@ export function useTour({ order }: Demo, status: DemoStatus) {
     const stop = STOPS[next - 1];
     if (!stop) return;
     const path = stop.at.startsWith("/") ? stop.at : places[stop.at as Place];
-    if (!path) toast.error("The run has left the script. Decide what waits in the inbox, or reset the demo.");
+    if (!path) toast.error("You changed the story, so this has not happened. Go on, or reset the demo.");
     const address = new URL(path ?? places.tree ?? "/", location.origin);
     for (const [name, value] of Object.entries(stop.query ?? {})) address.searchParams.set(name, value);
     // For a visitor who comes late, the refused report is in the past.
