@@ -52,6 +52,10 @@ test("from an alarm to a decision on a phone", async ({ page, gate, receivers })
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await expectAccessible(page);
 
+  await expect(page.getByRole("link", { name: "Settings" })).toBeInViewport({ ratio: 1 });
+  await page.goto(`/runs/${run.id}`);
+  await expect(headerOf(page)).toContainText("Acknowledged by you");
+
   await press(barOf(page), "Request changes");
   await page.getByLabel("Reason").fill("Keep the table.");
   await press(page.getByRole("dialog"), "Request changes");

@@ -48,10 +48,7 @@ test.describe("with a planner", () => {
       });
 
     await page.goto(address);
-    await page
-      .getByRole("tablist", { name: "Parts of the run" })
-      .getByRole("tab", { name: "Documents" })
-      .click();
+
     await expect(page.getByRole("region", { name: "guide.md" })).toContainText("Stop the writers");
     await expectAccessible(page);
     const saving = page.waitForEvent("download");

@@ -34,9 +34,15 @@ bare("the printed link makes the first admin once, and signing in stays on the s
     await page.getByRole("button", { name: "Send for review" }).click();
     await expect(planOf(page)).toContainText("One step.");
 
+    const drafts = () => page.evaluate(() => Object.values(localStorage).join());
+    await barOf(page).getByRole("button", { name: "Request changes" }).click();
+    await page.getByLabel("Reason").fill("Half a thought");
+    await page.keyboard.press("Escape");
+    expect(await drafts()).toContain("Half a thought");
     await page.getByRole("button", { name: "Account" }).click();
     await page.getByRole("menuitem", { name: "Sign out" }).click();
     await expect(titleOf(page)).toHaveText("Sign in");
+    expect(await drafts()).not.toContain("Half a thought");
     await page.goto(link);
     await expect(titleOf(page)).toHaveText("This link does not work");
 

@@ -1,3 +1,5 @@
+import { forgetDrafts } from "@/components/ui/draft-store";
+
 async function post(path: string, body: object) {
   const response = await fetch(`/api/auth/${path}`, {
     method: "POST",
@@ -40,5 +42,6 @@ export async function leaveForProvider(next: string) {
 
 export async function signOut() {
   await post("sign-out", {});
+  forgetDrafts();
   location.assign("/sign-in");
 }

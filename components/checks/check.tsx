@@ -1,6 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { Check as CheckIcon, ChevronRight, EyeOff, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { Check as CheckIcon, EyeOff, Undo2 } from "lucide-react";
 import { useTRPC } from "@/components/api/trpc";
 import { SourceView } from "@/components/diff/views";
 import { useBackground } from "@/components/document/background";
@@ -8,7 +7,9 @@ import { DocumentView } from "@/components/document/document-view";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { useCommands } from "@/components/shell/commands";
+import { BriefView } from "@/components/trace/brief";
 import { Button } from "@/components/ui/button";
+import { Fold } from "@/components/ui/fold";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import type { Verdict } from "@/server/protocol/review/reply";
@@ -90,46 +91,27 @@ export function Check({ id, onAnswered }: { id: string; onAnswered: () => unknow
   );
 }
 
-function Fold({ title, open, children }: { title: string; open?: boolean; children: ReactNode }) {
-  return (
-    <details open={open} className="group rounded-lg border bg-panel">
-      <summary className="flex h-11 list-none items-center gap-2 rounded-lg px-3 md:h-9">
-        <ChevronRight aria-hidden className="size-3.5 shrink-0 text-muted group-open:rotate-90" />
-        <strong className="truncate">{title}</strong>
-      </summary>
-      <div className="border-t p-3">{children}</div>
-    </details>
-  );
-}
-
 function Material({ check: { id, plan, anchor, conventions, attachments } }: { check: CheckView }) {
   const prepared = useBackground(["check", id], (tasks) => tasks.prepare(plan));
-  const list = (title: string, items: string[]) =>
-    items.length > 0 ? `\n\n**${title}**\n${items.map((item) => `\n- ${item}`).join("")}` : "";
+
   return (
     <Loaded query={prepared}>
       {(document) => (
         <DocumentView document={document} pins={[]}>
           <div className="mt-4 flex flex-col gap-2 empty:hidden">
             {anchor && (
-              <Fold title="Goal" open>
-                <Prose
-                  text={
-                    anchor.objective +
-                    list("Done when", anchor.completion_criteria) +
-                    list("Constraints", anchor.constraints)
-                  }
-                />
+              <Fold summary="Goal" open>
+                <BriefView id={id} brief={anchor} />
               </Fold>
             )}
             {conventions.trim() && (
-              <Fold title="The project's conventions">
+              <Fold summary="The project's conventions">
                 <Prose text={conventions} />
               </Fold>
             )}
             {attachments.map(({ name, content }, index) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: two attachments may share a name.
-              <Fold key={index} title={`Attachment: ${reveal(name)}`}>
+              <Fold key={index} summary={`Attachment: ${reveal(name)}`}>
                 <SourceView id={`check:${id}:${index}`} content={content} />
               </Fold>
             ))}

@@ -5,12 +5,11 @@ import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Prose } from "@/components/document/prose";
 import { SEVERITIES } from "@/components/plan/looks";
+import { Ask } from "@/components/ui/ask";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button, buttonStyle } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Field, Textarea } from "@/components/ui/input";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import { toast } from "@/components/ui/toast";
 import type { CheckView } from "@/server/protocol/wire/insights";
 
@@ -66,28 +65,22 @@ function RevokeDialog({ result: { run_id, revoke }, onStale, onClose }: Props & 
     }),
   );
   return (
-    <Dialog
-      title="Revoke the approval"
-      description="The agent must stop and revise its plan, and a person signs the next one."
+    <Ask
+      title="Revoke approval"
+      description="Takes the approval back. The agent must stop and revise its plan."
+      action="Revoke approval"
+      danger
+      disabled={!revoke}
+      call={decide}
       onClose={onClose}
+      onSubmit={(field) =>
+        revoke &&
+        decide.mutate({ ...revoke, id: run_id, decision: "request_changes", reason: field("reason") })
+      }
     >
-      <Form
-        onSubmit={(field) =>
-          revoke &&
-          decide.mutate({ ...revoke, id: run_id, decision: "request_changes", reason: field("reason") })
-        }
-      >
-        <Field label="What must change" hint="The agent reads this.">
-          {(control) => <Textarea {...control} name="reason" required />}
-        </Field>
-        <ErrorNotice error={decide.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="danger" disabled={!revoke} busy={decide.isPending}>
-            Revoke approval
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+      <Field label="What must change" hint="The agent reads this, and it stays on the record.">
+        {(control) => <Textarea {...control} name="reason" required />}
+      </Field>
+    </Ask>
   );
 }

@@ -2,12 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { fieldError, refusalOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
-import { Button } from "@/components/ui/button";
+import { Ask } from "@/components/ui/ask";
 import { CopyableCommand } from "@/components/ui/copy";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Field, Input, Select } from "@/components/ui/input";
-import { ErrorNotice } from "@/components/ui/notice";
 import { CHANNEL_LABELS, ChannelKind } from "@/server/protocol/wire/channels";
 
 const ADDRESSES: Record<ChannelKind, { example: string; hint: string }> = {
@@ -38,59 +35,49 @@ export function AddChannel({ projectId, onAdded, onClose }: Props) {
       from: field("from") || null,
     });
   return (
-    <Dialog
+    <Ask
       title="Add a channel"
       description="Its address is stored encrypted, and not shown again."
+      action="Add channel"
+      call={{ isPending: add.isPending, error: !refusalOf(add.error)?.issues && add.error }}
+      onSubmit={submit}
       onClose={onClose}
     >
-      <Form onSubmit={submit}>
-        <Field label="Kind">
-          {(control) => (
-            <Select
-              {...control}
-              value={kind}
-              onChange={({ target }) => setKind(ChannelKind.parse(target.value))}
-            >
-              {ChannelKind.options.map((each) => (
-                <option key={each} value={each}>
-                  {CHANNEL_LABELS[each]}
-                </option>
-              ))}
-            </Select>
-          )}
-        </Field>
-        <Field
-          label="Name (optional)"
-          hint="Shown beside each delivery."
-          error={fieldError(add.error, "name")}
-        >
-          {(control) => <Input {...control} name="name" maxLength={80} placeholder={CHANNEL_LABELS[kind]} />}
-        </Field>
-        <Field label="Address" hint={hint} error={fieldError(add.error, "url")}>
-          {(control) => (
-            <Input {...control} name="url" type="url" autoComplete="off" required placeholder={example} />
-          )}
-        </Field>
-        {kind === "mail" && (
-          <Field label="Sender (optional)" error={fieldError(add.error, "from")}>
-            {(control) => <Input {...control} name="from" type="email" autoComplete="off" />}
-          </Field>
+      <Field label="Kind">
+        {(control) => (
+          <Select
+            {...control}
+            value={kind}
+            onChange={({ target }) => setKind(ChannelKind.parse(target.value))}
+          >
+            {ChannelKind.options.map((each) => (
+              <option key={each} value={each}>
+                {CHANNEL_LABELS[each]}
+              </option>
+            ))}
+          </Select>
         )}
-        {kind === "webhook" && (
-          <div className="flex flex-col gap-1.5">
-            <p className="font-medium">Signing secret</p>
-            <CopyableCommand text={secret} label="Copy the secret" />
-            <p className="text-muted text-xs">Give it to the receiver now. It is not shown again.</p>
-          </div>
+      </Field>
+      <Field label="Name (optional)" hint="Shown beside each delivery." error={fieldError(add.error, "name")}>
+        {(control) => <Input {...control} name="name" maxLength={80} placeholder={CHANNEL_LABELS[kind]} />}
+      </Field>
+      <Field label="Address" hint={hint} error={fieldError(add.error, "url")}>
+        {(control) => (
+          <Input {...control} name="url" type="url" autoComplete="off" required placeholder={example} />
         )}
-        {!refusalOf(add.error)?.issues && <ErrorNotice error={add.error} />}
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={add.isPending}>
-            Add channel
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+      </Field>
+      {kind === "mail" && (
+        <Field label="Sender (optional)" error={fieldError(add.error, "from")}>
+          {(control) => <Input {...control} name="from" type="email" autoComplete="off" />}
+        </Field>
+      )}
+      {kind === "webhook" && (
+        <div className="flex flex-col gap-1.5">
+          <p className="font-medium">Signing secret</p>
+          <CopyableCommand text={secret} label="Copy the secret" />
+          <p className="text-muted text-xs">Give it to the receiver now. It is not shown again.</p>
+        </div>
+      )}
+    </Ask>
   );
 }

@@ -2,9 +2,9 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hash, Mail, Plus, Send, Trash2, Webhook } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
@@ -101,19 +101,15 @@ function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabl
       )}
       {test.data?.warning && <Notice tone="warning">{test.data.warning}</Notice>}
       {removing && (
-        <Dialog
+        <Ask
           title={`Remove ${name}?`}
           description="Alarms will no longer go there."
+          action="Remove"
+          danger
+          call={remove}
+          onSubmit={() => remove.mutate(input)}
           onClose={() => setRemoving(false)}
-        >
-          <ErrorNotice error={remove.error} />
-          <DialogActions>
-            <Button onClick={() => setRemoving(false)}>Cancel</Button>
-            <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate(input)}>
-              Remove
-            </Button>
-          </DialogActions>
-        </Dialog>
+        />
       )}
     </li>
   );

@@ -6,9 +6,8 @@ import { refresh, touchedBy } from "@/components/api/query-client";
 import { useTRPC } from "@/components/api/trpc";
 import { useCommands } from "@/components/shell/commands";
 import { useMe } from "@/components/shell/session";
+import { Ask } from "@/components/ui/ask";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Field, Select } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import { type InboxItem, LONGEST_SNOOZE_MINUTES } from "@/server/protocol/wire/inbox";
@@ -78,42 +77,34 @@ export function ItemActions({ item }: { item: InboxItem }) {
         </Button>
       ))}
       {asking && (
-        <Dialog title={`${verb} this item`} description={effect} onClose={close}>
-          <Form
-            onSubmit={(field) =>
-              assigning
-                ? assign.mutate({ id, to: field("to") })
-                : snooze.mutate({ id, minutes: Number(field("minutes")) })
-            }
-          >
-            {assigning ? (
-              <PersonPicker projectId={item.project_id} label="To" />
-            ) : (
-              <Field label="For">
-                {(control) => (
-                  <Select {...control} name="minutes">
-                    {SNOOZES.map(([minutes, label]) => (
-                      <option key={minutes} value={minutes}>
-                        {label}
-                      </option>
-                    ))}
-                  </Select>
-                )}
-              </Field>
-            )}
-            <DialogActions>
-              <Button onClick={close}>Cancel</Button>
-              <Button
-                type="submit"
-                variant="primary"
-                keys="$mod+Enter"
-                busy={assign.isPending || snooze.isPending}
-              >
-                {verb}
-              </Button>
-            </DialogActions>
-          </Form>
-        </Dialog>
+        <Ask
+          title={`${verb} this item`}
+          description={effect}
+          action={verb}
+          call={{ isPending: assign.isPending || snooze.isPending, error: null }}
+          onClose={close}
+          onSubmit={(field) =>
+            assigning
+              ? assign.mutate({ id, to: field("to") })
+              : snooze.mutate({ id, minutes: Number(field("minutes")) })
+          }
+        >
+          {assigning ? (
+            <PersonPicker projectId={item.project_id} label="To" />
+          ) : (
+            <Field label="For">
+              {(control) => (
+                <Select {...control} name="minutes">
+                  {SNOOZES.map(([minutes, label]) => (
+                    <option key={minutes} value={minutes}>
+                      {label}
+                    </option>
+                  ))}
+                </Select>
+              )}
+            </Field>
+          )}
+        </Ask>
       )}
     </div>
   );

@@ -4,6 +4,7 @@ import { useHasRole, useMe } from "@/components/shell/session";
 import { Facts } from "@/components/ui/layout";
 import { Time } from "@/components/ui/time";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
+import type { RunView } from "@/server/protocol/wire/run-views";
 import { Deliveries } from "./deliveries";
 import { ItemActions } from "./item-actions";
 import { OutagePanel } from "./outage-panel";
@@ -13,6 +14,14 @@ import { isOutage, sharers } from "./sharing";
 export function ItemHeader({ id, known }: { id: string; known?: InboxItem }) {
   const item = useQuery(useTRPC().inbox.get.queryOptions({ id })).data ?? known;
   return item && !item.closed_at ? <OpenItem key={id} item={item} /> : null;
+}
+
+/** The same, found from the run's page: the run's own item, or one task's. A read-only link sees neither. */
+export function RunItemHeader({ run, traceId = null }: { run: RunView; traceId?: string | null }) {
+  const enabled = useHasRole(run.project_id, "viewer");
+  const query = useQuery(useTRPC().inbox.list.queryOptions({ run_id: run.id }, { enabled }));
+  const item = query.data?.items.find(({ trace_id }) => trace_id === traceId);
+  return item ? <ItemHeader id={item.id} known={item} /> : null;
 }
 
 function OpenItem({ item }: { item: InboxItem }) {
@@ -29,7 +38,7 @@ function OpenItem({ item }: { item: InboxItem }) {
         : "Due";
   return (
     <section aria-label="Escalation" className="flex flex-col gap-1.5">
-      <div className="flex flex-wrap items-center gap-x-4 md:gap-y-1">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
         <Facts className="min-h-6">
           <span>
             {item.acknowledged_at ? "Acknowledged by" : "Assigned to"}{" "}

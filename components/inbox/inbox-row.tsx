@@ -5,8 +5,8 @@ import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
+import { itemPath } from "@/server/protocol/wire/inbox";
 import { groupOf } from "./by-run";
-import { itemHref } from "./links";
 
 export function InboxRow({
   item,
@@ -39,7 +39,7 @@ export function InboxRow({
         </p>
       )}
       <a
-        href={itemHref(item)}
+        href={itemPath(item)}
         data-item={item.id}
         data-task={task ? "" : undefined}
         aria-current={selected || undefined}

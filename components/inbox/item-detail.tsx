@@ -7,7 +7,6 @@ import { announceDecision } from "@/components/plan/announce";
 import { Workbench } from "@/components/plan/workbench";
 import { RunHeader } from "@/components/run/run-header";
 import { useCommands } from "@/components/shell/commands";
-import { withTreeTabs } from "@/components/tree/tree-tabs";
 import { Button } from "@/components/ui/button";
 import { Loading } from "@/components/ui/states";
 import type { InboxItem } from "@/server/protocol/wire/inbox";
@@ -55,7 +54,6 @@ export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
     <Workbench
       key={runId}
       runId={runId}
-      tabs={withTreeTabs}
       onDecided={(result) => {
         announceDecision(result, openRun);
         onDone();

@@ -1,18 +1,14 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { CircleCheck, CircleDashed, CircleSlash, Download, FileText } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleSlash, FileText } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import prettyBytes from "pretty-bytes";
 import { IMMUTABLE, PAGED, useTRPC } from "@/components/api/trpc";
-import { sourceOf } from "@/components/diff/source-of";
-import { useBackground } from "@/components/document/background";
-import { DocumentView } from "@/components/document/document-view";
+import { DocumentReader } from "@/components/document/reader";
 import { reveal } from "@/components/document/reveal";
 import { Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
-import { headline, type Plan } from "@/server/protocol/text";
+import { headline } from "@/server/protocol/text";
 import type { DocumentEntry } from "@/server/protocol/wire/run-views";
 
 const STANDINGS: Record<DocumentEntry["standing"], StatusLook> = {
@@ -58,7 +54,7 @@ export function Documents({ run }: { run: { id: string } }) {
                   key={entry.ref_id}
                   type="button"
                   aria-current={entry === open}
-                  className="block w-full rounded-md px-2 py-1.5 text-left -outline-offset-2 hover:bg-hover aria-[current=true]:bg-hover md:px-4"
+                  className="block w-full rounded-md px-2 py-1.5 text-left -outline-offset-2 hover:bg-hover aria-[current=true]:bg-accent-soft md:px-4"
                   onClick={() => choose(entry.ref_id)}
                 >
                   <strong className="block truncate">{reveal(entry.name)}</strong>
@@ -79,49 +75,23 @@ export function Documents({ run }: { run: { id: string } }) {
   );
 }
 
-/** An agent names the file, but never its type or its folder. */
-function save({ name }: DocumentEntry, content: Plan): void {
-  const [stem] = name.replace(/\.\w+$/, "").match(/[\p{L}\p{N}][\p{L}\p{N} _-]{0,79}(?=[^/\\]*$)/u) ?? [
-    "document",
-  ];
-  const isText = typeof content === "string";
-  const link = document.createElement("a");
-  link.download = `${stem.trim()}.${isText ? "md" : "json"}`;
-  link.href = URL.createObjectURL(
-    new Blob([isText ? content : sourceOf(content)], { type: "application/octet-stream" }),
-  );
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
 function Reader({ runId, entry }: { runId: string; entry: DocumentEntry }) {
   const query = useQuery(
     useTRPC().runs.document.queryOptions({ id: runId, ref_id: entry.ref_id }, IMMUTABLE),
   );
-  const content = query.data?.content;
-  const prepared = useBackground(
-    ["document", entry.version, typeof content],
-    content === undefined ? undefined : (tasks) => tasks.prepare(content),
-  );
   return (
-    <Loaded query={query}>
-      {({ content }) => (
-        <section aria-label={reveal(entry.name)} className="@container min-w-0 flex-1">
-          <div className="flex items-center gap-2 px-4 pt-3 md:px-6">
+    <section aria-label={reveal(entry.name)} className="min-w-0 flex-1 pt-3">
+      <Loaded query={query}>
+        {({ content }) => (
+          <DocumentReader name={entry.name} version={entry.version} content={content}>
             <StatusBadge {...STANDINGS[entry.standing]} />
-            <Facts className="min-w-0 max-md:hidden">
+            <Facts className="min-w-0">
               <span>{reveal(headline(entry.summary))}</span>
               <span>{prettyBytes(entry.bytes)}</span>
             </Facts>
-            <span className="flex-1" />
-            <CopyButton label="Copy the document" text={() => sourceOf(content)} />
-            <Button icon={Download} onClick={() => save(entry, content)}>
-              Download
-            </Button>
-          </div>
-          <Loaded query={prepared}>{(document) => <DocumentView document={document} pins={[]} />}</Loaded>
-        </section>
-      )}
-    </Loaded>
+          </DocumentReader>
+        )}
+      </Loaded>
+    </section>
   );
 }

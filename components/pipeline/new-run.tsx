@@ -1,8 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
+import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { ProjectSelect, useWritableProjects } from "@/components/runs/new-plan";
 import { Button } from "@/components/ui/button";
+import { Choices } from "@/components/ui/choices";
 import { Form } from "@/components/ui/form";
 import { Field, Textarea } from "@/components/ui/input";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
@@ -43,6 +45,10 @@ export function NewRunForm() {
 function RequestForm({ planner, cannot_build, warning }: AgentsView) {
   const router = useRouter();
   const projects = useWritableProjects();
+  const [reach, setReach] = useState<Reach>(cannot_build ? "plan" : "build");
+  const options = cannot_build
+    ? { ...REACHES, build: { ...REACHES.build, effect: cannot_build, disabled: true } }
+    : REACHES;
   const create = useMutation(
     useTRPC().runs.create.mutationOptions({ onSuccess: (run) => router.push(`/runs/${run.id}`) }),
   );
@@ -50,7 +56,7 @@ function RequestForm({ planner, cannot_build, warning }: AgentsView) {
     <Form
       onSubmit={(field) =>
         create.mutate({
-          ...REACHES[field("reach") as Reach].input,
+          ...REACHES[reach].input,
           request: field("request"),
           project_id: field("project") || projects[0]?.id,
         })
@@ -59,28 +65,7 @@ function RequestForm({ planner, cannot_build, warning }: AgentsView) {
       <Field label="What do you need?">
         {(control) => <Textarea {...control} name="request" required autoFocus rows={5} />}
       </Field>
-      <fieldset className="flex flex-col gap-1.5">
-        <legend className="mb-1.5 font-medium">How far should it go?</legend>
-        {Object.entries(REACHES).map(([reach, { label, effect }]) => (
-          <label
-            key={reach}
-            className="flex gap-2.5 rounded-md border px-3 py-2 has-checked:border-accent has-checked:bg-accent-soft"
-          >
-            <input
-              type="radio"
-              name="reach"
-              value={reach}
-              disabled={reach === "build" && !!cannot_build}
-              defaultChecked={reach === (cannot_build ? "plan" : "build")}
-              className="mt-0.5 size-4 shrink-0 accent-accent-solid"
-            />
-            <span className="wrap-anywhere min-w-0">
-              <strong className="block">{label}</strong>
-              <span className="text-muted text-xs">{(reach === "build" && cannot_build) || effect}</span>
-            </span>
-          </label>
-        ))}
-      </fieldset>
+      <Choices<Reach> label="How far should it go?" options={options} value={reach} onChange={setReach} />
       {warning && <Notice tone="warning">{warning}</Notice>}
       <ErrorNotice error={create.error} />
       <div className="flex flex-wrap items-center gap-2">

@@ -2,10 +2,9 @@ import { History, MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Prose } from "@/components/document/prose";
 import { lettersOf, locate } from "@/components/document/quotes";
+import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
-import { Button, IconButton } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
+import { IconButton } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/input";
 import { LIMITS } from "@/server/protocol/limits";
 import type { Comment } from "@/server/protocol/run/records";
@@ -79,27 +78,22 @@ export function CommentDialog({ comment, onClose }: { comment: DraftComment; onC
     onClose();
   };
   return (
-    <Dialog
+    <Ask
       title="Comment"
       description="It reaches the agent with your decision, whichever you make."
+      action={known ? "Save comment" : "Add comment"}
+      disabled={text.trim() === ""}
+      onSubmit={save}
       onClose={onClose}
     >
-      <Form onSubmit={save}>
-        {comment.quote && <Quote text={comment.quote} />}
-        <Textarea
-          aria-label="Comment"
-          rows={4}
-          maxLength={LIMITS.noteCharacters}
-          value={text}
-          onChange={(event) => setUnfinished({ ...comment, text: event.target.value })}
-        />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" keys="$mod+Enter" disabled={text.trim() === ""}>
-            {known ? "Save comment" : "Add comment"}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+      {comment.quote && <Quote text={comment.quote} />}
+      <Textarea
+        aria-label="Comment"
+        rows={4}
+        maxLength={LIMITS.noteCharacters}
+        value={text}
+        onChange={(event) => setUnfinished({ ...comment, text: event.target.value })}
+      />
+    </Ask>
   );
 }

@@ -26,6 +26,7 @@ export const VIEW = {
   source: parseAsBoolean.withDefault(false),
   finding: parseAsString,
   file: parseAsInteger,
+  document: parseAsString,
   layout: parseAsStringLiteral(["split", "unified"]),
 };
 

@@ -67,6 +67,12 @@ export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (resul
   );
 }
 
+/** Beside a task's decisions, a bare "Reject" would read as one of them. */
+function namingTheRun(offer: AllowedDecision, { scope }: RunView): AllowedDecision {
+  const aboutPlan = offer.decision === "approve" || offer.decision === "request_changes";
+  return aboutPlan || scope === "plan" ? offer : { ...offer, label: `${offer.label} the run` };
+}
+
 function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step) => void }) {
   const { run } = useBench();
   const phone = useIsPhone();
@@ -74,6 +80,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
   const [edit] = useDraft("edit");
   const [pointedAt, setPointedAt] = useState<string | null>(null);
   const choices = run.allowed_decisions
+    .map((offer) => namingTheRun(offer, run))
     .flatMap((offer) => {
       // Nobody approves a text that has not reached their screen.
       const disabled = offer.decision === "approve" && !loaded;
@@ -101,10 +108,12 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
     choices.filter(({ disabled }) => !disabled),
   );
 
-  const inView = phone ? choices.slice(0, 2) : choices;
+  // While the work goes on by itself, a phone's room is for the tasks and their decisions.
+  const tucked = phone && run.phase === "build" && !run.attention;
+  const inView = phone ? choices.slice(0, tucked ? 0 : 2) : choices;
   const explained = choices.find(({ id }) => id === pointedAt) ?? (run.attention && choices[0]);
   return (
-    <div className="flex flex-col gap-2">
+    <div className={tucked ? "flex items-center justify-between gap-2" : "flex flex-col gap-2"}>
       <div className="flex min-h-5 items-center gap-2 text-muted text-xs">
         <p className="min-w-0 flex-1">
           {explained ? (
@@ -121,7 +130,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
           </Badge>
         )}
       </div>
-      <div className="flex flex-wrap gap-2 pb-1 empty:hidden">
+      <div className="flex shrink-0 flex-wrap gap-2 pb-1 empty:hidden">
         {inView.map(({ id, label, effect, icon, keys, disabled, run: choose }) => (
           <Button
             key={id}
@@ -158,7 +167,10 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
 
 /** Whose turn it is, and whether the agent has heard. */
 function Standing({ run }: { run: RunView }) {
+  if (run.imported) return "An imported copy takes no decision.";
   if (run.attention) return "This waits for someone who may decide in this project.";
+  if (run.phase === "build" && run.allowed_decisions.length > 0 && (run.collected || run.scope === "tasks"))
+    return "The decisions here are about the whole run, not one task.";
   if (run.waiting_on === "model") return "A model is working on this. You need not wait for it.";
   if (run.decisions.length + run.rounds.length === 0)
     return hasEnded(run) ? "This run has ended." : "It is the agent's turn.";

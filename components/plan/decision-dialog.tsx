@@ -3,13 +3,12 @@ import { useState } from "react";
 import { messageOf, refusalOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
 import { DiffView, type Named } from "@/components/diff/views";
+import { reveal } from "@/components/document/reveal";
 import { PersonPicker } from "@/components/escalation/person-picker";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
+import { Ask } from "@/components/ui/ask";
 import { Field, Input, Textarea } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import { LIMITS } from "@/server/protocol/limits";
 import type { AllowedDecision, RunView } from "@/server/protocol/wire/run-views";
 import { CommentCard, isGone } from "./comments";
@@ -57,93 +56,83 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
     });
 
   return (
-    <Dialog
+    <Ask
       title={edited ? "Approve with your edits" : offer.label}
       description={
         edited
           ? `Your text becomes revision ${revision + 1}, which is approved and given to the agent.`
           : offer.effect
       }
-      onClose={onClose}
-      className={edited && "md:max-w-3xl"}
-    >
-      <Form onSubmit={send}>
-        <p className="wrap-anywhere rounded-md border bg-panel px-3 py-2">
-          {run.title}
-          {revision > 0 && <span className="whitespace-nowrap text-muted"> · revision {revision}</span>}
-        </p>
-        {edited && read && <DiffView before={named(read)} after={edited} />}
-        {edit && !edited && (
-          <Notice tone="warning">
-            Your edits to the plan are not part of this decision, and will be discarded.
+      action={offer.label}
+      danger={offer.decision === "reject"}
+      disabled={lostRace}
+      call={decide}
+      notice={
+        lostRace && (
+          <Notice role="alert" tone="warning" title="Your decision was not recorded.">
+            {messageOf(decide.error)} Your draft is kept.
           </Notice>
+        )
+      }
+      cancel={lostRace ? "Back to the run" : undefined}
+      className={edited && "md:max-w-3xl"}
+      onSubmit={send}
+      onClose={onClose}
+    >
+      <p className="wrap-anywhere rounded-md border bg-panel px-3 py-2">
+        {reveal(run.title)}
+        {revision > 0 && <span className="whitespace-nowrap text-muted"> · revision {revision}</span>}
+      </p>
+      {edited && read && <DiffView before={named(read)} after={edited} />}
+      {edit && !edited && (
+        <Notice tone="warning">
+          Your edits to the plan are not part of this decision, and will be discarded.
+        </Notice>
+      )}
+      <Field
+        label={offer.needs_reason ? "Reason" : "Note (optional)"}
+        hint="The agent reads this, and it stays on the record."
+      >
+        {(control) => (
+          <Textarea
+            {...control}
+            required={offer.needs_reason}
+            maxLength={LIMITS.noteCharacters}
+            value={reason ?? ""}
+            onChange={(event) => setReason(event.target.value)}
+          />
         )}
-        <Field
-          label={offer.needs_reason ? "Reason" : "Note (optional)"}
-          hint="The agent reads this, and it stays on the record."
-        >
+      </Field>
+      {offer.decision === "escalate" && (
+        <PersonPicker projectId={run.project_id} label="To" fallback="The next person in the chain" />
+      )}
+      {offer.extra && (
+        <Field label={`Extra ${offer.extra.unit}`} hint="The run has reached its limit. This raises it.">
           {(control) => (
-            <Textarea
+            <Input
               {...control}
-              required={offer.needs_reason}
-              maxLength={LIMITS.noteCharacters}
-              value={reason ?? ""}
-              onChange={(event) => setReason(event.target.value)}
+              name="extra"
+              type="number"
+              min={1}
+              required
+              defaultValue={offer.extra?.default}
+              className="w-36"
             />
           )}
         </Field>
-        {offer.decision === "escalate" && (
-          <PersonPicker projectId={run.project_id} label="To" fallback="The next person in the chain" />
-        )}
-        {offer.extra && (
-          <Field label={`Extra ${offer.extra.unit}`} hint="The run has reached its limit. This raises it.">
-            {(control) => (
-              <Input
-                {...control}
-                name="extra"
-                type="number"
-                min={1}
-                required
-                defaultValue={offer.extra?.default}
-                className="w-36"
-              />
-            )}
-          </Field>
-        )}
-        {comments.length > 0 && (
-          <Section title="Comments that go with it" count={comments.length}>
-            {comments.map((comment) => (
-              <CommentCard
-                key={comment.id}
-                comment={comment}
-                by="You"
-                outdated={letters !== undefined && isGone(letters, comment.quote)}
-              />
-            ))}
-          </Section>
-        )}
-        <div className="sticky -bottom-4 -my-4 flex flex-col gap-3 bg-raised py-4 md:-bottom-5 md:-mb-5">
-          {lostRace ? (
-            <Notice role="alert" tone="warning" title="Your decision was not recorded.">
-              {messageOf(decide.error)} Your draft is kept.
-            </Notice>
-          ) : (
-            <ErrorNotice error={decide.error} />
-          )}
-          <DialogActions>
-            <Button onClick={onClose}>{lostRace ? "Back to the run" : "Cancel"}</Button>
-            <Button
-              type="submit"
-              variant={offer.decision === "reject" ? "danger" : "primary"}
-              keys="$mod+Enter"
-              busy={decide.isPending}
-              disabled={lostRace}
-            >
-              {offer.label}
-            </Button>
-          </DialogActions>
-        </div>
-      </Form>
-    </Dialog>
+      )}
+      {comments.length > 0 && (
+        <Section title="Comments that go with it" count={comments.length}>
+          {comments.map((comment) => (
+            <CommentCard
+              key={comment.id}
+              comment={comment}
+              by="You"
+              outdated={letters !== undefined && isGone(letters, comment.quote)}
+            />
+          ))}
+        </Section>
+      )}
+    </Ask>
   );
 }

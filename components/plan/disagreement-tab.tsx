@@ -2,9 +2,9 @@ import { Prose } from "@/components/document/prose";
 import { Column, Section } from "@/components/ui/layout";
 import { RevisionDiff } from "./changes-tab";
 import { useBench } from "./context";
+import { ExchangeFacts } from "./exchange";
 import { FindingCard } from "./finding-card";
 import { openFindings } from "./looks";
-import { RoundFacts } from "./round";
 
 /** What is still open, what the author answered, and what changed last. */
 export function DisagreementTab() {
@@ -17,7 +17,7 @@ export function DisagreementTab() {
       {round && (
         <Section title="The reviewer's last word">
           {round.summary && <Prose text={round.summary} />}
-          <RoundFacts round={round} />
+          <ExchangeFacts exchange={round} about={{ run: run.id }} />
         </Section>
       )}
       <Section title="Still open" count={open.length}>

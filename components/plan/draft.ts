@@ -1,7 +1,6 @@
 import { useMe } from "@/components/shell/session";
+import { draftKey, store, useStored } from "@/components/ui/draft-store";
 import { useBench } from "./context";
-import { store, useStored } from "./draft-store";
-import { draftKey } from "./reading";
 
 /** `near` is where the quote was selected, for text that occurs more than once. */
 export type DraftComment = { id: string; text: string; quote: string | null; near: number };

@@ -53,7 +53,7 @@ export function EditDialog({ revision, onClose, onDone }: Props) {
       if (text === original) throw new Error("You have changed nothing yet.");
       onDone({ id: draftId(), content: inFormatOf(revision.plan, text) });
     } catch (cause) {
-      setError(cause);
+      setError(cause instanceof SyntaxError ? `This plan must stay valid JSON. ${cause.message}.` : cause);
     }
   };
 

@@ -3,13 +3,11 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Prose } from "@/components/document/prose";
 import { useHasRole } from "@/components/shell/session";
+import { Ask } from "@/components/ui/ask";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Field, Textarea } from "@/components/ui/input";
 import { Facts } from "@/components/ui/layout";
-import { ErrorNotice } from "@/components/ui/notice";
 import { LIMITS } from "@/server/protocol/limits";
 import type { Finding } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
@@ -114,26 +112,18 @@ function WaiveDialog({ finding, onClose }: { finding: Finding; onClose: () => vo
     }),
   );
   return (
-    <Dialog
+    <Ask
       title={`Waive ${finding.id}`}
       description="The finding stops counting against the plan. This does not approve the plan."
+      action="Waive"
+      call={waive}
       onClose={onClose}
+      onSubmit={(field) => waive.mutate({ id: run.id, finding_id: finding.id, reason: field("reason") })}
     >
-      <Form
-        onSubmit={(field) => waive.mutate({ id: run.id, finding_id: finding.id, reason: field("reason") })}
-      >
-        <Quote text={finding.title} />
-        <Field label="Reason">
-          {(control) => <Textarea {...control} name="reason" required maxLength={LIMITS.noteCharacters} />}
-        </Field>
-        <ErrorNotice error={waive.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" keys="$mod+Enter" busy={waive.isPending}>
-            Waive
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+      <Quote text={finding.title} />
+      <Field label="Reason">
+        {(control) => <Textarea {...control} name="reason" required maxLength={LIMITS.noteCharacters} />}
+      </Field>
+    </Ask>
   );
 }

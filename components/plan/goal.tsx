@@ -1,10 +1,9 @@
-import { ChevronRight } from "lucide-react";
 import { Prose } from "@/components/document/prose";
 import { HandOver, NextStep } from "@/components/pipeline/next-step";
+import { Fold } from "@/components/ui/fold";
+import { Labelled } from "@/components/ui/layout";
 import { headline } from "@/server/protocol/text";
 import { useBench } from "./context";
-
-export { AnchorForm } from "@/components/pipeline/anchor-form";
 
 /** The goal, and below it the way on from there. `open` is for a run that has no plan yet. */
 export function Goal({ open }: { open?: boolean }) {
@@ -30,30 +29,19 @@ function GoalWords({ open }: { open?: boolean }) {
     "Done when": anchor?.completion_criteria ?? [],
     Constraints: anchor?.constraints ?? [],
   };
+  const entries = Object.entries(parts).map(([label, texts]) => [
+    label,
+    texts.length > 0 && (
+      <div key={label} className="flex flex-col gap-1">
+        {[...new Set(texts)].map((text) => (
+          <Prose key={text} text={text} />
+        ))}
+      </div>
+    ),
+  ]);
   return (
-    <details open={open} className="group rounded-lg border bg-panel">
-      <summary className="flex h-11 list-none items-center gap-2 rounded-lg px-3 md:h-9">
-        <ChevronRight aria-hidden className="size-3.5 shrink-0 text-muted group-open:rotate-90" />
-        <strong>Goal</strong>
-        <span className="truncate text-muted group-open:hidden">
-          {headline(anchor?.objective ?? request ?? "")}
-        </span>
-      </summary>
-      <dl className="grid gap-x-4 gap-y-1 border-t p-3 md:grid-cols-[6rem_minmax(0,1fr)]">
-        {Object.entries(parts).map(
-          ([label, texts]) =>
-            texts.length > 0 && (
-              <div key={label} className="contents">
-                <dt className="text-muted">{label}</dt>
-                {[...new Set(texts)].map((text) => (
-                  <dd key={text} className="md:col-start-2">
-                    <Prose text={text} />
-                  </dd>
-                ))}
-              </div>
-            ),
-        )}
-      </dl>
-    </details>
+    <Fold summary="Goal" preview={headline(anchor?.objective ?? request ?? "")} open={open}>
+      <Labelled entries={Object.fromEntries(entries)} />
+    </Fold>
   );
 }

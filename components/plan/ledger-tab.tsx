@@ -10,9 +10,9 @@ import type { Decision, Finding, Round } from "@/server/protocol/run/records";
 import type { RunView } from "@/server/protocol/wire/run-views";
 import { CommentCard } from "./comments";
 import { useBench } from "./context";
+import { ExchangeFacts } from "./exchange";
 import { FindingCard } from "./finding-card";
 import { decisionLook, FINDING_STATES, verdictLook } from "./looks";
-import { RoundFacts } from "./round";
 
 /** Rounds, people's decisions and late verdicts, newest first. */
 export function LedgerTab() {
@@ -97,7 +97,8 @@ function standing(finding: Finding, round: Round): Finding["status"] | null {
 }
 
 function RoundEntry({ round }: { round: Round }) {
-  const { findings } = useBench().run;
+  const { run } = useBench();
+  const { findings } = run;
   const earlier = findings.flatMap((finding) => {
     const status = standing(finding, round);
     return status ? { finding, status } : [];
@@ -110,7 +111,7 @@ function RoundEntry({ round }: { round: Round }) {
       at={round.created_at}
     >
       {round.summary && <Prose text={round.summary} />}
-      <RoundFacts round={round} />
+      <ExchangeFacts exchange={round} about={{ run: run.id }} />
       {earlier.length > 0 && (
         <ul aria-label="Earlier findings" className="divide-y rounded-lg border">
           {earlier.map(({ finding, status }) => (
@@ -162,6 +163,7 @@ function DecisionEntry({ decision }: { decision: Decision }) {
 }
 
 function LateEntry({ late }: { late: RunView["late_verdicts"][number] }) {
+  const { run } = useBench();
   return (
     <Entry
       title="Late verdict"
@@ -172,7 +174,7 @@ function LateEntry({ late }: { late: RunView["late_verdicts"][number] }) {
       <p className="text-muted">
         <Badge>No effect</Badge> It came after the run had moved on, and spent no round.
       </p>
-      <RoundFacts round={late} />
+      <ExchangeFacts exchange={late} about={{ run: run.id }} />
     </Entry>
   );
 }

@@ -5,6 +5,7 @@ import { sourceOf } from "@/components/diff/source-of";
 import { SourceView } from "@/components/diff/views";
 import { DocumentView } from "@/components/document/document-view";
 import type { Prepared } from "@/components/document/prepare";
+import { AnchorForm } from "@/components/pipeline/anchor-form";
 import { useCommands } from "@/components/shell/commands";
 import { CopyButton } from "@/components/ui/copy";
 import { Column, Facts } from "@/components/ui/layout";
@@ -12,7 +13,7 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
 import { named, revisionWithin, useBench, usePrepared, useRevision, useView } from "./context";
-import { AnchorForm, Goal } from "./goal";
+import { Goal } from "./goal";
 import { showNote, useNotes } from "./notes";
 import { RevisionSelect } from "./revision-select";
 

@@ -2,12 +2,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
+import { draftKey, readStored, store } from "@/components/ui/draft-store";
 import type { RunView } from "@/server/protocol/wire/run-views";
-import { readStored, store } from "./draft-store";
-
-export function draftKey(personId: string, runId: string, part: string): string {
-  return `countersign:draft:${personId}:${runId}:${part}`;
-}
 
 type Seen = { revision: number; version: number; rounds: number; decisions: number };
 

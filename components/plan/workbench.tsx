@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { refusalOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
-import { Activity } from "@/components/run/activity";
+import { runTabs, useHasDocuments } from "@/components/run/tabs";
 import { MissingRun } from "@/components/settings/missing-run";
 import { useCommands } from "@/components/shell/commands";
 import { ErrorState, Loading } from "@/components/ui/states";
-import { type Tab, Tabs } from "@/components/ui/tabs";
+import { Tabs } from "@/components/ui/tabs";
 import type { RunView } from "@/server/protocol/wire/run-views";
 import { ChangesTab } from "./changes-tab";
 import { Commenter } from "./commenter";
@@ -22,21 +22,23 @@ import { useReading } from "./reading";
 
 type Props = {
   header: (run: RunView) => ReactNode;
-  /** Adds to the plan's tabs, or reorders them. The first opens by default. */
-  tabs?: (run: RunView, planTabs: Tab[]) => Tab[];
+
   onDecided: (result: RunView) => void;
 };
 
-/** Everything needed to judge one run's plan. The inbox and the run's page both show it. */
+/** Everything needed to judge one run. The inbox and the run's page both show it. */
 export function Workbench({ runId, ...props }: Props & { runId: string }) {
   const query = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { refetchOnMount: "always" }));
+  const documents = useHasDocuments(query.data);
   if (refusalOf(query.error)?.code === "not_found") return <MissingRun runId={runId} />;
   // A remembered copy may be old, and the first that is shown is the one that a decision will name.
-  if (query.data && query.isFetchedAfterMount) return <Bench key={runId} run={query.data} {...props} />;
+  const ready = query.isFetchedAfterMount && (documents.isFetched || !documents.isLoading);
+  if (query.data && ready)
+    return <Bench key={runId} run={query.data} hasDocuments={!!documents.data} {...props} />;
   return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
-function Bench({ run, header, tabs: arrange, onDecided }: Props & { run: RunView }) {
+function Bench({ run, hasDocuments, header, onDecided }: Props & { run: RunView; hasDocuments: boolean }) {
   const reading = useReading(run);
   const [view, setView] = useView();
   const { revision } = reading.seen;
@@ -60,11 +62,10 @@ function Bench({ run, header, tabs: arrange, onDecided }: Props & { run: RunView
       count: record.attachments.length,
       content: <FilesTab record={record} />,
     },
-    { id: "activity", label: "Activity", content: <Activity runId={run.id} /> },
   ].filter((tab) => tab !== false);
-  const tabs = arrange?.(run, planTabs) ?? planTabs;
+  const { tabs, opening: suited } = runTabs(run, planTabs, hasDocuments);
   // The opening tab is chosen once, so that a run which parks does not take the page from its reader.
-  const [opening] = useState(tabs[0]?.id);
+  const [opening] = useState(suited);
   const tab = [view.tab, opening].find((id) => tabs.some((other) => other.id === id)) ?? "plan";
   const show = (id: string) => setView({ tab: id, finding: null });
 

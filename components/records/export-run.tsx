@@ -1,20 +1,16 @@
 import { FileJson, FileText } from "lucide-react";
+import { download } from "@/components/ui/download";
 import { MenuItem } from "@/components/ui/menu";
-
-/** A link's download streams to disk, and leaves the page where it is. */
-function download(runId: string, format: "markdown" | "jsonl"): void {
-  const href = `/api/v1/runs/${runId}/export?format=${format}`;
-  Object.assign(document.createElement("a"), { href, download: "" }).click();
-}
 
 /** Items for a run's `Menu`. */
 export function ExportRun({ run }: { run: { id: string } }) {
+  const save = (format: "markdown" | "jsonl") => download(`/api/v1/runs/${run.id}/export?format=${format}`);
   return (
     <>
-      <MenuItem icon={FileText} onSelect={() => download(run.id, "markdown")}>
+      <MenuItem icon={FileText} onSelect={() => save("markdown")}>
         Download as Markdown
       </MenuItem>
-      <MenuItem icon={FileJson} onSelect={() => download(run.id, "jsonl")}>
+      <MenuItem icon={FileJson} onSelect={() => save("jsonl")}>
         Export as JSON Lines
       </MenuItem>
     </>

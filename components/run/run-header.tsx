@@ -8,7 +8,8 @@ import { Facts } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import type { RunView } from "@/server/protocol/wire/run-views";
-import { authorName, reasonLook, runLook } from "./looks";
+import { AttentionNotice } from "./attention";
+import { authorName, runLook } from "./looks";
 
 /** The run's name and standing, and why a person is needed. `linked` leads to the run's own page. */
 export function RunHeader({
@@ -24,8 +25,7 @@ export function RunHeader({
   const project = projects.length > 1 && projects.find(({ id }) => id === run.project_id);
   const title = reveal(run.title);
   const author = authorName(run);
-  const attention = run.attention && { ...run.attention, ...reasonLook(run.attention) };
-  const stall = run.stall && { ...run.stall, ...reasonLook({ ...run.stall, reason: "stalled" }) };
+
   return (
     <div className="flex shrink-0 flex-col gap-1.5 px-4 pt-3 pb-1 md:px-6 md:pt-4">
       <h1 className="wrap-anywhere line-clamp-3 font-medium text-base tracking-tight md:line-clamp-2 md:text-xl">
@@ -61,20 +61,8 @@ export function RunHeader({
           </span>
         </Facts>
       </div>
-      {attention && (
-        <Notice tone={attention.tone} icon={attention.icon} title={attention.label} className="mt-1.5">
-          {attention.detail.length > LONGEST_INLINE ? (
-            <LongDetail text={attention.detail} />
-          ) : (
-            reveal(attention.detail)
-          )}
-        </Notice>
-      )}
-      {stall && (
-        <Notice tone={stall.tone} icon={stall.icon} title={stall.label} className="mt-1.5">
-          {reveal(stall.detail)}
-        </Notice>
-      )}
+      {run.attention && <AttentionNotice {...run.attention} />}
+      {run.stall && <AttentionNotice {...run.stall} reason="stalled" />}
       {run.imported && (
         <Notice icon={Archive} title="A read-only copy." className="mt-1.5">
           It was imported from run <span className="font-mono text-xs">{run.imported.id}</span>, which was{" "}
@@ -83,16 +71,5 @@ export function RunHeader({
       )}
       {children}
     </div>
-  );
-}
-
-const LONGEST_INLINE = 400;
-
-function LongDetail({ text }: { text: string }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and so must take the keys.
-    <p tabIndex={0} className="max-h-24 overflow-y-auto whitespace-pre-line">
-      {reveal(text)}
-    </p>
   );
 }

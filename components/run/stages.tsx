@@ -30,7 +30,7 @@ export function Stages({ run }: { run: RunView }) {
         <li
           key={phase}
           aria-current={index === at ? "step" : undefined}
-          className="flex items-center text-muted not-first:before:mx-2 not-first:before:w-3 not-first:before:border-line-strong not-first:before:border-t aria-[current]:font-medium aria-[current]:text-ink md:not-first:before:w-8"
+          className="flex items-center text-muted aria-[current]:font-medium aria-[current]:text-ink max-md:not-aria-[current]:sr-only md:not-first:before:mx-2 md:not-first:before:w-4 md:not-first:before:border-line-strong md:not-first:before:border-t lg:not-first:before:w-8"
         >
           <Status {...(index === at ? runLook(run) : index < at ? passed : ahead)} label={NAMES[phase]} />
         </li>

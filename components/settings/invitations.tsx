@@ -2,15 +2,17 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Clock, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Choices } from "@/components/ui/choices";
 import { Field, Input } from "@/components/ui/input";
 import { Facts, Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import type { Role } from "@/server/protocol/actor";
-import { Ask, Choices, Nothing, Row, Rows, ShownOnce } from "./parts";
+import { Nothing, Row, Rows, ShownOnce } from "./parts";
 import { type InProject, ROLE_LOOKS, useRefreshAfter } from "./project";
 
 export function Invitations({ project }: InProject) {

@@ -2,6 +2,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Ban, Plus } from "lucide-react";
 import { useState } from "react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
+import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/input";
@@ -9,7 +10,7 @@ import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import type { KeyView } from "@/server/protocol/wire/team";
-import { Ask, Nothing, Row, Rows, ShownOnce } from "./parts";
+import { Nothing, Row, Rows, ShownOnce } from "./parts";
 import { type InProject, useRefreshAfter } from "./project";
 
 type DialogProps = InProject & { onClose: () => void };

@@ -1,9 +1,7 @@
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { CopyableCommand } from "@/components/ui/copy";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
-import { ErrorNotice } from "@/components/ui/notice";
 
 export function Rows({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -30,79 +28,6 @@ export function Row({ lead, title, note, children }: RowProps) {
 
 export function Nothing({ children }: { children: ReactNode }) {
   return <p className="rounded-lg border border-dashed px-3 py-3 text-muted">{children}</p>;
-}
-
-type ChoicesProps<Value extends string> = {
-  label: string;
-  options: Record<Value, { label: string; may: string }>;
-  value: Value;
-  disabled?: boolean;
-  onChange: (value: Value) => void;
-};
-
-/** Radio buttons that each say what they mean. */
-export function Choices<Value extends string>({
-  label,
-  options,
-  value,
-  disabled,
-  onChange,
-}: ChoicesProps<Value>) {
-  const name = useId();
-  return (
-    <fieldset disabled={disabled}>
-      <legend className="mb-1.5 font-medium">{label}</legend>
-      <div className="divide-y overflow-hidden rounded-lg border">
-        {(Object.keys(options) as Value[]).map((option) => (
-          <label
-            key={option}
-            className="flex gap-2.5 px-3 py-2 has-enabled:cursor-pointer has-checked:bg-accent-soft"
-          >
-            <input
-              type="radio"
-              name={name}
-              checked={option === value}
-              onChange={() => onChange(option)}
-              className="mt-0.5 size-4 shrink-0 accent-accent-solid"
-            />
-            <span>
-              <span className="block font-medium">{options[option].label}</span>
-              <span className="block text-muted text-xs">{options[option].may}</span>
-            </span>
-          </label>
-        ))}
-      </div>
-    </fieldset>
-  );
-}
-
-type AskProps = {
-  title: string;
-  description?: ReactNode;
-  action: string;
-  danger?: boolean;
-  call: { isPending: boolean; error: unknown };
-  onSubmit: (field: (name: string) => string) => void;
-  onClose: () => void;
-  children?: ReactNode;
-};
-
-/** A dialog that makes one call, with any fields as its children. It stays open on a failure. */
-export function Ask({ action, danger, call, onSubmit, children, ...dialog }: AskProps) {
-  return (
-    <Dialog {...dialog}>
-      <Form onSubmit={onSubmit}>
-        {children}
-        <ErrorNotice error={call.error} />
-        <DialogActions>
-          <Button onClick={dialog.onClose}>Cancel</Button>
-          <Button type="submit" variant={danger ? "danger" : "primary"} busy={call.isPending}>
-            {action}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
-  );
 }
 
 type ShownOnceProps = {

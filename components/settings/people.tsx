@@ -3,13 +3,15 @@ import { ChevronDown, UserMinus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
+import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
+import { Choices } from "@/components/ui/choices";
 import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import type { MemberView } from "@/server/protocol/wire/team";
 import { Invitations } from "./invitations";
-import { Ask, Choices, Row, Rows } from "./parts";
+import { Row, Rows } from "./parts";
 import { type InProject, ROLE_LOOKS, usePeople, useRefreshAfter } from "./project";
 
 export function People({ project }: InProject) {

@@ -1,20 +1,20 @@
 import { fieldError } from "@/components/api/errors";
+import { Choices } from "@/components/ui/choices";
 import { Field, Textarea } from "@/components/ui/input";
 import type { Policy } from "@/server/protocol/settings";
-import { Choices } from "./parts";
 import type { InProject } from "./project";
 import { NumberSetting, SettingsForm } from "./settings-form";
 
-const POLICIES: Record<Policy, { label: string; may: string }> = {
+const POLICIES: Record<Policy, { label: string; effect: string }> = {
   model: {
     label: "A model",
-    may: "Its approval is enough. People are called only when something needs them.",
+    effect: "Its approval is enough. People are called only when something needs them.",
   },
   model_then_person: {
     label: "A model, then a person",
-    may: "The model sends back what it can; a person approves what it passes.",
+    effect: "The model sends back what it can; a person approves what it passes.",
   },
-  person: { label: "A person", may: "Every plan goes straight to the inbox." },
+  person: { label: "A person", effect: "Every plan goes straight to the inbox." },
 };
 
 export function PolicyAndConventions({ project }: InProject) {

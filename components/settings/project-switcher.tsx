@@ -3,9 +3,9 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
+import { Ask } from "@/components/ui/ask";
 import { IconButton } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/input";
-import { Ask } from "./parts";
 import type { InProject } from "./project";
 
 export function ProjectSwitcher({ project, onChange }: InProject & { onChange: (id: string) => void }) {

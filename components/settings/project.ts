@@ -6,10 +6,10 @@ import type { Role } from "@/server/protocol/actor";
 export type Project = Me["projects"][number];
 export type InProject = { project: Project };
 
-export const ROLE_LOOKS: Record<Role, { label: string; may: string }> = {
-  viewer: { label: "Viewer", may: "Reads runs and plans." },
-  reviewer: { label: "Reviewer", may: "Also decides, and takes escalations." },
-  admin: { label: "Admin", may: "Also manages people, keys and settings, and purges runs." },
+export const ROLE_LOOKS: Record<Role, { label: string; effect: string }> = {
+  viewer: { label: "Viewer", effect: "Reads runs and plans." },
+  reviewer: { label: "Reviewer", effect: "Also decides, and takes escalations." },
+  admin: { label: "Admin", effect: "Also manages people, keys and settings, and purges runs." },
 };
 
 export function usePeople({ id }: Project) {

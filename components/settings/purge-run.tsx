@@ -4,10 +4,10 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useHasRole } from "@/components/shell/session";
+import { Ask } from "@/components/ui/ask";
 import { IconButton } from "@/components/ui/button";
 import { Checkbox, Field, Textarea } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
-import { Ask } from "./parts";
 
 type Props = { run: { id: string; project_id: string; title: string } };
 

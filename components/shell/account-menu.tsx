@@ -1,4 +1,5 @@
-import { Bell, BellOff, Check, Keyboard, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { Bell, BellOff, Braces, Check, Keyboard, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { useTheme } from "next-themes";
 import { signOut } from "@/components/account/auth";
 import { messageOf } from "@/components/api/errors";
@@ -17,13 +18,16 @@ const THEMES = [
 
 export function AccountMenu({ onHelp }: { onHelp: () => void }) {
   const me = useMe();
+  const router = useRouter();
   const { theme, setTheme } = useTheme();
   const notifications = useNotifications();
   const notify = `Turn notifications ${notifications.enabled ? "off" : "on"}`;
   const leave = () => signOut().catch((error) => toast.error(messageOf(error)));
+  const openReference = () => router.push("/api-reference");
   useCommands("Account", [
     ...THEMES.map(({ id, label }) => ({ label, run: () => setTheme(id) })),
     { label: notify, run: notifications.toggle },
+    { label: "Go to the API reference", run: openReference },
     { label: "Sign out", run: leave },
   ]);
 
@@ -61,6 +65,9 @@ export function AccountMenu({ onHelp }: { onHelp: () => void }) {
       </MenuItem>
       <MenuItem icon={Keyboard} onSelect={onHelp} end={<Keys keys="?" hint />}>
         Keyboard shortcuts
+      </MenuItem>
+      <MenuItem icon={Braces} onSelect={openReference}>
+        API reference
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={LogOut} onSelect={leave}>

@@ -3,10 +3,10 @@ import { useRouter } from "next/navigation";
 import { useEffect, useRef } from "react";
 import { useLocalStorage } from "usehooks-ts";
 import { useTRPC } from "@/components/api/trpc";
-import { itemHref } from "@/components/inbox/links";
 import { toast } from "@/components/ui/toast";
 import { LIMITS } from "@/server/protocol/limits";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
+import { itemPath } from "@/server/protocol/wire/inbox";
 
 const MOST_AT_ONCE = 3;
 
@@ -32,7 +32,7 @@ export function useNotifications() {
       });
       notification.onclick = () => {
         window.focus();
-        router.push(itemHref(item));
+        router.push(itemPath(item));
       };
     }
   }, [enabled, items, router]);

@@ -32,13 +32,13 @@ export function TopBar() {
 
   return (
     <header className="shrink-0">
-      <div className="flex h-11 items-center gap-1 border-b bg-panel pr-1 pl-4 md:pr-3">
+      <div className="flex h-11 items-center gap-1 border-b bg-panel px-1 md:pr-3 md:pl-4">
         <a href="#main" className={buttonStyle({ className: "fixed -top-20 left-2 z-50 focus:top-1.5" })}>
           Skip to content
         </a>
-        <span className="mr-2 flex items-center gap-2 font-medium tracking-tight md:mr-4">
+        <span className="mr-4 flex items-center gap-2 font-medium tracking-tight max-md:hidden">
           <Logo className="size-5" />
-          <span className="max-md:sr-only">Countersign</span>
+          Countersign
         </span>
         <nav aria-label="Main" className="flex min-w-0 gap-0.5 max-md:overflow-x-auto">
           {DESTINATIONS.map(({ href, label, icon: Icon }) => (
@@ -48,7 +48,7 @@ export function TopBar() {
               aria-current={href.split("/")[1] === section ? "page" : undefined}
               className={buttonStyle({
                 variant: "ghost",
-                className: "h-7 px-2.5 aria-[current]:text-ink md:aria-[current]:bg-line/70",
+                className: "h-7 px-2 md:px-2.5 aria-[current]:text-ink md:aria-[current]:bg-line/70",
               })}
             >
               <Icon aria-hidden className="size-3.5 max-md:hidden" />

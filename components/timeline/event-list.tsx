@@ -96,7 +96,7 @@ const EventRow = memo(function EventRow({ event, standing, onChoose }: RowProps)
       <Time
         plain
         at={event.created_at}
-        className="w-17 shrink-0 text-right text-muted text-xs max-md:hidden"
+        className="w-17 shrink-0 text-right text-muted text-xs max-lg:hidden"
       />
     </div>
   );

@@ -3,13 +3,13 @@ import { useState } from "react";
 import { DiffView } from "@/components/diff/views";
 import { Prose } from "@/components/document/prose";
 import { Select } from "@/components/ui/input";
-import { Column, Section } from "@/components/ui/layout";
+import { Column, Labelled, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import type { TaskBrief } from "@/server/protocol/trace/objects";
 import type { TraceHistory, TraceView } from "@/server/protocol/wire/trace-views";
 import { LIST_NAMES, LISTS } from "./brief-draft";
 import { useHistory } from "./history-query";
-import { Fields, Labelled, Texts } from "./parts";
+import { Fields, Texts } from "./parts";
 
 /** A brief, or the root's anchor, which has some of a brief's fields. */
 export function BriefView({ id, brief }: { id: string; brief: Partial<TaskBrief> }) {

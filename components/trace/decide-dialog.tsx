@@ -2,10 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { trpcClient } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
+import { Choices } from "@/components/ui/choices";
 import { Checkbox, Field, Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/tabs";
 import { EFFECTS } from "@/server/protocol/trace/decisions";
+import type { ReviewDecision } from "@/server/protocol/trace/objects";
 import { type RetryFrom, type Ruling, taskFor } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 import type { RunView } from "@/server/protocol/wire/run-views";
@@ -187,31 +189,17 @@ function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
           That validation stays on the record beside yours.
         </Notice>
       )}
-      <fieldset aria-label="Decision" className="min-w-0 divide-y overflow-hidden rounded-lg border">
-        {optionsAfter(choice.outcome).map((decision) => {
-          const { label, effect } = decision ? EFFECTS[decision] : wordsFor(trace, { ...choice, decision });
-          return (
-            <label
-              key={label}
-              className="flex cursor-pointer gap-2.5 px-3 py-1.5 hover:bg-hover has-checked:bg-accent-soft"
-            >
-              <input
-                type="radio"
-                name="decision"
-                aria-label={label}
-                aria-description={effect}
-                className="mt-0.75 size-3.5 shrink-0 accent-accent-solid"
-                checked={decision === choice.decision}
-                onChange={() => onChange({ ...choice, decision })}
-              />
-              <span>
-                <strong className="block">{label}</strong>
-                <span className="block text-muted text-xs">{effect}</span>
-              </span>
-            </label>
-          );
-        })}
-      </fieldset>
+      <Choices<ReviewDecision | "none">
+        label="What happens next"
+        options={Object.fromEntries(
+          optionsAfter(choice.outcome).map((decision) => [
+            decision ?? "none",
+            decision ? EFFECTS[decision] : wordsFor(trace, { ...choice, decision }),
+          ]),
+        )}
+        value={choice.decision ?? "none"}
+        onChange={(chosen) => onChange({ ...choice, decision: chosen === "none" ? null : chosen })}
+      />
     </>
   );
 }

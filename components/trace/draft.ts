@@ -1,6 +1,5 @@
-import { store, useStored } from "@/components/plan/draft-store";
-import { draftKey } from "@/components/plan/reading";
 import { useMe } from "@/components/shell/session";
+import { draftKey, store, useStored } from "@/components/ui/draft-store";
 
 /** Something that a person has written about a trace and not yet sent. */
 export function useTraceDraft<Value>(runId: string, part: string) {

@@ -2,6 +2,7 @@ import { History } from "lucide-react";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { Status, StatusBadge } from "@/components/ui/badge";
+import { Fold } from "@/components/ui/fold";
 import { Column, Facts, Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { EFFECTS } from "@/server/protocol/trace/decisions";
@@ -9,7 +10,6 @@ import type { PastReview, TraceView } from "@/server/protocol/wire/trace-views";
 import { BriefView } from "./brief";
 import { useHistory } from "./history-query";
 import { RETRY_FROM, STATUSES, VALIDATIONS } from "./looks";
-import { Fold } from "./parts";
 import { ReportView } from "./report";
 
 /** Every report of the trace, newest first, each against the brief that it answered. */

@@ -2,7 +2,8 @@ import { ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { refusalOf } from "@/components/api/errors";
 import { reveal } from "@/components/document/reveal";
-import { reasonLook } from "@/components/run/looks";
+import { RunItemHeader } from "@/components/escalation/item-header";
+import { AttentionNotice } from "@/components/run/attention";
 import { pastSequence, useTreeView } from "@/components/tree/address";
 import { useTrace } from "@/components/tree/live";
 import { Badge, StatusBadge } from "@/components/ui/badge";
@@ -10,7 +11,6 @@ import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
-import { Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import type { RunView } from "@/server/protocol/wire/run-views";
@@ -78,7 +78,7 @@ function Panel(props: PanelProps) {
 
 const MOST_CRUMBS = 3;
 
-function Header({ trace, at, alone, onSelect, children }: PanelProps & { at: number | undefined }) {
+function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at: number | undefined }) {
   const { attention, author, ancestors } = trace;
   const Title = alone ? "h1" : "h2";
   const agent = author.name ?? author.model ?? author.family;
@@ -138,10 +138,8 @@ function Header({ trace, at, alone, onSelect, children }: PanelProps & { at: num
         </Facts>
       </div>
       {attention && (
-        <Notice
-          {...reasonLook(attention)}
-          title={reasonLook(attention).label}
-          className="mt-1"
+        <AttentionNotice
+          {...attention}
           action={
             child && (
               <Button size="sm" onClick={() => onSelect(child)}>
@@ -149,11 +147,10 @@ function Header({ trace, at, alone, onSelect, children }: PanelProps & { at: num
               </Button>
             )
           }
-        >
-          {reveal(attention.detail)}
-        </Notice>
+        />
       )}
       {children}
+      {attention && !alone && <RunItemHeader run={run} traceId={trace.id} />}
     </div>
   );
 }

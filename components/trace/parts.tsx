@@ -1,4 +1,3 @@
-import { ChevronRight } from "lucide-react";
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { SourceView } from "@/components/diff/views";
 import { parseJson } from "@/components/document/json";
@@ -60,46 +59,3 @@ export const Fields = memo(function Fields({ id, value }: { id: string; value: J
     <SourceView id={id} content={value} />
   );
 });
-
-/** Labels beside their content. Empty entries are left out. */
-export function Labelled({ entries }: { entries: Record<string, ReactNode> }) {
-  return (
-    <dl className="grid @lg:grid-cols-[7.5rem_minmax(0,1fr)] gap-x-4 @lg:gap-y-3 gap-y-1">
-      {Object.entries(entries).map(
-        ([label, content]) =>
-          content && (
-            <div key={label} className="contents">
-              <dt className="text-muted">{label}</dt>
-              <dd className="@max-lg:mb-2 min-w-0">{content}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
-}
-
-/** Its content is made only once it is opened. */
-export function Fold({
-  summary,
-  open: opening,
-  children,
-}: {
-  summary: ReactNode;
-  open?: boolean;
-  children: ReactNode;
-}) {
-  const [open, setOpen] = useState(opening);
-  return (
-    <details
-      open={open}
-      className="min-w-0 rounded-lg border"
-      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
-    >
-      <summary className="flex min-h-11 list-none items-center gap-2 rounded-lg bg-panel px-3 py-1 md:min-h-9">
-        <ChevronRight aria-hidden className={cn("size-3.5 shrink-0 text-muted", open && "rotate-90")} />
-        {summary}
-      </summary>
-      {open && <div className="@container flex flex-col gap-4 border-t p-3">{children}</div>}
-    </details>
-  );
-}

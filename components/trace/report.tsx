@@ -1,14 +1,15 @@
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { Badge } from "@/components/ui/badge";
-import { Section } from "@/components/ui/layout";
+import { Fold } from "@/components/ui/fold";
+import { Labelled, Section } from "@/components/ui/layout";
 import { headline, type JsonObject } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/trace/validator";
 import { BriefView } from "./brief";
 import { CLAIMS } from "./looks";
-import { Fields, Fold, Labelled, Some, Texts } from "./parts";
+import { Fields, Some, Texts } from "./parts";
 import { Checks, Verdict } from "./validation";
 
 const DIRECTIONS = {
@@ -69,7 +70,7 @@ export function ReportView({ traceId, id, report, contract, results }: Props) {
       >
         <Prose text={reason} />
         {task && (
-          <Fold summary={<span className="truncate">{reveal(headline(task.objective))}</span>}>
+          <Fold summary={reveal(headline(task.objective))}>
             <BriefView id={`${id}:suggested`} brief={task} />
           </Fold>
         )}

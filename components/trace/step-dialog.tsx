@@ -2,9 +2,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { messageOf, refusalOf } from "@/components/api/errors";
 import { refresh, touchedBy } from "@/components/api/query-client";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
+import { Ask } from "@/components/ui/ask";
 import { Field, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { LIMITS } from "@/server/protocol/limits";
@@ -49,47 +47,44 @@ export function StepDialog(props: Props) {
   const refused = !!call.error && refusalOf(call.error) !== undefined;
 
   return (
-    <Dialog title={props.title} description={props.description} onClose={onClose} className={props.className}>
-      <Form onSubmit={submit}>
-        {props.children}
-        {draftOf && (
-          <Field label="Reason" hint="The agent reads this, and it stays on the record.">
-            {(control) => (
-              <Textarea
-                {...control}
-                required
-                name="reason"
-                maxLength={LIMITS.noteCharacters}
-                value={reason ?? ""}
-                onChange={(event) => setReason(event.target.value)}
-              />
-            )}
-          </Field>
-        )}
-        <div className="sticky -bottom-4 -my-4 flex flex-col gap-3 bg-raised py-4 md:-bottom-5 md:-mb-5">
-          {(late || !!call.error) && (
-            <Notice
-              role="alert"
-              tone={late ? "warning" : "danger"}
-              title={late ? "This task moved while you wrote." : refused && "Nothing was recorded."}
-            >
-              {overtaken || messageOf(call.error)} Your draft is kept.
-            </Notice>
+    <Ask
+      title={props.title}
+      description={props.description}
+      action={props.action}
+      danger={props.danger}
+      disabled={props.disabled || late}
+      call={call}
+      notice={
+        (late || !!call.error) && (
+          <Notice
+            role="alert"
+            tone={late ? "warning" : "danger"}
+            title={late ? "This task moved while you wrote." : refused && "Nothing was recorded."}
+          >
+            {overtaken || messageOf(call.error)} Your draft is kept.
+          </Notice>
+        )
+      }
+      cancel={late ? "Back to the task" : undefined}
+      className={props.className}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {props.children}
+      {draftOf && (
+        <Field label="Reason" hint="The agent reads this, and it stays on the record.">
+          {(control) => (
+            <Textarea
+              {...control}
+              required
+              name="reason"
+              maxLength={LIMITS.noteCharacters}
+              value={reason ?? ""}
+              onChange={(event) => setReason(event.target.value)}
+            />
           )}
-          <DialogActions>
-            <Button onClick={onClose}>{late ? "Back to the task" : "Cancel"}</Button>
-            <Button
-              type="submit"
-              variant={props.danger ? "danger" : "primary"}
-              keys="$mod+Enter"
-              busy={call.isPending}
-              disabled={props.disabled || late}
-            >
-              {props.action}
-            </Button>
-          </DialogActions>
-        </div>
-      </Form>
-    </Dialog>
+        </Field>
+      )}
+    </Ask>
   );
 }

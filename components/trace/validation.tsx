@@ -1,21 +1,18 @@
-import { Circle, CircleCheck, CircleX, ShieldCheck, ShieldQuestionMark } from "lucide-react";
-import prettyMs from "pretty-ms";
+import { Circle, CircleCheck, CircleX } from "lucide-react";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
+import { ExchangeFacts } from "@/components/plan/exchange";
 import { Badge, Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
 import { Facts } from "@/components/ui/layout";
-import { plural } from "@/server/protocol/text";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/trace/validator";
-import { PromptAndReply } from "./exchange";
 import { RETRY_FROM, VALIDATIONS } from "./looks";
 import { Some, Texts } from "./parts";
 
 const MET: StatusLook = { tone: "success", icon: CircleCheck, label: "Met" };
 const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
 const UNCHECKED: StatusLook = { tone: "neutral", icon: Circle, label: "Not checked" };
-const DEPENDENCE = { not_verified: "Independence not verified", same_family: "Same family as the author" };
 
 /** One validation: its outcome, who gave it and why. */
 export function Verdict({
@@ -29,31 +26,29 @@ export function Verdict({
 }) {
   const { exchange, validated_by: by } = result;
   const issues = result.issues.filter((issue) => issue !== result.reason);
+  const badges = (
+    <>
+      <StatusBadge {...VALIDATIONS[result.outcome]} {...(overruled && { tone: "neutral" })} />
+      {overruled && <Badge tone="warning">Overruled</Badge>}
+      {result.unclear && <Badge tone="warning">Unclear reply, counted as a failure</Badge>}
+    </>
+  );
   return (
     <div className="flex flex-col gap-1.5">
-      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-        <StatusBadge {...VALIDATIONS[result.outcome]} {...(overruled && { tone: "neutral" })} />
-        {overruled && <Badge tone="warning">Overruled</Badge>}
-        {exchange?.independence === "verified" && <Badge icon={ShieldCheck}>Another family</Badge>}
-        {exchange && exchange.independence !== "verified" && (
-          <Badge tone="warning" icon={ShieldQuestionMark}>
-            {DEPENDENCE[exchange.independence]}
-          </Badge>
-        )}
-        {result.unclear && <Badge tone="warning">Unclear reply, counted as a failure</Badge>}
-        <Facts>
-          <span>{exchange ? exchange.model : `By ${reveal(by.name)}`}</span>
-          {exchange && <span>{plural(exchange.tokens.input + exchange.tokens.output, "token")}</span>}
-          {exchange && <span>{prettyMs(exchange.duration_ms)}</span>}
-        </Facts>
-        {exchange && <PromptAndReply traceId={traceId} exchange={exchange} />}
-      </div>
+      {exchange ? (
+        <ExchangeFacts exchange={exchange} about={{ trace: traceId }}>
+          {badges}
+        </ExchangeFacts>
+      ) : (
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          {badges}
+          <Facts>By {reveal(by.name)}</Facts>
+        </div>
+      )}
       <Prose text={result.reason} />
       {issues.length > 0 && <Texts items={issues} />}
       {result.retry_from && (
-        <p className="text-muted text-xs">
-          Where it went wrong: {RETRY_FROM[result.retry_from].toLowerCase()}.
-        </p>
+        <p className="text-muted text-xs">What went wrong: {RETRY_FROM[result.retry_from].toLowerCase()}.</p>
       )}
     </div>
   );

@@ -17,19 +17,12 @@ import { TraceTree } from "./trace-tree";
 
 const Graph = lazy(() => import("@/components/graph/graph"));
 
-/** The tabs of a run that builds. The plan's lead before there are tasks, and while a new plan needs a person. */
-export function withTreeTabs(run: RunView, planTabs: Tab[]): Tab[] {
-  if (run.scope === "plan") return planTabs;
-  const tree = [
+export function treeTabs(run: RunView): Tab[] {
+  return [
     { id: "tasks", label: "Tasks", count: Math.max(run.trace_count - 1, 0), content: <TasksTab run={run} /> },
     { id: "graph", label: "Graph", content: <GraphTab run={run} /> },
     { id: "timeline", label: "Timeline", content: <TimelineTab run={run} /> },
   ];
-  const plan = planTabs.filter(({ id }) => id !== "activity");
-  const linked = new URLSearchParams(location.search).has("trace");
-  return run.phase === "build" || run.scope === "tasks" || (run.trace_count > 1 && (linked || !run.attention))
-    ? [...tree, ...plan]
-    : [...plan, ...tree];
 }
 
 function useTree(run: RunView) {

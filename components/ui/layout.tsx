@@ -41,3 +41,20 @@ export function Facts({ className, children }: { className?: string; children: R
     </div>
   );
 }
+
+/** Labels beside their content. Empty entries are left out. */
+export function Labelled({ entries }: { entries: Record<string, ReactNode> }) {
+  return (
+    <dl className="grid @lg:grid-cols-[7.5rem_minmax(0,1fr)] gap-x-4 @lg:gap-y-3 gap-y-1">
+      {Object.entries(entries).map(
+        ([label, content]) =>
+          content && (
+            <div key={label} className="contents">
+              <dt className="text-muted">{label}</dt>
+              <dd className="@max-lg:mb-2 min-w-0">{content}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

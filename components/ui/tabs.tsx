@@ -1,5 +1,6 @@
 import { Tabs as Radix, ToggleGroup } from "radix-ui";
 import type { ReactNode } from "react";
+import { useEffect, useRef } from "react";
 import { cn } from "./cn";
 
 export type Tab = { id: string; label: string; count?: number; content: ReactNode };
@@ -8,6 +9,11 @@ type TabsProps = { label: string; tabs: Tab[]; value: string; onChange: (id: str
 
 /** Fills a flex column. Only the chosen tab is mounted. */
 export function Tabs({ label, tabs, value, onChange }: TabsProps) {
+  // On a phone, the tab that a page opens on may lie beyond the edge.
+  const chosen = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    chosen.current?.parentElement?.scrollTo({ left: chosen.current.offsetLeft - innerWidth / 2 });
+  }, []);
   return (
     <Radix.Root value={value} onValueChange={onChange} className="flex flex-1 flex-col md:min-h-0">
       <Radix.List
@@ -17,6 +23,7 @@ export function Tabs({ label, tabs, value, onChange }: TabsProps) {
         {tabs.map((tab) => (
           <Radix.Trigger
             key={tab.id}
+            ref={tab.id === value ? chosen : undefined}
             value={tab.id}
             className="relative flex h-11 shrink-0 items-center gap-1.5 px-2 font-medium text-muted -outline-offset-2 after:absolute after:inset-x-2 after:bottom-0 after:h-0.5 hover:text-ink aria-selected:text-ink aria-selected:after:bg-accent md:h-9"
           >

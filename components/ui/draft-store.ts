@@ -1,9 +1,14 @@
 import { useMemo, useSyncExternalStore } from "react";
-import { toast } from "@/components/ui/toast";
+import { toast } from "./toast";
 
+const PREFIX = "countersign:draft:";
 const listeners = new Set<() => void>();
 /** What the browser had no room for. It lasts until the tab closes. */
 const unsaved = new Map<string, string>();
+
+export function draftKey(personId: string, runId: string, part: string): string {
+  return `${PREFIX}${personId}:${runId}:${part}`;
+}
 
 function read(key: string): string | null {
   return unsaved.get(key) ?? localStorage.getItem(key);
@@ -37,4 +42,11 @@ export function store(key: string, value: unknown) {
 export function useStored<Value>(key: string): Value | null {
   const text = useSyncExternalStore(subscribe, () => read(key));
   return useMemo(() => JSON.parse(text ?? "null"), [text]);
+}
+
+/** Drafts quote plans, and the next person at this browser may have no right to read those. */
+export function forgetDrafts() {
+  for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) localStorage.removeItem(key);
+  // Unsaved settings are kept there.
+  sessionStorage.clear();
 }

@@ -1,1 +1,0 @@
-export { itemPath as itemHref } from "@/server/protocol/wire/inbox";

@@ -1,0 +1,43 @@
+import { useQuery } from "@tanstack/react-query";
+import { trpcClient } from "@/components/api/trpc";
+import { Documents } from "@/components/pipeline/documents";
+import { pacedKey } from "@/components/tree/live";
+import { treeTabs } from "@/components/tree/tree-tabs";
+import type { Tab } from "@/components/ui/tabs";
+import type { RunView } from "@/server/protocol/wire/run-views";
+import { Activity } from "./activity";
+
+/** Whether the run's agents have written any document. Once they have, it is not asked again. */
+export function useHasDocuments(run: RunView | undefined) {
+  return useQuery({
+    queryKey: run ? pacedKey(run, "has documents") : [["tree"]],
+    queryFn: async () =>
+      (await trpcClient.runs.documents.query({ id: run?.id ?? "", limit: 1 })).items.length > 0,
+    enabled: !!run && run.scope !== "plan",
+    staleTime: ({ state }) => (state.data ? "static" : 0),
+  });
+}
+
+/** All of a run's tabs, in the order of its work, and the one that its page opens on. */
+export function runTabs(
+  run: RunView,
+  planTabs: Tab[],
+  hasDocuments: boolean,
+): { tabs: Tab[]; opening?: string } {
+  const first = planTabs[0]?.id;
+  if (run.scope === "plan") {
+    const activity = { id: "activity", label: "Activity", content: <Activity runId={run.id} /> };
+    return { tabs: [...planTabs, activity], opening: first };
+  }
+  const tabs = [...planTabs, ...treeTabs(run)];
+  if (hasDocuments || run.builtin === "all")
+    tabs.push({ id: "documents", label: "Documents", content: <Documents run={run} /> });
+
+  const address = new URLSearchParams(location.search);
+  const linked = ["trace", "at", "show", "find"].some((key) => address.has(key));
+  if (run.status === "completed" && hasDocuments && !linked) return { tabs, opening: "documents" };
+  // The plan leads before there are tasks, and while a new one needs a person.
+  const builds =
+    run.phase === "build" || run.scope === "tasks" || (run.trace_count > 1 && (linked || !run.attention));
+  return { tabs, opening: builds ? "tasks" : first };
+}

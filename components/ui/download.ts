@@ -1,0 +1,4 @@
+/** Saves what is at an address, and leaves the page where it is. Without a name, the server gives one. */
+export function download(href: string, name = ""): void {
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
