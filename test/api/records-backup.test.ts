@@ -48,6 +48,8 @@ test.each([
   const source = await startTestServer(reviewers(), from);
   onTestFinished(source.stop);
   const { id } = await eventfulRun(source);
+  // What an agent has read is written a moment later, and is no part of what a call acknowledges.
+  await source.app.seen.flush();
   const held = await source.agent.post("/runs", { scope: "plan", plan: "A held plan" });
   const answered: string[] = [];
   let busy = true;

@@ -5,6 +5,7 @@ import type { Counter, Pair } from "@/server/protocol/insights/counts";
 import { idsOfDay } from "@/server/protocol/insights/period";
 import { newTally, type Tally } from "@/server/protocol/insights/tally";
 import type { Run } from "@/server/protocol/run/state";
+import { unpack } from "@/server/store/bodies";
 import type { Database } from "@/server/store/database";
 import type { Transaction } from "@/server/store/locks";
 import { bytes, Sql } from "@/server/store/sql";
@@ -74,11 +75,12 @@ export async function loadValidations(db: Database, wanted: WantedValidation[]) 
     body: ["bytea", (one) => bytes(one.body)],
     trace: ["int", (one) => one.trace],
   });
-  return db.query<{ result: string | null; trace: string | null }>({
+  const rows = await db.query<{ result: Buffer | null; trace: string | null }>({
     values: sql.values,
-    text: `SELECT (SELECT convert_from(content, 'UTF8') FROM bodies WHERE run_id = new.run_id AND hash = new.body) AS result,
+    text: `SELECT (SELECT content FROM bodies WHERE run_id = new.run_id AND hash = new.body) AS result,
       (SELECT record FROM traces WHERE run_id = new.run_id AND number = new.trace) AS trace FROM ${table}`,
   });
+  return rows.map(({ result, trace }) => ({ result: result && unpack(result).toString(), trace }));
 }
 
 export async function loadAlarms(db: Database, runs: Counted[]): Promise<(Alarm & { run_id: string })[]> {
