@@ -18,7 +18,7 @@ export function Shell({ children }: { children: ReactNode }) {
     return (
       <main className="flex h-dvh flex-col">
         <title>Countersign</title>
-        <div className="h-11 border-b bg-panel" />
+        <div className="h-12 border-b bg-panel md:h-11" />
         {me.error && !isSignedOut(me.error) ? (
           <ErrorState error={me.error} retry={me.refetch} />
         ) : (

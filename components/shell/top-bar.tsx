@@ -32,7 +32,7 @@ export function TopBar() {
 
   return (
     <header className="shrink-0">
-      <div className="flex h-11 items-center gap-1 border-b bg-panel px-1 md:pr-3 md:pl-4">
+      <div className="flex h-12 items-center gap-1 border-b bg-panel px-1 md:h-11 md:pr-3 md:pl-4">
         <a href="#main" className={buttonStyle({ className: "fixed -top-20 left-2 z-50 focus:top-1.5" })}>
           Skip to content
         </a>
