@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pg from "pg";
 import type { Event } from "@/server/protocol/events";
 import type { BodyRef } from "@/server/protocol/run/records";
@@ -30,6 +31,7 @@ export type Commit = {
 };
 
 const UNIQUE_VIOLATION = "23505";
+const MANY_TRACES = 5000;
 
 /**
  * Writes a command and everything that follows from it, in one statement and one fsync. Every part reads from
@@ -48,6 +50,9 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
 
   const traces = changedIn(before.state.traces, after.traces);
   const contexts = changedIn(before.state.contexts, after.contexts);
+
+  // A stop or a rewind of a large tree is slow to decide and slow to write. Other calls get a turn in between.
+  if (traces.length > MANY_TRACES) await setImmediate();
 
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash);

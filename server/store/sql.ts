@@ -1,3 +1,4 @@
+import { arrayParameter } from "./binary-array";
 import type { Statement } from "./database";
 
 export type Columns<Row> = Record<string, [type: string, value: (row: Row) => unknown]>;
@@ -15,7 +16,9 @@ export class Sql {
    * sub-selects hide that count from PostgreSQL, which would otherwise plan the statement afresh each time.
    */
   table<Row>(rows: Row[], columns: Columns<Row>): string {
-    const arrays = Object.values(columns).map(([type, value]) => this.bind(rows.map(value), `${type}[]`));
+    const arrays = Object.values(columns).map(([type, value]) =>
+      this.bind(arrayParameter(type, rows.map(value)), `${type}[]`),
+    );
     return `unnest(${arrays.map((array) => `(SELECT ${array})`).join(", ")}) AS new(${Object.keys(columns).join(", ")})`;
   }
 

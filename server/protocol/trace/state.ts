@@ -122,17 +122,24 @@ export const NEW_WORK: Work = {
   root_validations_spent: 0,
 };
 
-export function newTrace(origin: TraceOrigin, place: Pick<Trace, "number" | "path" | "ordinal">): Trace {
-  return {
-    ...NEW_WORK,
-    ...origin,
-    ...place,
+/** It has every field, since copying an object is many times faster than growing one. */
+const BLANK: Trace = {
+  ...NEW_WORK,
+  ...{ goal_id: null, external_id: null, author: { name: null, model: null, family: null } },
+  ...{
+    number: ROOT,
+    path: [],
+    ordinal: 0,
     highest_attempt: 1,
     extra: {},
     timeline: [],
     children: {},
     below: {},
-  };
+  },
+};
+
+export function newTrace(origin: TraceOrigin, place: Pick<Trace, "number" | "path" | "ordinal">): Trace {
+  return { ...BLANK, ...origin, ...place };
 }
 
 export function newRoot(run: Run): Trace {
