@@ -14,7 +14,6 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/bin bin
 COPY --from=build /app/dist dist
 COPY --from=build /app/eval eval
-COPY --from=build /app/public public
 COPY --from=build /app/prisma/migrations prisma/migrations
 COPY --from=build --chown=node:node /app/.next .next
 RUN ln -s /app/bin/countersign.js /usr/local/bin/countersign && install -d -o node -g node -m 700 /data

@@ -33,7 +33,7 @@ export const STAGES = {
     },
   },
   pages: {
-    sources: ["app", "components", "public", "server/protocol", "next.config.js", "postcss.config.js"],
+    sources: ["app", "components", "server/protocol", "next.config.js", "postcss.config.js"],
     output: process.env.NEXT_DIST_DIR || ".next",
     announcement: "Building the pages…",
     build() {

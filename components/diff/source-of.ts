@@ -1,6 +1,7 @@
+import { planAsText } from "@/server/protocol/plan-as-text";
 import { type Plan, planText } from "@/server/protocol/text";
 
 /** A plan as lines to read, compare or edit. */
 export function sourceOf(plan: Plan): string {
-  return typeof plan === "string" ? planText(plan) : JSON.stringify(plan, null, 2);
+  return typeof plan === "string" ? planText(plan) : planAsText(plan).trimEnd();
 }

@@ -31,6 +31,14 @@ describe("nothing in a plan is hidden from its reader", () => {
     expect(prepare(source).letters).toContain("SECRET");
   });
 
+  test.each(["rm -rf /srv/*/cache/*", "pkg/__init__.py", "__main__.py", "2*3*4"])(
+    "the marks in %s stay",
+    (source) => {
+      expect(html(source)).toContain(source);
+      expect(html(`**Run** ${source}`)).toContain("<strong>Run</strong>");
+    },
+  );
+
   test("in any mix of Markdown's syntax", () => {
     const pieces = [
       "\n",

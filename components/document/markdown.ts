@@ -92,7 +92,26 @@ function inlinesOf({ children, content }: Token): Token[] {
     if (token.type === "softbreak" && (content[0] === "<" || tokens[index + 1]?.type === "strong_open"))
       token.type = "hardbreak";
   });
+  keepMarksInPaths(tokens);
   return tokens;
+}
+
+/** In a glob or in `pkg/__init__.py` the marks are part of a name, and dropping them would change the command. */
+function keepMarksInPaths(tokens: Token[]): void {
+  const textAt = (index: number) => (tokens[index]?.type === "text" ? tokens[index].content : "");
+  const openers: number[] = [];
+  tokens.forEach((token, index) => {
+    if (token.tag !== "em" && token.tag !== "strong") return;
+    if (token.nesting === 1) {
+      openers.push(index);
+      return;
+    }
+    const opener = openers.pop() ?? index;
+    if (!/[\w/]$/.test(textAt(opener - 1)) && !/^(\/|\.\w)/.test(textAt(index + 1))) return;
+    for (const mark of [tokens[opener], token]) {
+      if (mark) Object.assign(mark, { type: "text", tag: "", nesting: 0, content: mark.markup });
+    }
+  });
 }
 
 function container(opener: Token, children: Node[]): Node[] {

@@ -29,6 +29,7 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
   const [reason, setReason] = useDraft("reason");
   const comments = useDraft("comments")[0] ?? [];
   const [edit] = useDraft("edit");
+  const [unfinished] = useDraft("unfinished");
   const discardDraft = useDiscardDraft();
   const read = useRevision(run.id, revision).data;
   const letters = usePrepared(read).data?.letters;
@@ -87,6 +88,11 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
       {edit && !edited && (
         <Notice tone="warning">
           Your edits to the plan are not part of this decision, and will be discarded.
+        </Notice>
+      )}
+      {unfinished?.text.trim() && (
+        <Notice tone="warning">
+          A comment that you began but did not add is not part of this decision, and will be discarded.
         </Notice>
       )}
       <Field

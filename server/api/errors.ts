@@ -36,6 +36,6 @@ export function refusalOf(error: unknown): Refusal {
   log.error({ err: cause }, "A call failed");
   return new Refusal(
     "unavailable",
-    "The server could not finish this call. Send it again, with the same Idempotency-Key.",
+    "The server could not finish this call. Try again; an agent should keep its Idempotency-Key.",
   );
 }
