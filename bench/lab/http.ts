@@ -15,7 +15,8 @@ export function caller(url: string, headers: Record<string, string> = {}) {
     const text = await answer.body.text();
     if (answer.statusCode !== 200)
       throw new Error(`${method} ${path} answered ${answer.statusCode}: ${text}`);
-    return JSON.parse(text);
+    // MCP answers with one server-sent event.
+    return JSON.parse(text.replace(/^event: message\ndata: /, ""));
   }
   return {
     headers,

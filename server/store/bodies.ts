@@ -13,7 +13,9 @@ const ZLIB = 0x78;
 
 /** A body as it is stored. zlib is both faster and tighter than PostgreSQL's own compression. */
 export function pack(content: Buffer): Buffer {
-  return content.length < SMALLEST_PACKED ? content : deflateSync(content);
+  if (content.length < SMALLEST_PACKED) return content;
+  // Clearing zlib's usual tables takes longer than compressing a few pages.
+  return deflateSync(content, content.length <= 8192 ? { memLevel: 5, chunkSize: 4096 } : {});
 }
 
 export function unpack(stored: Buffer): Buffer {
