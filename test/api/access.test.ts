@@ -262,7 +262,8 @@ async function call(operation: Operation, caller: RestCaller, input: object | un
 /** A call that got past the guards may still meet the wrong state, or miss something within its target. */
 function outcomeOf({ status, body }: { status: number; body: Json }) {
   const hidden =
-    status === 404 && !/no (such )?(transcript|channel|ref|document|child|finding|action)/.test(body.error.message);
+    status === 404 &&
+    !/no (such )?(transcript|channel|ref|document|child|finding|action)/.test(body.error.message);
   return [200, 400, 404, 409].includes(status) && !hidden ? "admitted" : status;
 }
 
