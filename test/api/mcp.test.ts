@@ -196,6 +196,15 @@ test("a refused plan that is sent on and on parks its run, and is never taken fo
   expect((await mcp.call("get_plan", { run_id, revision: 2 })).plan).toBe("Less.");
 });
 
+test("an agent clarifies a request with a person", async () => {
+  const { id: run_id } = await mcp.call("start_run", { scope: "full", request: "Make it faster." });
+  await mcp.call("ask_questions", { run_id, questions: [{ text: "What is slow?" }] });
+  await site.server.admin.post(`/runs/${run_id}/answers`, { round: 1, answers: ["The import."] });
+  expect((await mcp.call("get_run", { run_id })).questions).toMatchObject([{ answers: ["The import."] }]);
+  expect(await mcp.call("propose_anchor", { run_id, anchor: ANCHOR })).toMatchObject({ waiting: true });
+  expect((await site.server.admin.get(`/runs/${run_id}`)).proposed_anchor).toMatchObject(ANCHOR);
+});
+
 test("no wait is held for as long as 50 seconds", async () => {
   const { run } = await family("held");
   await mcp.call("escalate", { run_id: run.id, reason: "Help." });

@@ -1,4 +1,5 @@
 import type { Caller } from "@/server/services/context";
+import { CLARIFYING_TOOLS } from "./clarifying-tools";
 import { CONTEXT_TOOLS } from "./context-tools";
 import type { Tool } from "./define-tool";
 import { READING_TOOLS } from "./reading-tools";
@@ -8,7 +9,13 @@ import { TRACE_TOOLS } from "./trace-tools";
 export type { Tool };
 
 /** The agents' side of the protocol, for any model that calls tools. It knows no transport. */
-export const TOOLS: Tool[] = [...RUN_TOOLS, ...TRACE_TOOLS, ...READING_TOOLS, ...CONTEXT_TOOLS];
+export const TOOLS: Tool[] = [
+  ...RUN_TOOLS,
+  ...CLARIFYING_TOOLS,
+  ...TRACE_TOOLS,
+  ...READING_TOOLS,
+  ...CONTEXT_TOOLS,
+];
 
 export function toolsFor(kind: Caller["kind"]): Tool[] {
   return TOOLS.filter(({ callers }) => callers.includes(kind));
