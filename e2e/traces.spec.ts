@@ -121,7 +121,7 @@ test.describe("with a validator", () => {
       await work.report(parser);
       await work.review(parser, "ASCEND");
       await page.getByRole("tab", { name: "History" }).click();
-      await expect(panelOf(page).locator("summary")).toHaveText([
+      await expect(panelOf(page).locator("summary", { hasText: /^Attempt/ })).toHaveText([
         /Attempt 2Validation passedAccepted/,
         /Attempt 1Validation failedSent back/,
       ]);

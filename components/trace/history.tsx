@@ -41,8 +41,10 @@ export function HistoryTab({ trace }: { trace: TraceView }) {
                     </Facts>
                   </span>
                 );
+                // The newest report is on the Result tab, so what the reader comes here for is the one before it.
+                const open = sequence === reports.slice(-2)[0]?.submitted_at_sequence;
                 return (
-                  <Fold key={sequence} summary={summary} open={reports.length === 1}>
+                  <Fold key={sequence} summary={summary} open={open}>
                     {review && <ReviewView review={review} />}
                     <ReportView
                       traceId={trace.id}
