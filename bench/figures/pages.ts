@@ -11,7 +11,8 @@ const ROW = "[role=treeitem]";
 /** Large trees and large plans, in Chromium. */
 export async function pages(lab: Lab): Promise<Figure[]> {
   const site = await lab.countersign((await lab.model()).variables);
-  const { page, tabMegabytes } = await openBrowser(lab, site);
+  const { newTab, tabMegabytes } = await openBrowser(lab, site);
+  let page = await newTab();
   const trees = { small: await tree(site.agent, 100), large: await tree(site.agent, 100_000) };
   const compare = <Case>(cases: { small: Case; large: Case }, work: (each: Case) => Promise<number>) =>
     interleave({ small: () => work(cases.small), large: () => work(cases.large) }, lab.quick ? 3 : 11);
@@ -25,6 +26,9 @@ export async function pages(lab: Lab): Promise<Figure[]> {
   const lastTrace = await compare(trees, ({ id, leaves }) =>
     open(`/runs/${id}?trace=${leaves.at(-1)}`, `${ROW}[aria-selected=true]`, `Move module ${leaves.length} `),
   );
+  // The pages loaded so far would otherwise count towards this one's memory.
+  await page.close();
+  page = await newTab();
   await open(`/runs/${trees.large.id}`, ROW, "Move module 1 ");
   await sleep(1000);
   const tasks = await longTasks(page, () =>
@@ -33,15 +37,15 @@ export async function pages(lab: Lab): Promise<Figure[]> {
   const megabytes = await tabMegabytes();
 
   const plans = { small: await revisedPlan(site, 200 * 1024), large: await revisedPlan(site, 2047 * 1024) };
-  const render = await compare(plans, (id) => open(`/runs/${id}`, "h2", "Phase 1"));
+  const render = await compare(plans, (id) => open(`/runs/${id}?tab=plan`, "article", "Phase 1"));
   const diff = await compare(plans, async (id) => {
-    await open(`/runs/${id}`, "h2", "Phase 1");
+    await open(`/runs/${id}?tab=plan`, "article", "Phase 1");
     return timed(async () => {
       await page.getByRole("tab", { name: "Changes" }).click();
       await untilShown(page, "ins", "afresh");
     });
   });
-  await open(`/runs/${plans.large}`, "h2", "Phase 1");
+  await open(`/runs/${plans.large}?tab=plan`, "article", "Phase 1");
   await page.getByRole("button", { name: "Request changes" }).click();
   await sleep(2000);
   const typing = await longTasks(page, () =>

@@ -10,8 +10,6 @@ export async function openBrowser(lab: Lab, site: Site) {
   const context = await browser.newContext({ baseURL: site.url, viewport: { width: 1400, height: 900 } });
   const [name, value] = site.person.headers.cookie.split(/=(.*)/);
   await context.addCookies([{ name, value, url: site.url }]);
-  const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
 
   async function tabMegabytes(): Promise<number> {
     const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
@@ -19,7 +17,7 @@ export async function openBrowser(lab: Lab, site: Site) {
       ...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => residentMegabytes(id)),
     );
   }
-  return { page, tabMegabytes };
+  return { newTab: () => context.newPage(), tabMegabytes };
 }
 
 /** Waits, checking at every frame, since Playwright's own waits back off to half a second. */
