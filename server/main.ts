@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readEnv } from "./env";
-import { keepHeapLean } from "./lean-heap";
 import { log } from "./log";
 import { nextPages } from "./next-pages";
 import { type RunningServer, startServer } from "./start";
@@ -38,7 +37,6 @@ function stopWhenTold(server: RunningServer): void {
 // One forgotten promise is no reason to drop every waiting agent.
 process.on("unhandledRejection", (error) => log.error({ err: error }, "Background work failed unnoticed"));
 
-keepHeapLean();
 try {
   const env = readEnv();
   log.level = env.COUNTERSIGN_LOG;

@@ -2,12 +2,9 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
-import { keepHeapLean } from "@/server/lean-heap";
 import { createCluster, openCluster } from "./durable";
 import { lockWhenFree } from "./lock";
 import { relay } from "./relay";
-
-keepHeapLean();
 
 const [folder, socket] = process.argv.slice(2) as [string, string?];
 
