@@ -11,7 +11,8 @@ import { isLive, openCount, parentOf, type Trace } from "./state";
 import { plainResult, requestValidation, settleValidation } from "./validate";
 
 export const CORRECTIONS = 2;
-const MOST_LISTED = 20;
+/** How many pending children a refused report names. */
+export const MOST_LISTED = 20;
 
 export function submitReport(turn: Turn, command: { trace: number; attempt: number; report: unknown }): void {
   const trace = runningTrace(turn, command.trace, "report");

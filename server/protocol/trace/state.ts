@@ -192,8 +192,12 @@ export function isBelow(trace: Trace, ancestor: Trace): boolean {
   return trace.path[ancestor.path.length] === ancestor.number;
 }
 
+export function standingOutcome(report: Report | null): ValidationOutcome | null {
+  return report?.validations.at(-1)?.outcome ?? null;
+}
+
 export function hasPassed({ report }: Trace): boolean {
-  return report?.validations.at(-1)?.outcome === "passed";
+  return standingOutcome(report) === "passed";
 }
 
 export function mayRead(trace: Trace, item: ContextItem): boolean {

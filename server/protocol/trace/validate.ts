@@ -12,7 +12,7 @@ import { isBuilding, refuseInState, requireAttempt, requireBuilding } from "./gu
 import type { Ruling } from "./objects";
 import type { ValidationOutcome, ValidationResult } from "./records";
 import { reviewReport } from "./review";
-import { parentOf, type Trace, traceAt } from "./state";
+import { parentOf, standingOutcome, type Trace, traceAt } from "./state";
 
 export function plainResult(
   outcome: ValidationOutcome,
@@ -118,7 +118,7 @@ export function validate(
   if (trace.status !== "validating" && trace.status !== "awaiting_review")
     refuseInState(turn, trace, "be validated");
   requireAttempt(trace, attempt);
-  const standing = trace.report?.validations.at(-1)?.outcome ?? "none";
+  const standing = standingOutcome(trace.report) ?? "none";
   if (seen && seen !== standing) {
     throw new Refusal(
       "stale",

@@ -1,5 +1,6 @@
 import { ROOT } from "@/server/protocol/ids";
 import type { Ruling } from "@/server/protocol/trace/objects";
+import { MOST_LISTED } from "@/server/protocol/trace/report";
 import { OPEN, parentOf, type Trace, traceAt } from "@/server/protocol/trace/state";
 import type {
   GrantInput,
@@ -14,8 +15,6 @@ import type { Stored } from "@/server/store/runs";
 import { descendants, pendingChildren } from "@/server/store/traces";
 import { includeBatchesOf, includeRefsOf, moveTrace } from "./on-trace";
 import { include, placeOf } from "./open-trace";
-
-const MOST_LISTED = 20;
 
 export function submitReport(ctx: Ctx, input: ReportInput) {
   const report = document(input.report, "The report", ["report"]);

@@ -1,7 +1,7 @@
 import { traceId } from "@/server/protocol/ids";
 import type { State } from "@/server/protocol/state";
 import { nextForTrace, waitsOn } from "@/server/protocol/trace/next";
-import { parentOf, type Trace } from "@/server/protocol/trace/state";
+import { parentOf, standingOutcome, type Trace } from "@/server/protocol/trace/state";
 import type { TraceRow } from "@/server/protocol/wire/trace-views";
 
 export function traceRow(state: State, trace: Trace): TraceRow {
@@ -18,7 +18,7 @@ export function traceRow(state: State, trace: Trace): TraceRow {
     external_id,
     status,
     attempt,
-    validation: trace.report?.validations.at(-1)?.outcome ?? null,
+    validation: standingOutcome(trace.report),
     waits_on: waitsOn(trace),
     attention: attention && { ...attention, child_trace_id: idOf(attention.child) },
     children,

@@ -9,7 +9,7 @@ import { headline, type Plan, planText } from "@/server/protocol/text";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidationResult } from "@/server/protocol/trace/records";
-import { mayRead, type Trace, traceAt } from "@/server/protocol/trace/state";
+import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { readValidation, ValidatorReply, validatorPrompt } from "@/server/protocol/trace/validator";
 import {
   askModel,
@@ -120,7 +120,7 @@ async function gather(app: App, run: Run, trace: Trace) {
   const listed = kept.map(({ title, status, report }) => ({
     objective: title,
     status,
-    validation: report?.validations.at(-1)?.outcome ?? null,
+    validation: standingOutcome(report),
     summary: report && headline(read<TaskReport>(report.body).summary.replace(/\s+/g, " "), 600),
   }));
   return {
