@@ -57,7 +57,7 @@ export async function saveEntries(db: Database, entries: Entry[]): Promise<void>
   await db.query({
     values: sql.values,
     text: `WITH given AS (
-        SELECT new.* FROM ${table}, LATERAL (SELECT FROM runs WHERE id = new.run_id FOR KEY SHARE SKIP LOCKED) AS run
+        SELECT new.* FROM ${table}, LATERAL (SELECT FROM runs WHERE id = new.run_id FOR KEY SHARE) AS run
       ), confirmed AS (
         UPDATE search_entries AS entry SET sequence = given.sequence FROM given
         WHERE given.words IS NULL AND entry.run_id = given.run_id AND entry.revision = given.revision

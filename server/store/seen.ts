@@ -39,7 +39,7 @@ export class Seen {
       // SKIP LOCKED: two replicas' batches could otherwise deadlock, each holding a row that the other wants.
       const locked = await this.db.query<{ id: string }>(
         prepared(
-          `WITH free AS (SELECT id FROM runs WHERE id = ANY($1::uuid[]) FOR UPDATE SKIP LOCKED),
+          `WITH free AS (SELECT id FROM runs WHERE id = ANY($1::uuid[]) FOR NO KEY UPDATE SKIP LOCKED),
            marked AS (
              UPDATE runs SET seen_version = greatest(seen_version, seen.version)
              FROM unnest($1::uuid[], $2::int[]) AS seen(id, version) JOIN free USING (id) WHERE runs.id = seen.id)

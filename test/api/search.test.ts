@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DATABASE_KINDS } from "@/test/databases";
 import { startTestServer, type TestServer } from "@/test/server";
 
@@ -88,4 +89,17 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     for (const search of ["voles", id])
       expect((await server.agent.get(`/runs?search=${search}`)).items).toEqual([]);
   });
+});
+
+test("a run whose row is locked just then is found all the same", async () => {
+  const server = await startTestServer();
+  onTestFinished(() => server.stop());
+  const { id } = await server.agent.post("/runs", { scope: "plan", plan: "Count the stoats." });
+  const { searching } = await server.app.db.prisma.$transaction(async (tx) => {
+    await tx.$executeRaw`SELECT FROM runs WHERE id = ${id}::uuid FOR UPDATE`;
+    const searching = server.admin.get("/runs?search=stoats");
+    await Promise.race([searching, sleep(300)]);
+    return { searching };
+  });
+  expect((await searching).items.map((run) => run.id)).toEqual([id]);
 });
