@@ -8,7 +8,7 @@ import type { RunView } from "@/server/protocol/wire/run-views";
 import { Deliveries } from "./deliveries";
 import { ItemActions } from "./item-actions";
 import { OutagePanel } from "./outage-panel";
-import { isOutage, sharers } from "./sharing";
+import { isOpenOutage, sharers } from "./sharing";
 
 /** Who holds an open item, until when, and where its alarm went. `known` is shown until it has been read. */
 export function ItemHeader({ id, known }: { id: string; known?: InboxItem }) {
@@ -54,7 +54,7 @@ function OpenItem({ item }: { item: InboxItem }) {
         {item.alarm && <Deliveries deliveries={item.deliveries} />}
         {mayAct && <ItemActions item={item} />}
       </div>
-      {isOutage(item) && <OutagePanel item={item} mayRetry={mayAct} />}
+      {isOpenOutage(item) && <OutagePanel item={item} mayRetry={mayAct} />}
     </section>
   );
 }

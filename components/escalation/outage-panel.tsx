@@ -10,18 +10,21 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import { toast } from "@/components/ui/toast";
-import type { InboxItem } from "@/server/protocol/wire/inbox";
+import { AWAITED, type InboxItem, type Outage, PLANNER } from "@/server/protocol/wire/inbox";
 import { sharers } from "./sharing";
 
+type OutageItem = InboxItem & { reason: Outage };
+
 /** All that one outage holds can be tried again at once, but decided only one by one. */
-export function OutagePanel({ item, mayRetry }: { item: InboxItem; mayRetry: boolean }) {
+export function OutagePanel({ item, mayRetry }: { item: OutageItem; mayRetry: boolean }) {
   const [listing, setListing] = useState(false);
+  const reviewer = item.reason === "planner_unavailable" ? PLANNER : null;
   const test = useMutation({
     ...useTRPC().system.testReviewers.mutationOptions(),
     // The panel goes when the runs move on, so the good news cannot be shown in it.
     onSuccess: ({ results }) =>
       results.some(({ ok }) => ok) &&
-      toast.success("A reviewer answers. The held runs are being tried again."),
+      toast.success("The model answers. The held runs are being tried again."),
   });
   return (
     <section aria-label="Outage" className="flex flex-col gap-2 rounded-md border bg-panel p-3">
@@ -29,7 +32,8 @@ export function OutagePanel({ item, mayRetry }: { item: InboxItem; mayRetry: boo
         <p className="min-w-56 flex-1">
           <strong className="font-medium">This outage holds {sharers(item, "run")}.</strong>{" "}
           <span className="text-muted">
-            Each goes on by itself once a reviewer answers. A decision here is about this run alone.
+            Each goes on by itself once {AWAITED[item.reason]} answers. A decision here is about this run
+            alone.
           </span>
         </p>
         <div className="flex gap-1.5 max-md:w-full max-md:*:flex-auto">
@@ -37,7 +41,7 @@ export function OutagePanel({ item, mayRetry }: { item: InboxItem; mayRetry: boo
             Show the runs
           </Button>
           {mayRetry && (
-            <Button icon={RefreshCw} busy={test.isPending} onClick={() => test.mutate({})}>
+            <Button icon={RefreshCw} busy={test.isPending} onClick={() => test.mutate({ reviewer })}>
               Test and retry all
             </Button>
           )}
@@ -54,19 +58,19 @@ export function OutagePanel({ item, mayRetry }: { item: InboxItem; mayRetry: boo
           {detail}
         </Notice>
       ))}
-      {listing && <HeldRuns projectId={item.project_id} onClose={() => setListing(false)} />}
+      {listing && <HeldRuns item={item} onClose={() => setListing(false)} />}
     </section>
   );
 }
 
-function HeldRuns({ projectId, onClose }: { projectId: string; onClose: () => void }) {
+function HeldRuns({ item, onClose }: { item: OutageItem; onClose: () => void }) {
   const query = useInfiniteQuery(
-    useTRPC().inbox.list.infiniteQueryOptions({ project_id: projectId, outage: true }, PAGED),
+    useTRPC().inbox.list.infiniteQueryOptions({ project_id: item.project_id, outage: item.reason }, PAGED),
   );
   return (
     <Dialog
       title="Runs held by the outage"
-      description="Open one to decide it without the reviewer."
+      description="Open one to decide it without waiting for the model."
       onClose={onClose}
     >
       <Loaded query={query}>

@@ -1,8 +1,8 @@
 import { plural } from "@/server/protocol/text";
-import { type InboxItem, MOST_COUNTED } from "@/server/protocol/wire/inbox";
+import { type InboxItem, isOutage, MOST_COUNTED, type Outage } from "@/server/protocol/wire/inbox";
 
-export function isOutage({ reason, closed_at }: InboxItem): boolean {
-  return reason === "reviewer_unavailable" && closed_at === null;
+export function isOpenOutage(item: InboxItem): item is InboxItem & { reason: Outage } {
+  return isOutage(item.reason) && item.closed_at === null;
 }
 
 /** "12 runs": what shares this item's alarm. */

@@ -1,5 +1,5 @@
 import { CircleCheck, ListTree } from "lucide-react";
-import { isOutage, sharers } from "@/components/escalation/sharing";
+import { isOpenOutage, sharers } from "@/components/escalation/sharing";
 import { reasonLook } from "@/components/run/looks";
 import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
@@ -51,7 +51,9 @@ export function InboxRow({
         className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 gap-y-0.5 px-4 py-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-accent-soft data-task:pl-9 md:py-2"
       >
         <span className="col-span-2 truncate font-medium">
-          {folded && isOutage(item) ? `An outage holds ${sharers(item, "run")}` : (task ?? item.run_title)}
+          {folded && isOpenOutage(item)
+            ? `An outage holds ${sharers(item, "run")}`
+            : (task ?? item.run_title)}
         </span>
         <Status
           {...(item.closed_at ? { ...look, tone: "neutral", icon: CircleCheck } : look)}

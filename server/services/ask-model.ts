@@ -1,41 +1,89 @@
-import type { Answer, NoAnswer, Question } from "@/server/models/types";
+import type { z } from "zod";
+import type { Answer, NoAnswer } from "@/server/models/types";
 import type { Actor } from "@/server/protocol/actor";
 import { eligibleReviewers } from "@/server/protocol/review/families";
+import type { Reading } from "@/server/protocol/review/reply";
+import { totalTokens } from "@/server/protocol/run/evolve-run";
+import type { NoVerdict } from "@/server/protocol/run/record-verdict";
 import type { BodyRef, Exchange } from "@/server/protocol/run/records";
 import type { Run } from "@/server/protocol/run/state";
 import type { TranscriptView } from "@/server/protocol/wire/run-views";
 import type { NewBodies } from "@/server/store/bodies";
 import type { Job } from "@/server/store/queue";
 import type { App } from "./context";
+import { noAnswer, planRetry, type Retry, retryHeldWork } from "./outages";
+
+export { retryHeldWork };
 
 type Transcript = { prompt: (string | { body: BodyRef })[]; replies: string[] };
-type Asked<T> = Pick<Question<T>, "schema" | "read"> & { prompt: string; family: string | null };
+
+type Seen = Omit<Exchange["saw"], "workspace">;
+type Prepared<T> = {
+  parts: string[];
+  saw: Seen;
+  schema: z.ZodType;
+  read(reply: string, prompt: string): Reading<T>;
+};
+
+/** Work for a model to judge. Either record finishes the job. */
+type Matter<T> = {
+  run: Run;
+  /** The author's. */
+  family: string | null;
+  prepare(): Promise<Prepared<T>>;
+  record(value: T, actor: Actor, exchange: (bodies: NewBodies) => Exchange): Promise<unknown>;
+  recordOutage(outage: Omit<NoVerdict, "ticket">, retry: Retry): Promise<unknown>;
+};
 
 /** Longer parts of a prompt are stored by themselves, so that a plan or the instructions are kept once. */
 const INLINE_CHARACTERS = 1000;
+const MOST_FAILURES = 5;
 
-/** Asks the first model that may judge work by this family. */
-export async function askModel<T>(app: App, run: Run, asked: Asked<T>, signal: AbortSignal) {
+/** Asks the first model that may judge the work, outside any transaction, and records what came of it. */
+export async function askModel<T>(
+  app: App,
+  job: Job<"review" | "validate">,
+  signal: AbortSignal,
+  { run, family, prepare, record, recordOutage }: Matter<T>,
+): Promise<void> {
+  const { outages } = job.data;
+  const postpone = async (outage: NoAnswer, asked: { name: string }[] = []) => {
+    const { kind, cause, tokens } = outage;
+    await recordOutage({ kind, cause, tokens: totalTokens(tokens) }, planRetry(outage, outages, asked));
+  };
+  // A job that keeps failing here is an outage like any other, so that a person hears of it.
+  if ((job.failures ?? 0) >= MOST_FAILURES)
+    return postpone(noAnswer("The server failed at this several times. Its log has the cause."));
+
   const { settings } = await app.access.project(run.project_id);
-  const reviewers = eligibleReviewers(app.models.reviewers, asked.family, settings);
-  if (reviewers.length > 0)
-    return app.models.ask({ ...asked, repository: run.repository }, reviewers, signal);
-  return unasked("No reviewer is configured.");
-}
+  const reviewers = eligibleReviewers(app.models.reviewers, family, settings);
+  if (reviewers.length === 0) return postpone(noAnswer("No reviewer is configured."));
 
-export function modelActor({ reviewer }: Answer<unknown>): Actor {
-  return { kind: "model", id: null, name: reviewer.name };
+  const { parts, saw, schema, read } = await prepare();
+  const prompt = parts.join("");
+  const question = {
+    prompt,
+    schema,
+    read: (reply: string) => read(reply, prompt),
+    repository: run.repository,
+  };
+  const answer = await app.models.ask(question, reviewers, signal);
+  if (answer.kind !== "answer") return postpone(answer, reviewers);
+
+  const { name } = answer.reviewer;
+  await record(answer.value, { kind: "model", id: null, name }, (bodies) =>
+    exchangeOf(answer, parts, saw, bodies),
+  );
+  if (outages > 0) await retryHeldWork(app, { answered: [name] });
 }
 
 export function exchangeOf(
   { reviewer, model, tokens, duration_ms, replies, workspace }: Answer<unknown>,
-  promptParts: string[],
-  saw: Omit<Exchange["saw"], "workspace">,
+  parts: string[],
+  saw: Seen,
   bodies: NewBodies,
 ): Exchange {
-  const prompt = promptParts.map((part) =>
-    part.length > INLINE_CHARACTERS ? { body: bodies.put(part) } : part,
-  );
+  const prompt = parts.map((part) => (part.length > INLINE_CHARACTERS ? { body: bodies.put(part) } : part));
   const transcript = bodies.put({ prompt, replies } satisfies Transcript);
   const { name, family } = reviewer;
   return { reviewer: name, model, family, tokens, duration_ms, saw: { ...saw, workspace }, transcript };
@@ -50,35 +98,5 @@ export async function readTranscript(app: App, runId: string, ref: BodyRef): Pro
   return {
     prompt: prompt.map((part) => (typeof part === "string" ? part : read<string>(part.body))).join(""),
     replies,
-  };
-}
-
-/** When to ask again after an outage: soon while failing is free, ever more rarely while it costs tokens. */
-export function secondsUntilRetry({ tokens, retry_after_seconds }: NoAnswer, outages: number): number {
-  const longest = tokens.output > 0 ? 3600 : 60;
-  return Math.max(Math.min(5 * 2 ** outages, longest), Math.min(retry_after_seconds ?? 0, 86_400));
-}
-
-/** Whatever an outage holds tries again now. */
-export async function retryHeldWork(app: App): Promise<void> {
-  await app.queue.hasten(["review", "validate"]);
-  app.changes.signal("jobs");
-}
-
-const MOST_FAILURES = 5;
-
-/** A job that keeps failing here is an outage like any other, so that a person hears of it. */
-export function outageOfFailing({ failures = 0 }: Job): NoAnswer | null {
-  return failures < MOST_FAILURES
-    ? null
-    : unasked("The server failed at this several times. Its log has the cause.");
-}
-
-function unasked(cause: string): NoAnswer {
-  return {
-    kind: "outage",
-    cause,
-    retry_after_seconds: null,
-    tokens: { input: 0, output: 0, estimated: false },
   };
 }

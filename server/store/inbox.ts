@@ -1,5 +1,11 @@
 import type { Attention, Run } from "@/server/protocol/run/state";
-import { type Delivery, type ListInboxInput, MOST_COUNTED } from "@/server/protocol/wire/inbox";
+import {
+  type Delivery,
+  isOutage,
+  type ListInboxInput,
+  MOST_COUNTED,
+  Outage,
+} from "@/server/protocol/wire/inbox";
 import type { Database } from "./database";
 import type { InboxItem } from "./generated/client";
 import type { Listed, Stretch } from "./search";
@@ -14,10 +20,13 @@ export type NewItem = Attention & {
 export type ItemChanges = { opened: NewItem[]; closed: { ids: string[]; at: string; by: string } | null };
 export type ItemRow = InboxItem & { owner_name: string | null; shared_by: number; deliveries: Delivery[] };
 
-const OUTAGE = "reviewer_unavailable";
+const NO_OUTAGE = Outage.options.map((reason) => `reason <> '${reason}'`).join(" AND ");
+
+/** The key that `groupOf` gives an outage, in a query where `project` is the project's id. */
+const outageGroup = (reason: Outage) => `'${reason}-' || project`;
 
 function groupOf(run: Run, item: NewItem): string | null {
-  if (item.reason === OUTAGE) return `outage-${run.project_id}`;
+  if (isOutage(item.reason)) return `${item.reason}-${run.project_id}`;
   return item.alarm && item.trace_id !== null ? `traces-${run.id}` : null;
 }
 
@@ -82,7 +91,7 @@ export async function listItems(db: Database, query: ItemQuery): Promise<Listed[
   const after = query.after ? await db.prisma.inboxItem.findUnique({ where: { id: query.after } }) : null;
   if (query.view === "done") return scan(db, query, null, after);
   const alarms = after && !after.alarm ? [] : await scan(db, query, true, after);
-  if (alarms.length === query.limit) return alarms;
+  if (alarms.length === query.limit || query.outage) return alarms;
   const rest = { ...query, limit: query.limit - alarms.length };
   return [...alarms, ...(await scan(db, rest, false, after?.alarm ? null : after))];
 }
@@ -90,12 +99,13 @@ export async function listItems(db: Database, query: ItemQuery): Promise<Listed[
 /** Where the items of `project` come from, each part by an index of its own. */
 function sources(sql: Sql, { runIds, outage, folded }: ItemQuery, alarm: boolean | null): string[] {
   const all = "SELECT * FROM inbox_items";
-  const group = "'outage-' || project";
   // OFFSET keeps the planner from walking the whole inbox in order, in the hope of meeting these runs.
   if (runIds) return [`${all} WHERE run_id = ANY(${sql.bind(runIds, "uuid[]")}) OFFSET 0`];
   if (alarm === null) return [all];
-  const others = outage && alarm ? [] : [`${all} WHERE reason <> '${OUTAGE}' AND ${!outage}`];
-  return alarm ? [...others, folded ? speakerOf(group) : `${all} WHERE group_key = ${group}`] : others;
+  if (outage) return [`${all} WHERE group_key = ${outageGroup(outage)}`];
+  const groups = alarm ? Outage.options.map(outageGroup) : [];
+  const outages = groups.map((group) => (folded ? speakerOf(group) : `${all} WHERE group_key = ${group}`));
+  return [`${all} WHERE ${NO_OUTAGE}`, ...outages];
 }
 
 /** The open alarms, the other open items, or (null) the closed ones. */
@@ -106,7 +116,7 @@ async function scan(db: Database, query: ItemQuery, alarm: boolean | null, after
   const conditions = [
     "project_id = project",
     alarm === null ? "closed_at IS NOT NULL" : `closed_at IS NULL AND alarm = ${alarm}`,
-    query.outage && `reason = '${OUTAGE}'`,
+    query.outage && `reason = ${sql.bind(query.outage, "text")}`,
     query.view === "mine" &&
       `snoozed_until IS NULL AND (owner_id IS NULL OR owner_id = ${sql.bind(query.personId, "text")})`,
     after &&
@@ -154,10 +164,11 @@ export async function countOpenItems(
 ): Promise<{ open: number; alarms: number }> {
   const count = (alarm: boolean) => `(SELECT count(*)::int FROM (
     SELECT FROM inbox_items WHERE project_id = ANY($1::uuid[]) AND closed_at IS NULL AND alarm = ${alarm}
-      AND reason <> '${OUTAGE}' AND snoozed_until IS NULL
+      AND ${NO_OUTAGE} AND snoozed_until IS NULL
     LIMIT ${MOST_COUNTED}) AS counted)`;
   const outages = `(SELECT count(*)::int FROM unnest($1::uuid[]) AS project(project),
-    LATERAL (${speakerOf("'outage-' || project")}) AS speaker WHERE snoozed_until IS NULL)`;
+    unnest(ARRAY[${Outage.options.map(outageGroup).join(", ")}]) AS outage(key),
+    LATERAL (${speakerOf("outage.key")}) AS speaker WHERE snoozed_until IS NULL)`;
   const [{ alarms = 0, others = 0 } = {}] = await db.query<{ alarms: number; others: number }>(
     prepared(`SELECT ${count(true)} + ${outages} AS alarms, ${count(false)} AS others`, [projectIds]),
   );

@@ -6,12 +6,15 @@ import type { AlarmJob } from "./alarms";
 import type { Database } from "./database";
 import { prepared, Sql } from "./sql";
 
+/** How many outages a job comes after; of the last, the models asked and their vendors' Retry-After, in seconds. */
+export type Postponed = { outages: number; waits_for?: string[]; retry_after?: number };
+
 /** Each job names what it is for, so that running it twice takes effect once. */
 export type JobData = {
-  review: { run_id: string; ticket: number; outages: number };
-  validate: { run_id: string; trace: number; ticket: number; outages: number };
+  review: { run_id: string; ticket: number } & Postponed;
+  validate: { run_id: string; trace: number; ticket: number } & Postponed;
   alarm: AlarmJob;
-  agent: AgentJob;
+  agent: AgentJob & Postponed;
 };
 export type QueueName = keyof JobData;
 const QUEUES: QueueName[] = ["review", "validate", "alarm", "agent"];
@@ -62,11 +65,24 @@ export function deleteJob(sql: Sql, job: Job): string {
   return `DELETE FROM pgboss.job WHERE name = ${sql.bind(job.name, "text")} AND id = ${sql.bind(job.id, "uuid")}`;
 }
 
-const HASTEN = "UPDATE pgboss.job SET start_after = now() WHERE state < 'active' AND start_after > now()";
+export type Hastening = {
+  queues: QueueName[];
+  /** Only the jobs that wait for one of these models. */
+  answered?: string[];
+  /** The models whose Retry-After still holds. */
+  honoured: string[];
+};
+
+const ONCE_ALLOWED = "greatest(now(), created_on + make_interval(secs => (data->>'retry_after')::float8))";
+
+function hastenTo(due: string): string {
+  return `UPDATE pgboss.job SET start_after = ${due}
+    WHERE state < 'active' AND start_after > now() AND start_after > ${due}`;
+}
 
 /** Makes due the validations that were held while the run could not go on. */
 export function hastenValidations(sql: Sql, runId: string): string {
-  return `${HASTEN} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")}`;
+  return `${hastenTo(ONCE_ALLOWED)} AND name = 'validate' AND singleton_key = ${sql.bind(runId, "text")}`;
 }
 
 async function startBoss(db: Database, supervise: boolean): Promise<PgBoss> {
@@ -149,9 +165,11 @@ export class Queue {
     await this.db.query(sql.statement(hastenValidations(sql, runId)));
   }
 
-  /** Makes postponed jobs due now. */
-  async hasten(names: QueueName[]): Promise<void> {
-    await this.db.query(prepared(`${HASTEN} AND name = ANY($1::text[])`, [names]));
+  /** Makes postponed jobs due now, or as soon as their vendor allows. */
+  async hasten({ queues, answered, honoured }: Hastening): Promise<void> {
+    const due = `CASE WHEN data->'waits_for' <@ to_jsonb($3::text[]) THEN ${ONCE_ALLOWED} ELSE now() END`;
+    const text = `${hastenTo(due)} AND name = ANY($1::text[]) AND ($2::text[] IS NULL OR data->'waits_for' ?| $2)`;
+    await this.db.query(prepared(text, [queues, answered ?? null, honoured]));
   }
 
   async stop(): Promise<void> {

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { BUILDER_BOUNDS } from "@/server/protocol/agents/builder";
+import { retryHeldWork } from "@/server/services/outages";
 import { approve, callTools, cutOff, refuse, startMockModels, status, validates } from "@/test/mock-models";
 import {
   agentIn,
@@ -330,7 +331,7 @@ describe("what cannot work", () => {
       { alarm: true, detail: expect.stringContaining("HTTP 503: The model is overloaded") },
     ]);
     models.script(pipeline());
-    await server.app.queue.hasten(["agent"]);
+    await retryHeldWork(server.app);
     await completed(run);
     expect(await itemsOf(run)).toEqual([]);
   });
@@ -346,7 +347,7 @@ describe("what cannot work", () => {
     const run = await until(await startBuilding(), { parked_reason: "planner_unavailable" });
     await expect.poll(async () => (await list(run, "events")).at(-1).type).toBe("agent_stepped");
     down = false;
-    await server.app.queue.hasten(["agent"]);
+    await retryHeldWork(server.app);
     expect(await list(await completed(run), "documents")).toHaveLength(3);
     expect(callsOn(run, 2)).toHaveLength(2);
   });

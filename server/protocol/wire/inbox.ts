@@ -3,12 +3,29 @@ import { Label } from "@/server/protocol/fields";
 import { ItemReason } from "@/server/protocol/run/records";
 import { Id, PageInput, PersonRef } from "./common";
 
+/** The reasons for which all the runs held in a project share one alarm and one row. */
+export const Outage = ItemReason.extract(["reviewer_unavailable", "planner_unavailable"]);
+export type Outage = z.infer<typeof Outage>;
+
+export function isOutage(reason: string): reason is Outage {
+  return Outage.options.some((each) => each === reason);
+}
+
+/** Whose answer ends an outage, in a sentence. */
+export const AWAITED: Record<Outage, string> = {
+  reviewer_unavailable: "a reviewer",
+  planner_unavailable: "the built-in agents' model",
+};
+
+/** In place of a reviewer's name, tests the built-in agents' model. */
+export const PLANNER = "planner";
+
 export const ListInboxInput = PageInput.extend({
   view: z.enum(["mine", "all", "done"]).default("all"),
   project_id: Id.optional(),
   run_id: Id.optional(),
   search: Label.optional().describe("Words from the run's title or plan."),
-  outage: z.boolean().optional().describe("List the runs that an outage holds, which otherwise share a row."),
+  outage: Outage.optional().describe("List the runs that this outage holds, which otherwise share a row."),
 });
 export type ListInboxInput = z.infer<typeof ListInboxInput>;
 

@@ -3,10 +3,11 @@ import { ROOT } from "@/server/protocol/ids";
 import { isHeldByPlanner, roleInRun, roleOnTrace } from "@/server/protocol/run/builtin";
 import { changedIn, type State } from "@/server/protocol/state";
 import type { Trace } from "@/server/protocol/trace/state";
+import type { Retry } from "@/server/services/outages";
 import { type NewJob, newJob } from "@/server/store/queue";
 
-export function stepJob(run_id: string, trace: number | null, outages = 0, seconds = 0): NewJob {
-  return newJob("agent", { run_id, trace, outages }, seconds);
+export function stepJob(run_id: string, trace: number | null, retry?: Retry): NewJob {
+  return newJob("agent", { run_id, trace, outages: 0, ...retry?.data }, retry?.seconds);
 }
 
 /** All of a trace that can give its builder something new to do. */

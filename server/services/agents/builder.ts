@@ -4,12 +4,13 @@ import { ROOT, traceId } from "@/server/protocol/ids";
 import { type JsonObject, plural } from "@/server/protocol/text";
 import { CORRECTIONS } from "@/server/protocol/trace/report";
 import { openCount, traceAt } from "@/server/protocol/trace/state";
+import { noAnswer } from "@/server/services/outages";
 import { pendingChildren } from "@/server/store/traces";
 import { builderMessages, callsIn, type Exchange, type Result } from "./builder-prompt";
 import { callTool, toolsOf } from "./builder-tools";
 import { asRefusal } from "./client";
 import { takesNoTools } from "./enlist";
-import { noAnswer, type Role, type Step } from "./role";
+import type { Role, Step } from "./role";
 
 /** As many pending reviews as `get_trace` shows. */
 const SHOWN = 5;

@@ -22,13 +22,11 @@ export type Api = {
 
 const apis = new WeakMap<App, Api>();
 
-export async function startAgents(app: App, api: Api): Promise<void> {
+export function startAgents(app: App, api: Api): void {
   apis.set(app, api);
   const { planner, cannot_build, warning } = describeAgents(app, ProjectSettings.parse({}));
   if (!planner) return;
   for (const notice of [cannot_build, warning]) if (notice) log.warn(`COUNTERSIGN_PLANNER: ${notice}`);
-  // A restart is how a bad key or model name gets fixed.
-  await app.queue.hasten(["agent"]);
 }
 
 /** A built-in agent's only way to change a run: the public procedures, with one trace's token. */

@@ -29,12 +29,3 @@ export type Role<Notes, Move> = {
 };
 
 export type Thought<Move> = { kind: "move"; move: Move; answer?: Pick<Answer<unknown>, "model" | "tokens"> };
-
-export function noAnswer(cause: string): NoAnswer {
-  return {
-    kind: "outage",
-    cause,
-    retry_after_seconds: null,
-    tokens: { input: 0, output: 0, estimated: false },
-  };
-}

@@ -7,9 +7,9 @@ import { totalTokens } from "@/server/protocol/run/evolve-run";
 import type { AgentRole } from "@/server/protocol/run/records";
 import { budgetOf, hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
-import { secondsUntilRetry } from "@/server/services/ask-model";
 import type { App } from "@/server/services/context";
 import { execute, onRun } from "@/server/services/execute";
+import { noAnswer, planRetry, type Retry, retryHeldWork } from "@/server/services/outages";
 import { type Desk, leaveDesk, saveMemory, takeDesk } from "@/server/store/agents";
 import type { Job } from "@/server/store/queue";
 import { loadRun } from "@/server/store/runs";
@@ -20,7 +20,7 @@ import { builder } from "./builder";
 import { AgentClient } from "./client";
 import { builtinKey, KEY_REVOKED, NO_PLANNER } from "./enlist";
 import { clarifier, planner } from "./planning";
-import { noAnswer, type Role, type Step } from "./role";
+import type { Role, Step } from "./role";
 
 const ROLES: Record<AgentRole, Role<unknown, unknown>> = { clarifier, planner, builder };
 const WOKEN_AT_ONCE = 500;
@@ -32,8 +32,8 @@ type Memory = {
   pending?: { key: string; move: unknown; cost: AgentStep | null };
   outages?: number;
 };
-/** How a step leaves things: `again` asks for the next, after `seconds`. */
-type Ending = { memory: Memory; again?: boolean; seconds?: number };
+/** How a step leaves things: `again` asks for the next, at once or as `retry` says. */
+type Ending = { memory: Memory; again?: boolean; retry?: Retry };
 
 /** One reply of one model, and what it asks for. Between steps an agent holds nothing but its row. */
 export async function takeStep(app: App, job: Job<"agent">, signal: AbortSignal): Promise<void> {
@@ -44,11 +44,8 @@ export async function takeStep(app: App, job: Job<"agent">, signal: AbortSignal)
 
   const ending = await work(app, desk, trace, JSON.parse(desk.memory), signal);
   if (!ending) return;
-  const { memory, again = false, seconds = 0 } = ending;
-  const next = {
-    ...stepJob(run_id, trace, seconds ? memory.outages : 0, seconds),
-    project_id: job.project_id,
-  };
+  const { memory, again = false, retry } = ending;
+  const next = { ...stepJob(run_id, trace, retry), project_id: job.project_id };
   let queued = false;
   if (again) app.slots.claim([next]);
   try {
@@ -131,6 +128,7 @@ async function work(
     Object.assign(memory, { pending: { key: uuid(), move, cost }, outages: 0 });
     if (!(await saveMemory(app.db, desk, memory))) return null;
     await charge(app, run_id, memory.pending);
+    if (model && answer && recovered) await retryHeldWork(app, { answered: [model.name] });
   }
 
   const { pending } = memory;
@@ -160,7 +158,8 @@ async function charge(app: App, runId: string, pending: Memory["pending"]): Prom
 }
 
 async function recordOutage(app: App, runId: string, role: AgentRole, memory: Memory, outage: NoAnswer) {
-  const { outages = 0 } = memory;
+  const { planner } = app.models;
+  const retry = planRetry(outage, memory.outages ?? 0, planner ? [planner] : []);
   await execute(app, {
     ...onRun(app, runId, SYSTEM),
     command: () => ({
@@ -170,9 +169,5 @@ async function recordOutage(app: App, runId: string, role: AgentRole, memory: Me
       tokens: totalTokens(outage.tokens),
     }),
   });
-  return {
-    memory: { ...memory, outages: outages + 1 },
-    again: true,
-    seconds: secondsUntilRetry(outage, outages),
-  };
+  return { memory: { ...memory, outages: retry.data.outages }, again: true, retry };
 }

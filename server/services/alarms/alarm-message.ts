@@ -4,7 +4,7 @@ import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import type { ItemReason } from "@/server/protocol/run/records";
 import { ownTitle, titleOfPlan } from "@/server/protocol/run/title";
 import { headline, type Plan } from "@/server/protocol/text";
-import { itemPath, type Occasion } from "@/server/protocol/wire/inbox";
+import { AWAITED, isOutage, itemPath, type Occasion } from "@/server/protocol/wire/inbox";
 import type { App } from "@/server/services/context";
 import { acknowledgeLink } from "@/server/services/inbox/alarm-link";
 import type { Member } from "@/server/store/access";
@@ -33,9 +33,9 @@ async function safeTitle(app: App, { run_id, run_title }: InboxItem): Promise<st
 }
 
 function scopeOf({ reason, group_key }: InboxItem): string[] {
-  if (reason === "reviewer_unavailable") {
+  if (isOutage(reason)) {
     return [
-      "This one alarm stands for every run that the outage holds. They go on by themselves once a reviewer answers.",
+      `This one alarm stands for every run that the outage holds. They go on by themselves once ${AWAITED[reason]} answers.`,
     ];
   }
   return group_key ? ["This one alarm stands for every trace of the run that reaches a bound."] : [];
@@ -54,7 +54,7 @@ export async function alarmMessage(
   const cause = oneLine(item.detail, 400);
   const url = app.url + itemPath(item);
   const acknowledge_url = to && acknowledgeLink(app, alarm_id, to.id, at.getTime());
-  const about = reason === "reviewer_unavailable" ? project.name : title;
+  const about = isOutage(reason) ? project.name : title;
   const owner = to && { id: to.id, name: to.name, email: to.email };
   return {
     id,

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { VERSION } from "@/local/package-root";
 import { Refusal } from "@/server/protocol/refusal";
+import { PLANNER } from "@/server/protocol/wire/inbox";
 import { hasAdmin } from "@/server/services/accounts/people";
-import { retryHeldWork } from "@/server/services/ask-model";
+import { NO_PLANNER } from "@/server/services/agents/enlist";
 import { type App, type Ctx, projectOf } from "@/server/services/context";
+import { retryHeldWork } from "@/server/services/outages";
 
 export async function isHealthy(app: App): Promise<boolean> {
   return app.db.query({ text: "SELECT 1" }).then(
@@ -36,22 +38,43 @@ const PROBE = {
   repository: null,
 };
 
-/** Sends each reviewer a few words. If one answers, whatever an outage holds is tried again. */
-export async function testReviewers(ctx: Ctx, input: { reviewer?: string | null }) {
+function modelsToTest({ models }: App, name: string | null | undefined, signal: AbortSignal) {
+  const { planner, reviewers } = models;
+  if (name === PLANNER) {
+    if (!planner) throw new Refusal("not_found", NO_PLANNER);
+    return [{ name: planner.name, probe: () => planner.ask(PROBE, signal) }];
+  }
+  const chosen = reviewers.filter((reviewer) => !name || reviewer.name === name);
+  if (name && chosen.length === 0) {
+    throw new Refusal(
+      "not_found",
+      `No reviewer has that name. Use one from COUNTERSIGN_REVIEWERS, or "${PLANNER}".`,
+    );
+  }
+  return chosen.map((reviewer) => ({
+    name: reviewer.name,
+    probe: () => models.ask(PROBE, [reviewer], signal),
+  }));
+}
+
+/** Sends a few words to each reviewer, to one, or to the planner. If one answers, what it held is tried again. */
+export async function testReviewers(ctx: Ctx, { reviewer }: { reviewer?: string | null }) {
   const { app, signal = new AbortController().signal } = ctx;
   projectOf(ctx);
-  const chosen = app.models.reviewers.filter(({ name }) => !input.reviewer || name === input.reviewer);
-  if (input.reviewer && chosen.length === 0) {
-    throw new Refusal("not_found", "No reviewer has that name. Use one from COUNTERSIGN_REVIEWERS.");
-  }
   const results = await Promise.all(
-    chosen.map(async (reviewer) => {
+    modelsToTest(app, reviewer, signal).map(async ({ name, probe }) => {
       const started = Date.now();
-      const answer = await app.models.ask(PROBE, [reviewer], signal);
+      const answer = await probe();
       const detail = answer.kind === "answer" ? `${answer.model} answered.` : answer.cause;
-      return { name: reviewer.name, ok: answer.kind === "answer", detail, duration_ms: Date.now() - started };
+      return { name, ok: answer.kind === "answer", detail, duration_ms: Date.now() - started };
     }),
   );
-  if (results.some(({ ok }) => ok)) await retryHeldWork(app);
+  const answered = results.flatMap(({ name, ok }) => (ok ? name : []));
+  if (answered.length === 0) return { results };
+
+  const byPerson = ctx.caller.kind === "person";
+  // "Retry all" means all: the project may have changed its reviewers since a review was held.
+  if (byPerson && !reviewer) await retryHeldWork(app, { byPerson, queues: ["review", "validate"] });
+  else await retryHeldWork(app, { byPerson, answered });
   return { results };
 }

@@ -1,24 +1,13 @@
-import type { NoAnswer } from "@/server/models/types";
 import { SYSTEM } from "@/server/protocol/actor";
-import type { Command } from "@/server/protocol/decide";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { independenceOf } from "@/server/protocol/review/families";
-import { totalTokens } from "@/server/protocol/run/evolve-run";
 import type { Run } from "@/server/protocol/run/state";
 import { headline, type Plan, planText } from "@/server/protocol/text";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
-import type { ValidationResult } from "@/server/protocol/trace/records";
 import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { readValidation, ValidatorReply, validatorPrompt } from "@/server/protocol/trace/validator";
-import {
-  askModel,
-  exchangeOf,
-  modelActor,
-  outageOfFailing,
-  retryHeldWork,
-  secondsUntilRetry,
-} from "@/server/services/ask-model";
+import { askModel } from "@/server/services/ask-model";
 import type { App } from "@/server/services/context";
 import { execute, type Work } from "@/server/services/execute";
 import { type Job, newJob } from "@/server/store/queue";
@@ -31,7 +20,7 @@ const MOST_DOCUMENTS = 20;
 /** Only a safety net: the commit that lets the run go on makes its jobs due. */
 const HELD_SECONDS = 3600;
 
-/** Asks a model to check a report, outside any transaction, and records what came of it. */
+/** Asks a model to check a report. */
 export async function validateWithModel(app: App, job: Job<"validate">, signal: AbortSignal): Promise<void> {
   const { run_id, trace: number, ticket, outages } = job.data;
   const state = (await loadRun(app.db, run_id, [number]))?.state;
@@ -39,7 +28,7 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
   if (!state || trace?.ticket !== ticket) return app.queue.finish(job);
 
   /** While the request stands, another job takes this one's place. */
-  const settle = (work: Pick<Work, "actor" | "command">, retry = { outages, seconds: 0 }) =>
+  const settle = (work: Pick<Work, "actor" | "command">, retry = { data: { outages }, seconds: 0 }) =>
     execute(app, {
       ...work,
       name: run_id,
@@ -47,9 +36,9 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
       admit: ({ run }) => run.project_id,
       finished: job,
       jobs: ({ state: after }) => {
-        const seconds = isBuilding(after.run) ? retry.seconds : HELD_SECONDS;
+        const seconds = Math.max(retry.seconds, isBuilding(after.run) ? 0 : HELD_SECONDS);
         const stands = traceAt(after, number).ticket === ticket;
-        return stands ? [newJob("validate", { ...job.data, outages: retry.outages }, seconds)] : [];
+        return stands ? [newJob("validate", { run_id, trace: number, ticket, ...retry.data }, seconds)] : [];
       },
     });
   if (!isBuilding(state.run)) {
@@ -57,44 +46,39 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
     return;
   }
 
-  const recordOutage = async (answer: NoAnswer) => {
-    const { kind, cause } = answer;
-    const tokens = totalTokens(answer.tokens);
-    const command: Command = { type: "record_no_validation", trace: number, ticket, kind, cause, tokens };
-    const seconds = kind === "too_long" ? 24 * HELD_SECONDS : secondsUntilRetry(answer, outages);
-    await settle({ actor: SYSTEM, command: () => command }, { outages: outages + 1, seconds });
-  };
-  const failing = outageOfFailing(job);
-  if (failing) return recordOutage(failing);
-
-  const material = await gather(app, state.run, trace);
-  const parts = validatorPrompt(material);
-  const prompt = parts.join("");
-  const read = (reply: string) => readValidation(reply, prompt, material.brief ?? material.anchor);
   const { family } = trace.author;
-  const answer = await askModel(app, state.run, { prompt, schema: ValidatorReply, read, family }, signal);
-
-  if (answer.kind !== "answer") return recordOutage(answer);
-
-  const actor = modelActor(answer);
-  const saw = { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false };
-  await settle({
-    actor,
-    command: (_, bodies) => {
-      const independence = independenceOf(answer.reviewer.family, family);
-      const exchange: ValidationResult["exchange"] = {
-        ...exchangeOf(answer, parts, saw, bodies),
-        independence,
-      };
+  await askModel(app, job, signal, {
+    run: state.run,
+    family,
+    async prepare() {
+      const material = await gather(app, state.run, trace);
       return {
-        type: "record_validation",
-        trace: number,
-        ticket,
-        result: { ...answer.value, validated_by: actor, exchange },
+        parts: validatorPrompt(material),
+        saw: { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false },
+        schema: ValidatorReply,
+        read: (reply: string, prompt: string) =>
+          readValidation(reply, prompt, material.brief ?? material.anchor),
       };
     },
+    record: (value, actor, exchangeIn) =>
+      settle({
+        actor,
+        command(_, bodies) {
+          const exchange = exchangeIn(bodies);
+          const independence = independenceOf(exchange.family, family);
+          const result = { ...value, validated_by: actor, exchange: { ...exchange, independence } } as const;
+          return { type: "record_validation", trace: number, ticket, result };
+        },
+      }),
+    recordOutage: (outage, retry) =>
+      settle(
+        {
+          actor: SYSTEM,
+          command: () => ({ type: "record_no_validation", trace: number, ticket, ...outage }),
+        },
+        outage.kind === "too_long" ? { ...retry, seconds: 24 * HELD_SECONDS } : retry,
+      ),
   });
-  if (outages > 0) await retryHeldWork(app);
 }
 
 async function gather(app: App, run: Run, trace: Trace) {
