@@ -20,10 +20,18 @@ export async function relay(db: PGlite, path: string): Promise<void> {
     socket.on("error", () => socket.destroy());
     socket.on(
       "data",
-      requestReader((request) => socket.write(db.execProtocolRawSync(request))),
+      requestReader((request) => socket.write(answer(db, request))),
     );
   });
   await once(server.listen(path), "listening");
+}
+
+/** PGlite's other calls also parse the answer, and `execProtocolRawSync` keeps every row of it for ever. */
+function answer(db: PGlite, request: Uint8Array): Buffer {
+  const chunks: Buffer[] = [];
+  // This has run to its end by the time it returns. Each chunk is a view of memory that is used again.
+  void db.execProtocolRawStream(request, { syncToFs: false, onRawData: (chunk) => chunks.push(Buffer.from(chunk)) });
+  return Buffer.concat(chunks);
 }
 
 /** A new connection must not inherit a transaction, prepared statements or settings. */
@@ -31,7 +39,7 @@ function resetSession(db: PGlite): void {
   const { query, sync } = protocol.serialize;
   // After a failed request the session ignores everything until a Sync, which on its own could commit.
   for (const message of [query("ROLLBACK"), sync(), query("ROLLBACK"), query("DISCARD ALL")]) {
-    db.execProtocolRawSync(message);
+    answer(db, message);
   }
 }
 
