@@ -11,7 +11,7 @@ import type { TranscriptView } from "@/server/protocol/wire/run-views";
 import type { NewBodies } from "@/server/store/bodies";
 import type { Job } from "@/server/store/queue";
 import type { App } from "./context";
-import { noAnswer, planRetry, type Retry, retryHeldWork } from "./outages";
+import { noAnswer, outageOfFailing, planRetry, type Retry, retryHeldWork } from "./outages";
 
 export { retryHeldWork };
 
@@ -37,7 +37,6 @@ type Matter<T> = {
 
 /** Longer parts of a prompt are stored by themselves, so that a plan or the instructions are kept once. */
 const INLINE_CHARACTERS = 1000;
-const MOST_FAILURES = 5;
 
 /** Asks the first model that may judge the work, outside any transaction, and records what came of it. */
 export async function askModel<T>(
@@ -51,9 +50,8 @@ export async function askModel<T>(
     const { kind, cause, tokens } = outage;
     await recordOutage({ kind, cause, tokens: totalTokens(tokens) }, planRetry(outage, outages, asked));
   };
-  // A job that keeps failing here is an outage like any other, so that a person hears of it.
-  if ((job.failures ?? 0) >= MOST_FAILURES)
-    return postpone(noAnswer("The server failed at this several times. Its log has the cause."));
+  const failing = outageOfFailing(job);
+  if (failing) return postpone(failing);
 
   const { settings } = await app.access.project(run.project_id);
   const reviewers = eligibleReviewers(app.models.reviewers, family, settings);

@@ -1,5 +1,5 @@
 import type { NoAnswer } from "@/server/models/types";
-import type { Hastening, Postponed } from "@/server/store/queue";
+import type { Hastening, Job, Postponed } from "@/server/store/queue";
 import type { App } from "./context";
 
 export type Retry = { data: Required<Postponed>; seconds: number };
@@ -12,6 +12,14 @@ export function noAnswer(cause: string): NoAnswer {
     retry_after_seconds: null,
     tokens: { input: 0, output: 0, estimated: false },
   };
+}
+
+const MOST_FAILURES = 5;
+
+/** A job that keeps failing here is an outage like any other, so that a person hears of it. */
+export function outageOfFailing({ failures = 0 }: Job, advice = ""): NoAnswer | null {
+  if (failures < MOST_FAILURES) return null;
+  return noAnswer(`The server failed at this several times. Its log has the cause. ${advice}`.trim());
 }
 
 /** When to ask again: soon while failing is free, ever more rarely while it costs tokens. */

@@ -117,6 +117,38 @@ test("“test and retry all” also moves a review that waits for a reviewer whi
   expect(await finished({ run })).toEqual(["run"]);
 });
 
+test("a built-in agent's step that keeps failing inside the server parks its run, until it works", async () => {
+  await start();
+  models.script(pipeline());
+  const run = await WORK.step();
+  await server.app.db.query({ text: "UPDATE pgboss.job SET retry_count = 5" });
+  await runJobs();
+  expect((await server.admin.get("/inbox")).items).toMatchObject([
+    { reason: "planner_unavailable", alarm: true, detail: expect.stringContaining("Its log has the cause") },
+  ]);
+  await setDue(run, "0");
+  expect(await finished({ run })).toEqual(["run"]);
+});
+
+test("a reply that the server keeps failing to act on waits for a person, and is not paid for again", async () => {
+  await start();
+  models.script(pipeline());
+  models.calls.length = 0;
+  const sql = (text: string) => server.app.db.query({ text });
+  await sql("ALTER TABLE pgboss.job ADD CONSTRAINT broken CHECK (name <> 'review')");
+  const run = await WORK.step();
+  await runJobs();
+  await sql("UPDATE pgboss.job SET retry_count = 5, start_after = now()");
+  await runJobs();
+  const parked = await server.admin.get(`/runs/${run.id}`);
+  expect(parked.attention).toMatchObject({ alarm: true, detail: expect.stringContaining("Resume the run") });
+
+  await sql("ALTER TABLE pgboss.job DROP CONSTRAINT broken");
+  await server.decide(parked, "resume", { reason: "It is mended." });
+  expect(await finished({ run })).toEqual(["run"]);
+  expect(models.calls.map(({ model }) => model)).toEqual(["llama-test", "gpt-test"]);
+});
+
 test("testing a planner that is not set says how to set one", async () => {
   server = await startTestServer();
   const { status, body } = await server.admin.send("POST", "/reviewers/test", { reviewer: "planner" });

@@ -4,11 +4,13 @@ import { hasEnded } from "@/server/protocol/run/state";
 import { checkSilentRuns } from "@/server/services/runs/silence";
 import { replayRun } from "@/server/store/replay";
 import { DATABASE_KINDS } from "@/test/databases";
+import { SOON } from "@/test/escalation";
 import { type MockModels, startMockModels, status, validates } from "@/test/mock-models";
 import { Scenario } from "@/test/scenario";
 import { bearer, startTestServer, type TestServer } from "@/test/server";
 import { randomMove, seededDice } from "@/test/walk";
 import { ANCHOR, brief, report } from "@/test/work";
+import { untilIdle } from "./idle";
 
 describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
   let models: MockModels;
@@ -19,6 +21,7 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
   });
   afterAll(() => Promise.all([server.stop(), models.close()]));
   beforeEach(async () => {
+    await untilIdle(server);
     models.script(({ prompt }) => validates(prompt));
     models.calls.length = 0;
     await server.configure({});
@@ -216,7 +219,7 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
     const [child] = await delegate(run.root_trace_id, [{ brief: brief() }]);
     const waiting = finish(child.id);
     await expect
-      .poll(() => itemsOf(run), { timeout: 10_000 })
+      .poll(() => itemsOf(run), SOON)
       .toMatchObject([{ reason: "validation_needed", trace_id: child.id, alarm: false }]);
     models.script(({ prompt }) => (prompt.includes("connection test") ? { ok: true } : validates(prompt)));
     await server.agent.post("/reviewers/test");
@@ -230,11 +233,11 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
     const run = await startRun();
     const [child] = await delegate(run.root_trace_id, [{ brief: brief() }]);
     const waiting = finish(child.id);
-    await expect.poll(() => models.calls.length).toBe(1);
+    await expect.poll(() => models.calls.length, SOON).toBe(1);
     const parked = await server.decide(run, "escalate", { reason: "Hold on." });
     answer();
     await expect
-      .poll(async () => (await server.admin.get(`/runs/${run.id}/events`)).items.at(-1).type)
+      .poll(async () => (await server.admin.get(`/runs/${run.id}/events`)).items.at(-1).type, SOON)
       .toBe("validation_late");
     models.script(({ prompt }) => validates(prompt));
     await server.decide(parked, "resume", { reason: "Go on." });
@@ -264,8 +267,13 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
       where: { id: run.id },
       data: { check_at: long, head: JSON.stringify({ ...head, quiet_since: long }) },
     });
+    // One that cannot be read, and is checked first, hides no other.
+    const broken = { where: { id: (await startRun()).id } };
+    const { plan } = await prisma.run.findUnique(broken);
+    await prisma.run.update({ ...broken, data: { check_at: new Date(0), plan: "{" } });
     await checkSilentRuns(server.app);
     await checkSilentRuns(server.app);
+    await prisma.run.update({ ...broken, data: { plan } });
     expect(await itemsOf(run)).toMatchObject([{ reason: "stalled", alarm: false }]);
     await server.agent.post(`/traces/${run.root_trace_id}/heartbeat`);
     expect(await itemsOf(run)).toEqual([]);

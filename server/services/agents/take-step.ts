@@ -9,7 +9,7 @@ import { budgetOf, hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { App } from "@/server/services/context";
 import { execute, onRun } from "@/server/services/execute";
-import { noAnswer, planRetry, type Retry, retryHeldWork } from "@/server/services/outages";
+import { noAnswer, outageOfFailing, planRetry, type Retry, retryHeldWork } from "@/server/services/outages";
 import { type Desk, leaveDesk, saveMemory, takeDesk } from "@/server/store/agents";
 import type { Job } from "@/server/store/queue";
 import { loadRun } from "@/server/store/runs";
@@ -97,6 +97,9 @@ async function work(
   const task = taskOf(state, trace, name);
   if (kept.pending && kept.task !== task) return { memory: {}, again: true };
   const memory: Memory = kept.task === task ? kept : { task, notes: role.fresh };
+  // A stored reply is acted on only while the run goes on, and no model's answer will restart it.
+  const failing = outageOfFailing(desk.job, memory.pending && "Resume the run to try again.");
+  if (failing) return recordOutage(app, run_id, name, memory, failing);
   const key = await builtinKey(app, run.project_id);
   if (!key) return recordOutage(app, run_id, name, memory, noAnswer(KEY_REVOKED));
 
