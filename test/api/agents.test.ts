@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { BUILDER_BOUNDS } from "@/server/protocol/agents/builder";
 import { retryHeldWork } from "@/server/services/outages";
+import { SOON } from "@/test/escalation";
 import { approve, callTools, cutOff, refuse, startMockModels, status, validates } from "@/test/mock-models";
 import {
   agentIn,
@@ -18,6 +19,7 @@ import {
 } from "@/test/scripted-agents";
 import { bearer, type Json, startTestServer, type TestServer } from "@/test/server";
 import { brief } from "@/test/work";
+import { untilIdle } from "./idle";
 
 const STEPS = 8;
 const models = await startMockModels();
@@ -28,6 +30,7 @@ beforeAll(async () => {
   server = await startTestServer({ ...models.variables(REVIEWER), ...variables });
 });
 beforeEach(async () => {
+  await untilIdle(server);
   models.calls.length = 0;
   models.script(pipeline());
   await server.configure({});
@@ -41,7 +44,7 @@ const start = (fields: object) => server.agent.post("/runs", { builtin: true, ..
 const startBuilding = () => start({ scope: "tasks", anchor: GOAL });
 const read = (run: Json) => server.admin.get(`/runs/${run.id}`);
 async function until(run: Json, fields: object) {
-  await expect.poll(() => read(run), { timeout: 30_000 }).toMatchObject(fields);
+  await expect.poll(() => read(run), SOON).toMatchObject(fields);
   return read(run);
 }
 const completed = (run: Json) => until(run, { status: "completed" });
@@ -267,12 +270,14 @@ describe("builders", () => {
         : builds(trace, 0);
     models.script(withOneChild((trace) => builds(trace, 0), parent));
     const run = await startBuilding();
-    await expect.poll(() => itemsOf(run), { timeout: 20_000 }).toMatchObject([{ reason: "revision_cap" }]);
+    await expect.poll(() => itemsOf(run), SOON).toMatchObject([{ reason: "revision_cap" }]);
     await expect
-      .poll(() =>
-        server.app.db.query({
-          text: `SELECT FROM pgboss.job WHERE name = 'agent' AND singleton_key = '${run.id}'`,
-        }),
+      .poll(
+        () =>
+          server.app.db.query({
+            text: `SELECT FROM pgboss.job WHERE name = 'agent' AND singleton_key = '${run.id}'`,
+          }),
+        SOON,
       )
       .toEqual([]);
     expect(callsOn(run, 0)).toHaveLength(4);
@@ -345,7 +350,7 @@ describe("what cannot work", () => {
     };
     models.script(pipeline({ builder }));
     const run = await until(await startBuilding(), { parked_reason: "planner_unavailable" });
-    await expect.poll(async () => (await list(run, "events")).at(-1).type).toBe("agent_stepped");
+    await expect.poll(async () => (await list(run, "events")).at(-1).type, SOON).toBe("agent_stepped");
     down = false;
     await retryHeldWork(server.app);
     expect(await list(await completed(run), "documents")).toHaveLength(3);

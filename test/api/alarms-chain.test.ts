@@ -4,6 +4,7 @@ import { DATABASE_KINDS } from "@/test/databases";
 import { addMember, disputed, itemOf, missDeadline, SOON } from "@/test/escalation";
 import { type Receivers, startReceivers } from "@/test/receivers";
 import { type Json, restCaller, startBareServer, startTestServer, type TestServer } from "@/test/server";
+import { untilIdle } from "./idle";
 
 let receivers: Receivers;
 beforeAll(async () => {
@@ -31,6 +32,7 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
   async function raise() {
     const run = await disputed(server.agent);
     await expectCalls(run, "alarm.raised Ana");
+    await untilIdle(server);
     const link = new URL(receivers.about(run).hooks[0].body.data.acknowledge_url);
     return { run, item: await itemOf(ana, run), token: link.hash.slice(1) };
   }
@@ -54,6 +56,8 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     await missDeadline(server, run);
     await Promise.all([server, replica, server, replica].map((each) => sweepItems((each ?? server).app)));
     await expectCalls(run, "alarm.raised Ana", "alarm.passed_on Ben");
+    // A delivery that the stop cut short would be sent again.
+    await untilIdle(server);
     await replica?.stop();
     await expect.poll(() => receivers.about(run).mails.at(-1)?.recipients, SOON).toEqual([ben.email]);
     expect([await isMine(ana, item), await isMine(ben, item)]).toEqual([false, true]);

@@ -216,6 +216,8 @@ test.each(DATABASE_KINDS)(
     receivers.reset();
     const server = await startBareServer(variables);
     try {
+      // The longer parking took, the further the refused mails have backed off.
+      await server.app.queue.hasten({ queues: ["alarm"], honoured: [] });
       const admin = await signIn(server.app.url);
       for (const { run, reason } of parked) {
         await expect.poll(() => deliveriesOf(admin, run), SOON).toEqual(allThree({ state: "delivered" }));

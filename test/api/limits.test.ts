@@ -98,7 +98,8 @@ test("another project's review overtakes a runaway key's backlog, whose own revi
 
   const asked = () => models.calls.map(({ prompt }) => /flood-(\w+)\./.exec(prompt)[1]);
   const answerOne = () => {
-    answers.shift()?.();
+    // Two slots that came free together would be filled in either order.
+    if (answers.length === 2) answers.shift()();
     return asked();
   };
   // Jobs behind a backlog are looked for a few times a second.

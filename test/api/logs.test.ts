@@ -5,6 +5,7 @@ import { describeError } from "@/server/log";
 import { openDatabase } from "@/server/store/database";
 import { startBuiltServer } from "@/test/built-server";
 import { freshDatabase, sharedPostgres } from "@/test/databases";
+import { SOON } from "@/test/escalation";
 import { ADMIN, bearer, KEY, signIn } from "@/test/server";
 
 const MARK = "confidential";
@@ -73,7 +74,7 @@ test("a failed call is one JSON line under its request's id, a good one is none,
   }
   process.kill(server.pid, "SIGUSR2");
   await expect
-    .poll(() => server.log.map((line) => JSON.parse(line)))
+    .poll(() => server.log.map((line) => JSON.parse(line)), SOON)
     .toMatchObject([
       ...ids.map((request_id) => ({ level: "error", request_id, err: { constraint: "broken" } })),
       { err: { message: "forgotten" } },

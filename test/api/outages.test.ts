@@ -1,47 +1,54 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { approve, cutOff, hang, type MockModels, startMockModels, status } from "@/test/mock-models";
-import { bearer, startTestServer, type TestServer } from "@/test/server";
+import { describe, expect, type TestContext, test } from "vitest";
+import { SOON } from "@/test/escalation";
+import { approve, cutOff, hang, startMockModels, status } from "@/test/mock-models";
+import { bearer, startTestServer } from "@/test/server";
 
-let models: MockModels;
-let server: TestServer;
-beforeAll(async () => {
-  models = await startMockModels();
-});
-afterAll(() => models.close());
-afterEach(() => server.stop());
+/** Most of these wait out real back-offs, so they run side by side, each with a server and models of its own. */
+async function start({ onTestFinished }: TestContext, variables = {}) {
+  const models = await startMockModels();
+  const server = await startTestServer({ ...models.variables("openai:gpt-test"), ...variables });
+  onTestFinished(() => server.stop().then(models.close));
+  const submit = (plan = "A plan", wait = 0) => server.agent.post("/runs", { scope: "plan", plan, wait });
+  const read = (run, wait = 0) => server.agent.get(`/runs/${run.id}?wait=${wait}`);
 
-const submit = (plan = "A plan", wait = 0) => server.agent.post("/runs", { scope: "plan", plan, wait });
-const read = (run, wait = 0) => server.agent.get(`/runs/${run.id}?wait=${wait}`);
-
-async function expectHeld(run, cause: RegExp) {
-  await expect.poll(async () => (await read(run)).status, { timeout: 30_000 }).toBe("parked");
-  expect(await read(run)).toMatchObject({
-    parked_reason: "reviewer_unavailable",
-    rounds: [],
-    approved_revision: null,
-  });
-  expect((await server.admin.get("/inbox")).items).toMatchObject([
-    { alarm: true, detail: expect.stringMatching(cause) },
-  ]);
+  async function expectHeld(run, cause: RegExp) {
+    await expect.poll(async () => (await read(run)).status, SOON).toBe("parked");
+    expect(await read(run)).toMatchObject({
+      parked_reason: "reviewer_unavailable",
+      rounds: [],
+      approved_revision: null,
+    });
+    expect((await server.admin.get("/inbox")).items).toMatchObject([
+      { alarm: true, detail: expect.stringMatching(cause) },
+    ]);
+  }
+  return { models, server, submit, read, expectHeld };
 }
 
-describe("an outage spends no round, and a person sees its cause", () => {
-  test.each([
-    ["hangs", hang(), /time|second/i],
+describe.concurrent("an outage spends no round, and a person sees its cause", () => {
+  test("a held run goes on by itself once the reviewer answers", async (context) => {
+    const { models, server, submit, read, expectHeld } = await start(context);
+    models.script(() => status(401));
+    const run = await submit();
+    await expectHeld(run, /401|key/);
+    models.script(() => approve());
+    expect(await read(run, 30)).toMatchObject({ status: "completed", rounds: [{ round_index: 1 }] });
+    expect((await server.admin.get("/inbox")).items).toEqual([]);
+  });
+
+  test.for([
+    ["hangs", hang(), /time|second/i, { COUNTERSIGN_REVIEW_TIMEOUT: "1" }],
     ["answers 429", status(429, { "retry-after": "0" }), /429/],
     ["answers 401", status(401, {}, "Incorrect API key"), /401|key/],
     ["is cut off", cutOff(), /cut off/i],
-  ])("a reviewer that %s", async (_, fault, cause) => {
-    server = await startTestServer({
-      ...models.variables("openai:gpt-test"),
-      COUNTERSIGN_REVIEW_TIMEOUT: "1",
-    });
+  ])("a reviewer that %s", async ([, fault, cause, variables], context) => {
+    const { models, submit, expectHeld } = await start(context, variables);
     models.script(() => fault);
     await expectHeld(await submit(), cause);
   });
 
-  test("a command that approves but exits non-zero", async () => {
-    server = await startTestServer({
+  test("a command that approves but exits non-zero", async (context) => {
+    const { submit, expectHeld } = await start(context, {
       COUNTERSIGN_REVIEWERS: "command:other",
       COUNTERSIGN_REVIEW_COMMAND: "echo 'VERDICT: APPROVE'; echo 'out of credit' >&2; exit 7",
     });
@@ -49,10 +56,9 @@ describe("an outage spends no round, and a person sees its cause", () => {
   });
 });
 
-test("a review that keeps failing inside the server parks its run", async () => {
+test("a review that keeps failing inside the server parks its run", async (context) => {
   const token = "jobs-token-0123456789abcdef0123456789";
-  server = await startTestServer({
-    ...models.variables("openai:gpt-test"),
+  const { server, submit, expectHeld } = await start(context, {
     COUNTERSIGN_WORKER: "off",
     COUNTERSIGN_JOBS_TOKEN: token,
   });
@@ -62,46 +68,34 @@ test("a review that keeps failing inside the server parks its run", async () => 
   await expectHeld(run, /Its log has the cause/);
 });
 
-test("a held run goes on by itself once the reviewer answers", async () => {
-  server = await startTestServer(models.variables("openai:gpt-test"));
-  models.script(() => status(401));
-  const run = await submit();
-  await expectHeld(run, /401|key/);
-  models.script(() => approve());
-  expect(await read(run, 30)).toMatchObject({ status: "completed", rounds: [{ round_index: 1 }] });
-  expect((await server.admin.get("/inbox")).items).toEqual([]);
-});
-
-test("a held run goes to a person once its reviewer is no longer configured", async () => {
-  server = await startTestServer(models.variables("openai:gpt-test"));
+test("a held run goes to a person once its reviewer is no longer configured", async (context) => {
+  const { models, server, submit, read, expectHeld } = await start(context);
   models.script(() => status(401));
   const run = await submit();
   await expectHeld(run, /401|key/);
   await server.restart({ COUNTERSIGN_REVIEWERS: "" });
   await expect
-    .poll(() => read(run))
+    .poll(() => read(run), SOON)
     .toMatchObject({ status: "active", attention: { reason: "no_reviewer" } });
 });
 
-test("a review that a shutdown cuts short starts again after the restart", async () => {
-  server = await startTestServer(models.variables("openai:gpt-test"));
-  models.calls.length = 0;
+test("a review that a shutdown cuts short starts again after the restart", async (context) => {
+  const { models, server, submit, read } = await start(context);
   models.script(() => (models.calls.length === 1 ? hang() : approve()));
   const run = await submit();
-  await expect.poll(() => models.calls.length).toBe(1);
+  await expect.poll(() => models.calls.length, SOON).toBe(1);
   await server.restart();
   expect((await read(run, 5)).status).toBe("completed");
 });
 
-test("more reviews than the limit all finish, never more than the limit at once", async () => {
-  server = await startTestServer({
-    ...models.variables("openai:gpt-test"),
+test("more reviews than the limit all finish, never more than the limit at once", async (context) => {
+  const { models, submit } = await start(context, {
     COUNTERSIGN_REVIEW_CONCURRENCY: "3",
   });
   let [running, most] = [0, 0];
   models.script(async () => {
     most = Math.max(most, ++running);
-    await expect.poll(() => most).toBeGreaterThanOrEqual(3);
+    await expect.poll(() => most, SOON).toBeGreaterThanOrEqual(3);
     running--;
     return approve();
   });
@@ -110,10 +104,9 @@ test("more reviews than the limit all finish, never more than the limit at once"
   expect(most).toBe(3);
 });
 
-test("with the worker off, POST /api/jobs/run does the reviews, for its own token only", async () => {
+test("with the worker off, POST /api/jobs/run does the reviews, for its own token only", async (context) => {
   const token = "jobs-token-0123456789abcdef0123456789";
-  server = await startTestServer({
-    ...models.variables("openai:gpt-test"),
+  const { models, server, submit, read } = await start(context, {
     COUNTERSIGN_WORKER: "off",
     COUNTERSIGN_JOBS_TOKEN: token,
   });

@@ -2,9 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { planDigest } from "@/server/protocol/digest";
 import { DATABASE_KINDS } from "@/test/databases";
+import { SOON } from "@/test/escalation";
 import { approve, type MockModels, refuse, startMockModels } from "@/test/mock-models";
 import { hasSamples, SAMPLES } from "@/test/samples";
 import { startTestServer, type TestServer } from "@/test/server";
+import { untilIdle } from "./idle";
 
 describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
   let models: MockModels;
@@ -15,6 +17,7 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
   });
   afterAll(() => Promise.all([server.stop(), models.close()]));
   beforeEach(async () => {
+    await untilIdle(server);
     models.script(() => refuse("No rollback"));
     models.calls.length = 0;
     await server.configure({});
@@ -31,7 +34,7 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
   const itemsOf = async (run) =>
     (await server.admin.get("/inbox?limit=1000")).items.filter(({ run_id }) => run_id === run.id);
   const untilParked = (run) =>
-    expect.poll(async () => (await server.admin.get(`/runs/${run.id}`)).status).toBe("parked");
+    expect.poll(async () => (await server.admin.get(`/runs/${run.id}`)).status, SOON).toBe("parked");
 
   test("three refusals park the run, and a person's approval wakes the agent", async () => {
     const first = await start("# Move the database\nStep one.");
@@ -108,10 +111,12 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
     let answer: (reply: object) => void = () => {};
     models.script(() => new Promise((resolve) => (answer = resolve)));
     const run = await start("Slow to review", { wait: 0 });
-    await expect.poll(() => models.calls.length).toBe(1);
+    await expect.poll(() => models.calls.length, SOON).toBe(1);
     await server.decide(run, "reject", { reason: "Not needed." });
     answer(approve());
-    await expect.poll(async () => (await server.agent.get(`/runs/${run.id}`)).late_verdicts.length).toBe(1);
+    await expect
+      .poll(async () => (await server.agent.get(`/runs/${run.id}`)).late_verdicts.length, SOON)
+      .toBe(1);
     expect(await server.agent.get(`/runs/${run.id}`)).toMatchObject({
       status: "failed",
       rounds: [],
@@ -161,7 +166,7 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
     models.script(() => approve());
     const successor = await start("Bad idea, reworded", { external_id: "idea", wait: 0 });
     expect(successor.id).not.toBe(rejected.id);
-    await expect.poll(() => itemsOf(successor)).toMatchObject([{ reason: "confirm_approval" }]);
+    await expect.poll(() => itemsOf(successor), SOON).toMatchObject([{ reason: "confirm_approval" }]);
   });
 
   test("a text that a person revoked never gets a model's approval in a later run of the same id", async () => {

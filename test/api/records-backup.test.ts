@@ -7,6 +7,7 @@ import { readEnv } from "@/server/env";
 import { seal } from "@/server/services/records/sealed-lines";
 import { openUnmigrated } from "@/server/store/database";
 import { type DatabaseKind, freshDatabase } from "@/test/databases";
+import { SOON } from "@/test/escalation";
 import { hang, type MockModels, startMockModels } from "@/test/mock-models";
 import { eventfulRun, operatorOn, readWhole, scriptedJudge } from "@/test/records";
 import { bearer, KEY, signIn, startBareServer, startTestServer } from "@/test/server";
@@ -57,7 +58,7 @@ test.each([
     while (busy)
       answered.push((await source.agent.post("/runs", { scope: "plan", plan: "Another", wait: 20 })).id);
   })();
-  await expect.poll(() => answered.length).toBeGreaterThan(2);
+  await expect.poll(() => answered.length, SOON).toBeGreaterThan(2);
   const before = [...answered];
   const backup = await operatorOn(source.settings).backup();
   busy = false;
