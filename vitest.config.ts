@@ -9,6 +9,7 @@ export default defineConfig({
     env: { COUNTERSIGN_TEST_OWNER: String(process.pid) },
     // The default leaves a core idle, which is half of a small machine.
     maxWorkers: Math.min(availableParallelism(), 8),
+    expect: { poll: { timeout: 30_000 } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

@@ -26,7 +26,7 @@ async function copyUpTo(total: number) {
        heads AS (
          INSERT INTO runs (id, project_id, sequence, hash, scope, status, waiting_on, generation, head, plan)
          SELECT new_id, project_id, sequence, hash, scope, status, waiting_on, 0, replace(head, id::text, new_id::text), plan FROM copy)
-       INSERT INTO events SELECT new_id, events.sequence, events.hash, data FROM copy JOIN events ON run_id = copy.id`,
+       INSERT INTO events SELECT new_id, events.sequence, events.hashes, data FROM copy JOIN events ON run_id = copy.id`,
       ids,
       Math.min(left, 2000) / REAL,
     );

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { readEnv } from "@/server/env";
+import { streamEvents } from "@/server/store/events";
 import { type LiveAccess, withLiveAccess } from "@/server/store/operator/live-access";
 import { freshDatabase } from "@/test/databases";
 import { ADMIN, type Json, KEY, type RestCaller } from "@/test/server";
@@ -29,11 +30,17 @@ function inDatabase<T>({ variables }: World, work: (db: LiveAccess) => Promise<T
 }
 
 async function readRuns(db: LiveAccess): Promise<Run[]> {
-  return db.query({
+  const rows = await db.query<Omit<Run, "events">>({
     text: `SELECT id, head::json->>'title' AS title, status, waiting_on,
-      (SELECT count(*)::int FROM inbox_items WHERE run_id = runs.id AND closed_at IS NULL) AS items,
-      (SELECT json_agg(data::json ORDER BY sequence) FROM events WHERE run_id = runs.id) AS events FROM runs`,
+      (SELECT count(*)::int FROM inbox_items WHERE run_id = runs.id AND closed_at IS NULL) AS items FROM runs`,
   });
+  const runs: Run[] = [];
+  for (const row of rows) {
+    const events = [];
+    for await (const { event } of streamEvents(db, row.id)) events.push(event);
+    runs.push({ ...row, events });
+  }
+  return runs;
 }
 
 async function assertVerified(variables: Variables): Promise<void> {

@@ -16,8 +16,8 @@ import { Refusal } from "./protocol/refusal";
 import { prepareInstallation } from "./services/accounts/first-start";
 import { secretInFile } from "./services/accounts/secrets";
 import { startAgents } from "./services/agents/client";
-import { retryHeldWork } from "./services/ask-model";
 import type { App } from "./services/context";
+import { retryHeldWork } from "./services/outages";
 import { serveOperator } from "./store/operator/socket";
 import { untilQuiet } from "./store/pool";
 import { openStore, type Store } from "./store/store";
@@ -56,7 +56,7 @@ export async function startServer(
       slots: worker,
     };
     const firstAdminLink = await prepareInstallation(app);
-    await startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });
+    startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });
     const pages = createPages(server);
     const handler = createHandler({ app, pages, runDueJobs: () => worker.runDue() });
     server.off("request", starting).on("request", trackRequests(handler)).on("request", streamEnder(app));

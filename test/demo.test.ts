@@ -7,7 +7,7 @@ import { startDemo } from "@/demo/start-demo";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { log } from "@/server/log";
 import { CHAIN_START, nextLink } from "@/server/store/chain";
-import { loadEvents } from "@/server/store/runs";
+import { loadEvents } from "@/server/store/events";
 import { type Json, type RestCaller, restCaller } from "./server";
 
 const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));

@@ -13,8 +13,6 @@ import type { Job } from "@/server/store/queue";
 import type { App } from "./context";
 import { noAnswer, outageOfFailing, planRetry, type Retry, retryHeldWork } from "./outages";
 
-export { retryHeldWork };
-
 type Transcript = { prompt: (string | { body: BodyRef })[]; replies: string[] };
 
 type Seen = Omit<Exchange["saw"], "workspace">;

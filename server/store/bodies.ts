@@ -1,26 +1,11 @@
-import { deflateSync, inflateSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { sha256 } from "@/server/protocol/digest";
 import type { BodyRef } from "@/server/protocol/run/records";
 import type { Database } from "./database";
+import { unpack } from "./packing";
 import { bytes, prepared } from "./sql";
 
 export type ReadBody = <T>(ref: BodyRef) => T;
-
-const SMALLEST_PACKED = 512;
-/** The first byte of a zlib stream, with which no JSON text starts. */
-const ZLIB = 0x78;
-
-/** A body as it is stored. zlib is both faster and tighter than PostgreSQL's own compression. */
-export function pack(content: Buffer): Buffer {
-  if (content.length < SMALLEST_PACKED) return content;
-  // Clearing zlib's usual tables takes longer than compressing a few pages.
-  return deflateSync(content, content.length <= 8192 ? { memLevel: 5, chunkSize: 4096 } : {});
-}
-
-export function unpack(stored: Buffer): Buffer {
-  return stored[0] === ZLIB ? inflateSync(stored) : stored;
-}
 
 /** The bodies that one command brings. They are stored by its commit, or not at all. */
 export class NewBodies {

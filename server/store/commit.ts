@@ -7,10 +7,11 @@ import { waitingOn } from "@/server/protocol/run/state";
 import { changedIn, type State } from "@/server/protocol/state";
 import { resumesBuild } from "@/server/protocol/trace/guards";
 import { insertAudit, type NewAuditEntry } from "./audit";
-import { pack } from "./bodies";
 import { nextLink } from "./chain";
 import type { Writer } from "./database";
+import { insertEvents, rowsOf } from "./events";
 import { closeItems, type ItemChanges, insertItems } from "./inbox";
+import { pack, packValue } from "./packing";
 import { deleteJob, hastenValidations, insertJobs, type Job, type NewJob } from "./queue";
 import type { Attempt } from "./receipts";
 import { externalHash, type Stored } from "./runs";
@@ -57,7 +58,7 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash);
   const parts = [
-    links.length > 0 && insertEvents(sql, links),
+    links.length > 0 && insertEvents(sql, rowsOf(links)),
     bodies.length > 0 && insertBodies(sql, bodies),
     traces.length > 0 && upsertTraces(sql, traces),
     contexts.length > 0 && insertContextItems(sql, contexts),
@@ -92,7 +93,7 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
     waiting_on: sql.bind(waitingOn(run), "text"),
     head: sql.bind(JSON.stringify(run), "text"),
   };
-  if (plan !== before.state.plan || was.sequence === 0) columns.plan = sql.bind(JSON.stringify(plan), "text");
+  if (plan !== before.state.plan || was.sequence === 0) columns.plan = sql.bind(packValue(plan), "bytea");
   const id = sql.bind(run.id, "uuid");
   const checkAt = sql.bind(silenceDue(run, null), "timestamptz");
 
@@ -113,15 +114,6 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
   // The conflict is a second call with the same external_id.
   return `INSERT INTO runs (${Object.keys(columns).join(", ")}) VALUES (${Object.values(columns).join(", ")})
     ON CONFLICT DO NOTHING RETURNING id`;
-}
-
-export function insertEvents(sql: Sql, links: { sequence: number; hash: Buffer; data: string }[]): string {
-  const table = sql.table(links, {
-    sequence: ["int", (link) => link.sequence],
-    hash: ["bytea", (link) => link.hash],
-    data: ["text", (link) => link.data],
-  });
-  return `INSERT INTO events (run_id, sequence, hash, data) SELECT head.id, new.* FROM head, ${table}`;
 }
 
 export function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {

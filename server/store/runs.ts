@@ -1,16 +1,17 @@
 import { sha256 } from "@/server/protocol/digest";
-import type { Event } from "@/server/protocol/events";
 import { ROOT } from "@/server/protocol/ids";
+import type { PlanHistory } from "@/server/protocol/run/state";
 import { initialState, type State } from "@/server/protocol/state";
 import type { Trace } from "@/server/protocol/trace/state";
 import { CHAIN_START } from "./chain";
 import type { Database } from "./database";
+import { unpackValue } from "./packing";
 import { bytes, prepared } from "./sql";
 
 /** A run as one commit left it. */
 export type Stored = { state: State; hash: Buffer; seen_version: number; heard_at: Date | null };
 
-type Row = { head: string; plan: string; traces: string | null } & Omit<Stored, "state">;
+type Row = { head: string; plan: Buffer; traces: string | null } & Omit<Stored, "state">;
 
 /**
  * The head and the traces come from one snapshot. Each trace is found by its whole key, so that no plan can turn
@@ -27,7 +28,7 @@ function fromRow({ head, plan, traces, ...rest }: Row): Stored {
   const records: Trace[] = JSON.parse(`[${traces ?? ""}]`);
   const loaded = {
     run: JSON.parse(head),
-    plan: JSON.parse(plan),
+    plan: unpackValue<PlanHistory>(plan),
     traces: new Map(records.map((trace) => [trace.number, trace])),
   };
   return { state: { ...initialState(), ...loaded }, ...rest };
@@ -68,32 +69,4 @@ export async function loadSequences(db: Database, ids: string[]) {
   return db.query<{ id: string; project_id: string; sequence: number }>(
     prepared("SELECT id, project_id, sequence FROM runs WHERE id = ANY($1::uuid[])", [ids]),
   );
-}
-
-export type StoredEvent = { event: Event; data: string; hash: Buffer };
-
-export async function loadEvents(
-  db: Database,
-  runId: string,
-  after: number,
-  limit: number,
-): Promise<StoredEvent[]> {
-  const rows = await db.query<{ data: string; hash: Buffer }>(
-    prepared("SELECT data, hash FROM events WHERE run_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3", [
-      runId,
-      after,
-      limit,
-    ]),
-  );
-  return rows.map((row) => ({ ...row, event: JSON.parse(row.data) }));
-}
-
-/** A run's whole log, a bounded query at a time. */
-export async function* streamEvents(db: Database, runId: string): AsyncGenerator<StoredEvent> {
-  for (let after = 0; ; ) {
-    const batch = await loadEvents(db, runId, after, 2000);
-    yield* batch;
-    if (batch.length < 2000) return;
-    after = batch.at(-1)?.event.sequence ?? after;
-  }
 }

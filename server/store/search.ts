@@ -7,7 +7,7 @@ export type Listed = { id: string; run_id: string };
 
 /** Null `words` say that the entry still holds. */
 export type Entry = { run_id: string; sequence: number; revision: number; words: string | null };
-export type StaleRun = { head: string; plan: string; indexed_revision: number | null };
+export type StaleRun = { head: string; plan: Buffer; indexed_revision: number | null };
 
 // None of these statements is prepared: a plan made while the tables were small would go on scanning them.
 

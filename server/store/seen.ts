@@ -5,6 +5,7 @@ import type { Stored } from "./runs";
 import { prepared } from "./sql";
 
 const FLUSH_MS = 200;
+const RETRY_MS = 5000;
 
 /**
  * Which version of each run an agent has been shown. Reads must stay cheap, so this is written in batches;
@@ -27,7 +28,11 @@ export class Seen {
     const { run } = stored.state;
     if (this.versionOf(stored) >= run.version) return;
     this.unwritten.set(run.id, run);
-    this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+    this.flushIn(FLUSH_MS);
+  }
+
+  private flushIn(ms: number): void {
+    this.timer ??= setTimeout(() => this.flush(), ms).unref();
   }
 
   async flush(): Promise<void> {
@@ -51,10 +56,11 @@ export class Seen {
       for (const run of runs) {
         if (!skipped.has(run.id) && this.unwritten.get(run.id) === run) this.unwritten.delete(run.id);
       }
-      if (skipped.size > 0) this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+      if (skipped.size > 0) this.flushIn(FLUSH_MS);
       this.onWritten(runs);
     } catch (error) {
       log.warn({ err: error }, "Could not note what agents have read");
+      if (!this.db.pool.ending) this.flushIn(RETRY_MS);
     }
   }
 }

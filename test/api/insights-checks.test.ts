@@ -1,4 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { insertEvents, linksIn, rowsOf } from "@/server/store/events";
+import { Sql } from "@/server/store/sql";
 import { approve, type MockModels, refuse, startMockModels } from "@/test/mock-models";
 import { bearer, type Json, KEY, startBareServer, startTestServer, type TestServer } from "@/test/server";
 
@@ -107,7 +109,8 @@ test("a long run is counted on from where its tally stopped", async () => {
   await server.agent.post(`/runs/${run.id}/escalations`, { reason: "Help" });
   const query = vi.spyOn(server.app.db, "query");
   expect((await server.admin.get("/insights")).parking.any.count).toBe(1);
-  const answers = JSON.stringify(query.mock.settledResults);
+  const rows = query.mock.settledResults.flatMap(({ value }) => value).filter((row) => row?.hashes);
+  const answers = JSON.stringify(rows.flatMap(linksIn));
   expect([answers.includes("run_parked"), answers.includes("context_stored")]).toEqual([true, false]);
 });
 
@@ -117,12 +120,13 @@ test("more events than are read in one go are each counted once, and an outage's
     prices: [{ reviewer: "openai:gpt-test", input: 1, output: 1 }],
   });
   const before = (await server.admin.get("/insights")).spending;
-  await server.app.db.query({
-    text: `WITH head AS (UPDATE runs SET sequence = sequence + 4500 WHERE id = $1)
-      INSERT INTO events SELECT $1, n, '', json_build_object('type', 'tokens_spent', 'tokens', 1, 'sequence', n)
-      FROM generate_series($2::int + 1, $2::int + 4500) AS n`,
-    values: [id, sequence],
+  const links = Array.from({ length: 4500 }, (_, index) => {
+    const event = { type: "tokens_spent", tokens: 1, sequence: sequence + index + 1 };
+    return { sequence: event.sequence, hash: Buffer.alloc(32), data: JSON.stringify(event) };
   });
+  const sql = new Sql();
+  const head = `UPDATE runs SET sequence = sequence + 4500 WHERE id = ${sql.bind(id, "uuid")} RETURNING id`;
+  await server.app.db.query(sql.statement(`WITH head AS (${head}) ${insertEvents(sql, rowsOf(links))}`));
   expect((await server.admin.get("/insights")).spending).toMatchObject({
     tokens: before.tokens + 4500,
     cost: null,

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { pack, unpack } from "@/server/store/packing";
 import { DATABASE_KINDS } from "@/test/databases";
 import { type MockModels, startMockModels } from "@/test/mock-models";
 import { eventfulRun, operatorOn, readWhole, scriptedJudge } from "@/test/records";
@@ -72,9 +73,16 @@ describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kin
   });
 
   test.each([
-    [`UPDATE events SET data = replace(data, 'Fine', 'Good') WHERE run_id = $1`, /event \d+ was altered/],
-    ["DELETE FROM events WHERE run_id = $1 AND sequence = 3", /event 3 is missing/],
-    ["DELETE FROM events WHERE run_id = $1 AND sequence > 5", /the log ends at event 5 of/],
+    [
+      "UPDATE events SET data = substr(data, 1, 40) WHERE run_id = $1 AND sequence > 3",
+      /event 4 was altered/,
+    ],
+    [
+      "UPDATE events SET hashes = substr(hashes, 33) WHERE run_id = $1 AND sequence = 3",
+      /event 1 was altered/,
+    ],
+    ["DELETE FROM events WHERE run_id = $1 AND sequence = 3", /event 1 is missing/],
+    ["DELETE FROM events WHERE run_id = $1 AND sequence > 3", /the log ends at event 3 of/],
     ["DELETE FROM events WHERE run_id = $1", /no events/],
     ["UPDATE runs SET hash = 'other' WHERE id = $1", /last hash/],
     [
@@ -95,11 +103,24 @@ describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kin
     expect(await named(run)).toContainEqual(expect.stringMatching(difference));
   });
 
+  test("one changed word is traced to its event", async () => {
+    const run = await eventfulRun(server);
+    const { items } = await server.admin.get(`/runs/${run.id}/events`);
+    const target = items.find(({ data }) => JSON.stringify(data).includes("Fine"));
+    const { event } = server.app.db.prisma;
+    for (const { sequence, data } of await event.findMany({ where: { run_id: run.id } })) {
+      const changed = unpack(Buffer.from(data)).toString().replace("Fine", "Good");
+      const where = { run_id_sequence: { run_id: run.id, sequence } };
+      await event.update({ where, data: { data: pack(Buffer.from(changed)) } });
+    }
+    expect(await named(run)).toEqual([`event ${target.sequence} was altered: the hash chain breaks there`]);
+  });
+
   test("what a crash left of an import is found and cleared", async () => {
     const left = { id: "01900000-0000-7000-8000-000000000000" };
     const { id } = await eventfulRun(server);
     await damage(
-      `INSERT INTO events SELECT $1, sequence, hash, data FROM events WHERE run_id = '${id}'`,
+      `INSERT INTO events SELECT $1, sequence, hashes, data FROM events WHERE run_id = '${id}'`,
       left,
     );
     expect(await named(left, { rebuild: true })).toEqual([

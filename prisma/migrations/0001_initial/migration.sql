@@ -257,7 +257,7 @@ CREATE TABLE "runs" (
     "heard_at" TIMESTAMPTZ(3),
     "seen_version" INTEGER NOT NULL DEFAULT 0,
     "head" TEXT NOT NULL,
-    "plan" TEXT NOT NULL,
+    "plan" BYTEA NOT NULL,
 
     CONSTRAINT "runs_pkey" PRIMARY KEY ("id")
 );
@@ -266,8 +266,8 @@ CREATE TABLE "runs" (
 CREATE TABLE "events" (
     "run_id" UUID NOT NULL,
     "sequence" INTEGER NOT NULL,
-    "hash" BYTEA NOT NULL,
-    "data" TEXT NOT NULL,
+    "hashes" BYTEA NOT NULL,
+    "data" BYTEA NOT NULL,
 
     CONSTRAINT "events_pkey" PRIMARY KEY ("run_id","sequence")
 );
@@ -413,7 +413,7 @@ CREATE INDEX "inbox_items_group_key_opened_at_id_idx" ON "inbox_items"("group_ke
 CREATE INDEX "inbox_items_deadline_idx" ON "inbox_items"("deadline") WHERE ((closed_at IS NULL) AND (alarm OR (snoozed_until IS NOT NULL)));
 
 -- CreateIndex
-CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE ((closed_at IS NULL) AND (reason <> 'reviewer_unavailable'::text));
+CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE ((closed_at IS NULL) AND (reason <> 'reviewer_unavailable'::text) AND (reason <> 'planner_unavailable'::text));
 
 -- CreateIndex
 CREATE INDEX "inbox_items_project_id_closed_at_id_idx" ON "inbox_items"("project_id", "closed_at", "id") WHERE (closed_at IS NOT NULL);
@@ -504,3 +504,6 @@ ALTER TABLE "agent_keys" ADD CONSTRAINT "agent_keys_project_id_fkey" FOREIGN KEY
 
 -- AddForeignKey
 ALTER TABLE "invitations" ADD CONSTRAINT "invitations_project_id_fkey" FOREIGN KEY ("project_id") REFERENCES "projects"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- Prisma cannot say this. A run's row is rewritten by every command, which is far cheaper while it stays in one piece.
+ALTER TABLE "runs" SET (toast_tuple_target = 4080);

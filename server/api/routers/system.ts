@@ -23,7 +23,11 @@ export const system = router({
 
   testReviewers: procedureFor(["person", "key"], "reviewer")
     .meta({ rest: "POST /reviewers/test", summary: "Test the reviewers, and retry what an outage holds" })
-    .input(z.strictObject({ reviewer: Label.nullish() }))
+    .input(
+      z.strictObject({
+        reviewer: Label.nullish().describe('One reviewer\'s name, or "planner". Without it, every reviewer.'),
+      }),
+    )
     .output(
       z.object({
         results: z.array(

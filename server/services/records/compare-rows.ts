@@ -6,8 +6,8 @@ import type { State } from "@/server/protocol/state";
 import { isJsonObject } from "@/server/protocol/text";
 import type { ContextItem, Trace } from "@/server/protocol/trace/state";
 import { itemsOf } from "@/server/services/follow-ups";
-import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
+import { unpackedOrEmpty } from "@/server/store/packing";
 import { type HeadRow, type OpenItem, readRows } from "@/server/store/records/run-rows";
 import type { WrongRows } from "@/server/store/records/write-rows";
 import { externalHash } from "@/server/store/runs";
@@ -73,7 +73,10 @@ export function compareHead(row: HeadRow | null, { state, hash }: CheckedReplay)
     head: JSON.stringify(run),
     plan: JSON.stringify(plan),
   };
-  const columns = differing(row, expected, ["head", "plan"]);
+  const columns = differing({ ...row, plan: unpackedOrEmpty(row.plan).toString() }, expected, [
+    "head",
+    "plan",
+  ]);
   return columns.length > 0
     ? { kind: "row", what: `the run's own row differs in ${columns.join(", ")}` }
     : null;
@@ -140,15 +143,6 @@ export async function compareTree(db: Reader, replay: CheckedReplay, found: Diff
     contextColumns,
     found.rows.context_items,
   );
-}
-
-/** Damage to the compression is one more way of differing from the hash. */
-function unpackedOrEmpty(stored: Buffer): Buffer {
-  try {
-    return unpack(stored);
-  } catch {
-    return Buffer.alloc(0);
-  }
 }
 
 export async function compareBodies(db: Reader, { id, bodies }: CheckedReplay, found: Differences) {

@@ -4,9 +4,9 @@ import { isUuid } from "@/server/protocol/ids";
 import { Refusal } from "@/server/protocol/refusal";
 import type { Ctx } from "@/server/services/context";
 import { openRun } from "@/server/services/runs/read-run";
-import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
-import { type HeadRow, readRows, readStanding } from "@/server/store/records/run-rows";
+import { unpack } from "@/server/store/packing";
+import { type HeadRow, readLog, readRows, readStanding } from "@/server/store/records/run-rows";
 import { Download } from "./download";
 import { markdownRecord } from "./markdown-record";
 import { inChunks, seal } from "./sealed-lines";
@@ -21,8 +21,7 @@ const FILES = {
 /** Events and bodies never change, so the log up to the head's sequence is consistent while the run goes on. */
 async function* jsonLines(db: Reader, id: string, { sequence }: HeadRow): AsyncGenerator<string> {
   yield JSON.stringify({ ...EXPORT, countersign: VERSION, run_id: id, events: sequence });
-  for await (const row of readRows(db, "events", id)) {
-    if (row.sequence > sequence) break;
+  for await (const row of readLog(db, id, sequence)) {
     yield `{"hash":"${row.hash.toString("hex")}","event":${row.data}}`;
   }
   for await (const { hash, content } of readRows(db, "bodies", id)) {

@@ -8,9 +8,9 @@ import { LIMITS } from "@/server/protocol/limits";
 import { UNBORN_RUN } from "@/server/protocol/run/state";
 import { isJsonObject } from "@/server/protocol/text";
 import { parseJson } from "@/server/services/parse-json";
-import { type Commit, commit, insertBodies, insertEvents } from "@/server/store/commit";
+import { type Commit, commit, insertBodies } from "@/server/store/commit";
+import { insertEvents, type Link, rowsOf } from "@/server/store/events";
 import type { LiveAccess } from "@/server/store/operator/live-access";
-import type { EventRow } from "@/server/store/records/run-rows";
 import { discardStaged, readProjects, stage } from "@/server/store/records/write-rows";
 import { nothingStored } from "@/server/store/runs";
 import { insertContextItems, upsertTraces } from "@/server/store/trace-rows";
@@ -57,7 +57,7 @@ async function chooseProject(db: LiveAccess, named: string | undefined): Promise
 /** Writes the file's events and bodies under the new id, where nothing shows them yet. */
 async function stageFile(db: LiveAccess, id: string, file: Readable, progress: Progress): Promise<Vetting> {
   const vetting = new Vetting();
-  const events = new Batch<EventRow>((rows) => stage(db, id, (sql) => insertEvents(sql, rows)));
+  const events = new Batch<Link>((links) => stage(db, id, (sql) => insertEvents(sql, rowsOf(links))));
   const bodies = new Batch<[string, Buffer]>((rows) => stage(db, id, (sql) => insertBodies(sql, rows)));
   let done = 0;
   for await (const text of unseal(file, LONGEST_LINE)) {

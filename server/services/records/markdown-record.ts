@@ -10,9 +10,9 @@ import type { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/obje
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import { parentOf, type Trace } from "@/server/protocol/trace/state";
 import type { ReadBody } from "@/server/store/bodies";
-import { unpack } from "@/server/store/bodies";
 import type { Reader } from "@/server/store/database";
-import { type HeadRow, readBodies, readRows } from "@/server/store/records/run-rows";
+import { unpackValue } from "@/server/store/packing";
+import { type HeadRow, readBodies, readLog, readRows } from "@/server/store/records/run-rows";
 import { bytes } from "@/server/store/sql";
 import { bodiesOfWork } from "./body-roles";
 import { block, facts, inline, tableHead, tableRow } from "./markdown-text";
@@ -141,7 +141,7 @@ async function* traceSections(db: Reader, id: string, open: Open) {
 /** A run for people to read: who approved what, and on what grounds. It is not for importing. */
 export async function* markdownRecord(db: Reader, id: string, row: HeadRow): AsyncGenerator<string> {
   const run: Run = JSON.parse(row.head);
-  const plan: PlanHistory = JSON.parse(row.plan);
+  const plan = unpackValue<PlanHistory>(row.plan);
   const open: Open = async (refs) => {
     const found = new Map<BodyRef, Buffer>();
     const hashes = [...new Set(refs)].flatMap((ref) => (ref ? [bytes(ref)] : []));
@@ -150,7 +150,7 @@ export async function* markdownRecord(db: Reader, id: string, row: HeadRow): Asy
     return (ref) => {
       const content = found.get(ref);
       if (!content) throw new Error(`Body ${ref} is missing. Run countersign verify.`);
-      return JSON.parse(unpack(content).toString());
+      return unpackValue(content);
     };
   };
 
@@ -161,8 +161,7 @@ export async function* markdownRecord(db: Reader, id: string, row: HeadRow): Asy
   yield* traceSections(db, id, open);
 
   yield `\n## Events\n\n${tableHead("Event", "When", "Who", "What", "Trace", "Why")}`;
-  for await (const { sequence, data } of readRows(db, "events", id)) {
-    if (sequence > run.sequence) break;
+  for await (const { sequence, data } of readLog(db, id, run.sequence)) {
     const event: Event = JSON.parse(data);
     const why =
       "decision" in event

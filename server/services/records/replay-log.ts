@@ -3,7 +3,8 @@ import { evolve } from "@/server/protocol/evolve";
 import { initialState, type State } from "@/server/protocol/state";
 import { CHAIN_START, nextLink } from "@/server/store/chain";
 import type { Reader } from "@/server/store/database";
-import { type EventRow, readRows } from "@/server/store/records/run-rows";
+import { type EventRow, type Link, linksIn } from "@/server/store/events";
+import { readRows } from "@/server/store/records/run-rows";
 import { BodyLedger, bodiesOfEvent } from "./body-roles";
 
 /** The log itself is damaged, so nothing can be compared with it. */
@@ -25,14 +26,24 @@ export class CheckedReplay {
     const reached = this.state.run.sequence;
     if (sequence === null || sequence <= reached) return;
     for await (const row of readRows(this.db, "events", this.id, reached || undefined)) {
-      this.apply(row);
-      this.onEvent();
+      for (const link of this.open(row)) {
+        this.apply(link);
+        this.onEvent();
+      }
       if (row.sequence === sequence) return;
     }
     throw new BrokenLog(`event ${this.state.run.sequence + 1} is missing`);
   }
 
-  private apply({ sequence, hash, data }: EventRow): void {
+  private open(row: EventRow): Link[] {
+    try {
+      return linksIn(row);
+    } catch {
+      throw new BrokenLog(`event ${this.state.run.sequence + 1} was altered: its row cannot be read`);
+    }
+  }
+
+  private apply({ sequence, hash, data }: Link): void {
     const expected = this.state.run.sequence + 1;
     if (sequence !== expected) throw new BrokenLog(`event ${expected} is missing`);
     this.hash = nextLink(this.hash, data);

@@ -7,10 +7,11 @@ import { readTranscript } from "@/server/services/ask-model";
 import { type App, admitToRun, type Ctx, notFound } from "@/server/services/context";
 import { requireRun } from "@/server/services/execute";
 import { numberCursor, toPage } from "@/server/services/page";
-import * as store from "@/server/store/runs";
+import { loadEvents, type StoredEvent } from "@/server/store/events";
+import type { Stored } from "@/server/store/runs";
 import { answerWithRun, type Patience } from "./view-run";
 
-export async function openRun(ctx: Ctx, id: string): Promise<store.Stored> {
+export async function openRun(ctx: Ctx, id: string): Promise<Stored> {
   const stored = await requireRun(ctx.app, id, ctx);
   admitToRun(ctx, stored.state.run);
   return stored;
@@ -44,7 +45,7 @@ export async function getTranscript(ctx: Ctx, { id, transcript }: { id: string; 
   return readTranscript(ctx.app, id, transcript);
 }
 
-function eventView(runId: string, { event, hash }: store.StoredEvent): EventView {
+function eventView(runId: string, { event, hash }: StoredEvent): EventView {
   const { v: _version, follows: _follows, sequence, type, actor, at, ...data } = event;
   return {
     sequence,
@@ -60,7 +61,7 @@ function eventView(runId: string, { event, hash }: store.StoredEvent): EventView
 
 export async function listEvents(ctx: Ctx, input: { id: string; cursor?: string | null; limit: number }) {
   await openRun(ctx, input.id);
-  const events = await store.loadEvents(ctx.app.db, input.id, numberCursor(input.cursor, 0), input.limit + 1);
+  const events = await loadEvents(ctx.app.db, input.id, numberCursor(input.cursor, 0), input.limit + 1);
   return toPage(
     events,
     input.limit,

@@ -3,6 +3,7 @@ import type { PlanHistory, Run } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
 import type { App } from "@/server/services/context";
 import { followRuns } from "@/server/services/follow-runs";
+import { unpackValue } from "@/server/store/packing";
 import * as store from "@/server/store/search";
 import { wordsToIndex } from "./words";
 
@@ -12,7 +13,7 @@ const unmerged = new WeakSet<App>();
 async function entryOf(app: App, { head, plan, indexed_revision }: store.StaleRun): Promise<store.Entry> {
   const { id: run_id, title, sequence, revision }: Run = JSON.parse(head);
   if (revision === indexed_revision) return { run_id, sequence, revision, words: null };
-  const current = (JSON.parse(plan) as PlanHistory).revisions.at(-1);
+  const current = unpackValue<PlanHistory>(plan).revisions.at(-1);
   const text = current ? await app.bodies.read<Plan>(run_id, current.body) : null;
   return { run_id, sequence, revision, words: wordsToIndex(title, text).join(" ") };
 }

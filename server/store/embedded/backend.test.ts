@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -43,6 +44,19 @@ test("an open data folder is closed to others, and a second server is refused un
   expect(await column(first, "SELECT 1")).toEqual([1]);
   await first.close();
   expect(await column(await place.open(), "SELECT 1")).toEqual([1]);
+});
+
+test("the engine keeps nothing of what it has answered", async () => {
+  const database = await (await databaseForTest("embedded")).open();
+  const megabytes = () => Number(execFileSync("ps", ["-o", "rss=", "-p", `${children.at(-1).pid}`])) / 1024;
+  async function read(count: number) {
+    for (let done = 0; done < count; done++)
+      await column(database, "SELECT repeat('x', 1000) FROM generate_series(1, 1000)");
+  }
+  await read(100);
+  const before = megabytes();
+  await read(300);
+  expect(megabytes() - before).toBeLessThan(150);
 });
 
 test("a damaged database is reported and never replaced by an empty one", async () => {

@@ -30,7 +30,10 @@ export async function relay(db: PGlite, path: string): Promise<void> {
 function answer(db: PGlite, request: Uint8Array): Buffer {
   const chunks: Buffer[] = [];
   // This has run to its end by the time it returns. Each chunk is a view of memory that is used again.
-  void db.execProtocolRawStream(request, { syncToFs: false, onRawData: (chunk) => chunks.push(Buffer.from(chunk)) });
+  void db.execProtocolRawStream(request, {
+    syncToFs: false,
+    onRawData: (chunk) => chunks.push(Buffer.from(chunk)),
+  });
   return Buffer.concat(chunks);
 }
 

@@ -5,9 +5,10 @@ import type { Counter, Pair } from "@/server/protocol/insights/counts";
 import { idsOfDay } from "@/server/protocol/insights/period";
 import { newTally, type Tally } from "@/server/protocol/insights/tally";
 import type { Run } from "@/server/protocol/run/state";
-import { unpack } from "@/server/store/bodies";
 import type { Database } from "@/server/store/database";
+import { type EventRow, eventsBetween, rowsBetween } from "@/server/store/events";
 import type { Transaction } from "@/server/store/locks";
+import { unpack } from "@/server/store/packing";
 import { bytes, Sql } from "@/server/store/sql";
 
 // No statement here is prepared, and each run is reached by a lateral join, so that none can become a scan.
@@ -37,7 +38,7 @@ export async function loadUnfinished(db: Database, ids: string[]): Promise<Count
 
 export type Stretch = { run_id: string; after: number; through: number };
 
-/** The events of each stretch, in the stretches' order. */
+/** The events of each stretch, in the stretches' order. Each is of another run. */
 export async function loadStretches(db: Database, stretches: Stretch[]): Promise<Event[][]> {
   const sql = new Sql();
   const table = sql.table(stretches, {
@@ -45,20 +46,18 @@ export async function loadStretches(db: Database, stretches: Stretch[]): Promise
     after: ["int", (stretch) => stretch.after],
     through: ["int", (stretch) => stretch.through],
   });
-  const rows = await db.query<{ events: string | null }>({
+  const rows = await db.query<EventRow & { run_id: string }>({
     values: sql.values,
-    text: `SELECT (SELECT string_agg(data, ',') FROM (
-        SELECT data FROM events WHERE run_id = new.run_id AND sequence > new.after AND sequence <= new.through ORDER BY sequence
-      ) AS stretch) AS events FROM ${table}`,
+    text: `SELECT new.run_id, found.* FROM ${table},
+      LATERAL (${rowsBetween("new.run_id", "new.after", "new.through")}) AS found`,
   });
-  return rows.map(({ events }, index) => {
+  const byRun = new Map(stretches.map(({ run_id }) => [run_id, [] as EventRow[]]));
+  for (const row of rows) byRun.get(row.run_id)?.push(row);
+  return stretches.map(({ run_id, after, through }) => {
     try {
-      return JSON.parse(`[${events ?? ""}]`);
+      return eventsBetween(byRun.get(run_id) ?? [], after, through).map(({ event }) => event);
     } catch {
-      log.warn(
-        { run_id: stretches[index]?.run_id },
-        "Insights leaves out a damaged run. Run `countersign verify`",
-      );
+      log.warn({ run_id }, "Insights leaves out a damaged run. Run `countersign verify`");
       return [];
     }
   });

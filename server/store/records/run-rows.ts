@@ -1,9 +1,9 @@
 import type { Reader } from "@/server/store/database";
+import { type EventRow, type Link, linksIn } from "@/server/store/events";
 
 const ROWS_AT_ONCE = 1000;
 const BYTES_AT_ONCE = 4 * 2 ** 20;
 
-export type EventRow = { sequence: number; hash: Buffer; data: string };
 export type BodyRow = { hash: Buffer; content: Buffer };
 export type RecordRow = Record<string, unknown> & { record: string };
 type Rows = { events: EventRow; bodies: BodyRow; traces: RecordRow; context_items: RecordRow };
@@ -48,11 +48,21 @@ export async function* readRows<Name extends keyof Rows>(
   }
 }
 
+/** A run's log, through this sequence. */
+export async function* readLog(db: Reader, runId: string, through: number): AsyncGenerator<Link> {
+  for await (const row of readRows(db, "events", runId)) {
+    for (const link of linksIn(row)) {
+      if (link.sequence > through) return;
+      yield link;
+    }
+  }
+}
+
 export type HeadRow = Record<string, unknown> & {
   sequence: number;
   hash: Buffer;
   head: string;
-  plan: string;
+  plan: Buffer;
 };
 export type OpenItem = { id: string; project_id: string; trace_id: string | null; reason: string };
 export type Standing = { as_of: number | null; head: HeadRow | null; purged: boolean; items: OpenItem[] };
