@@ -19,5 +19,7 @@ export function copyOf(state: State): State {
 
 /** The records that differ. Unchanged ones keep their identity. */
 export function changedIn<Key, Value>(before: Map<Key, Value>, after: Map<Key, Value>): Value[] {
-  return [...after].flatMap(([key, value]) => (before.get(key) === value ? [] : [value]));
+  const changed: Value[] = [];
+  for (const [key, value] of after) if (before.get(key) !== value) changed.push(value);
+  return changed;
 }

@@ -14,7 +14,8 @@ export function itemsOf({ run, traces }: State): Map<string, Attention & { trace
   const ofRun = [run.attention, run.stall].flatMap((item) =>
     item ? [[`${run.id}-${item.sequence}`, { ...item, trace_id: null }] as const] : [],
   );
-  const ofTraces = [...traces.values()].flatMap(({ attention: item, number }) => {
+  const needy = [...traces.values()].filter(({ attention }) => attention);
+  const ofTraces = needy.flatMap(({ attention: item, number }) => {
     const trace_id = traceId(run.id, number);
     return item ? [[`${trace_id}-${item.sequence}`, { ...item, trace_id }] as const] : [];
   });

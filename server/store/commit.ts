@@ -9,7 +9,7 @@ import { resumesBuild } from "@/server/protocol/trace/guards";
 import { insertAudit, type NewAuditEntry } from "./audit";
 import { nextLink } from "./chain";
 import type { Writer } from "./database";
-import { insertEvents, rowsOf } from "./events";
+import { insertEvents, MOST_EVENTS_IN_ROW, rowsOf } from "./events";
 import { closeItems, type ItemChanges, insertItems } from "./inbox";
 import { pack, packValue } from "./packing";
 import { deleteJob, hastenValidations, insertJobs, type Job, type NewJob } from "./queue";
@@ -32,7 +32,7 @@ export type Commit = {
 };
 
 const UNIQUE_VIOLATION = "23505";
-const MANY_TRACES = 5000;
+const TRACES_AT_ONCE = 5000;
 
 /**
  * Writes a command and everything that follows from it, in one statement and one fsync. Every part reads from
@@ -43,24 +43,21 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
   db.assertWritable();
   const { before, after, events, bodies, items, jobs, audit, finished, receipt } = change;
   let hash = before.hash;
-  const links = events.map((event) => {
+  const link = (event: Event) => {
     const data = JSON.stringify(event);
     hash = nextLink(hash, data);
     return { sequence: event.sequence, hash, data };
-  });
-
+  };
+  const eventRows = await inSlices(events, MOST_EVENTS_IN_ROW, (slice) => rowsOf(slice.map(link)));
   const traces = changedIn(before.state.traces, after.traces);
   const contexts = changedIn(before.state.contexts, after.contexts);
-
-  // A stop or a rewind of a large tree is slow to decide and slow to write. Other calls get a turn in between.
-  if (traces.length > MANY_TRACES) await setImmediate();
 
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash);
   const parts = [
-    links.length > 0 && insertEvents(sql, rowsOf(links)),
+    events.length > 0 && insertEvents(sql, eventRows.flat()),
     bodies.length > 0 && insertBodies(sql, bodies),
-    traces.length > 0 && upsertTraces(sql, traces),
+    ...(await inSlices(traces, TRACES_AT_ONCE, (slice) => upsertTraces(sql, slice))),
     contexts.length > 0 && insertContextItems(sql, contexts),
     resumesBuild(before.state.run, after.run) &&
       `${hastenValidations(sql, after.run.id)} AND EXISTS (SELECT FROM head)`,
@@ -82,6 +79,16 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
   }
   db.countCommit();
   return { ...before, state: after, hash };
+}
+
+/** A stop or a rewind of a large tree is slow to write out. Other calls get a turn between slices. */
+async function inSlices<Item, Result>(items: Item[], size: number, work: (slice: Item[]) => Result) {
+  const results: Result[] = [];
+  for (let start = 0; start < items.length; start += size) {
+    if (items.length > size) await setImmediate();
+    results.push(work(items.slice(start, start + size)));
+  }
+  return results;
 }
 
 function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer): string {

@@ -10,7 +10,7 @@ export type EventRow = { sequence: number; hashes: Buffer; data: Buffer };
 export type StoredEvent = Link & { event: Event };
 
 const HASH_BYTES = 32;
-const MOST_EVENTS_IN_ROW = 100;
+export const MOST_EVENTS_IN_ROW = 100;
 const READ_AT_ONCE = 2000;
 
 export function rowsOf(links: Link[]): EventRow[] {

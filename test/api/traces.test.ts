@@ -270,7 +270,7 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
     // One that cannot be read, and is checked first, hides no other.
     const broken = { where: { id: (await startRun()).id } };
     const { plan } = await prisma.run.findUnique(broken);
-    await prisma.run.update({ ...broken, data: { check_at: new Date(0), plan: "{" } });
+    await prisma.run.update({ ...broken, data: { check_at: new Date(0), plan: Buffer.from("{") } });
     await checkSilentRuns(server.app);
     await checkSilentRuns(server.app);
     await prisma.run.update({ ...broken, data: { plan } });

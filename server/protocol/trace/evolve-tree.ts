@@ -12,49 +12,51 @@ type Happened = Envelope & TraceEvent;
 
 const SETTLED = { ticket: null, attention: null } as const;
 const NOTHING_PENDING = { ...SETTLED, owed: null, replans: [] };
+const ABANDONED = { ...NOTHING_PENDING, status: "abandoned" as const };
 
 /** Updates `state.traces` and `state.contexts` in place, which keeps a replay linear. Records are never changed. */
 export function evolveTree(state: State, event: Event): void {
-  const update = (number: number, changes: (trace: Trace) => Partial<Trace>) => {
+  const putAll = (traces: Trace[]) => put(state.traces, traces, event.sequence);
+  const changed = (number: number, changes: (trace: Trace) => Partial<Trace>): Trace => {
     const trace = traceAt(state, number);
-    put(state.traces, { ...trace, ...changes(trace) }, event.sequence);
+    return { ...trace, ...changes(trace) };
   };
-  if (event.type === "run_created" && event.run.scope !== "plan")
-    put(state.traces, newRoot(state.run), event.sequence);
+  const update = (...given: Parameters<typeof changed>) => putAll([changed(...given)]);
+  if (event.type === "run_created" && event.run.scope !== "plan") putAll([newRoot(state.run)]);
   if (event.type === "run_ended" && event.status === "completed" && state.traces.has(ROOT)) {
     update(ROOT, () => ({ status: "accepted" }));
   }
   if (!("trace" in event)) return;
 
   switch (event.type) {
-    case "children_delegated":
-      for (const { number, brief, ...origin } of event.children) {
-        const parent = traceAt(state, event.trace);
-        const place = { number, path: [...parent.path, parent.number], ordinal: parent.children.total ?? 0 };
-        put(
-          state.traces,
-          { ...withBrief(newTrace(origin, place), brief, 0), batch: event.sequence },
-          event.sequence,
-        );
-      }
+    case "children_delegated": {
+      const parent = traceAt(state, event.trace);
+      const children = event.children.map(({ number, brief, ...origin }, index) => {
+        const ordinal = (parent.children.total ?? 0) + index;
+        const place = { number, path: [...parent.path, parent.number], ordinal };
+        return { ...withBrief(newTrace(origin, place), brief, 0), batch: event.sequence };
+      });
+      putAll(children);
       return;
+    }
     case "context_stored":
       state.contexts.set(event.item.ref_id, { ...event.item, trace: event.trace });
       return;
     case "traces_closed":
-      for (const number of event.numbers) update(number, closed);
+      putAll(event.numbers.map((number) => changed(number, closed)));
       return;
     case "traces_abandoned":
-      for (const number of event.numbers) update(number, () => ({ ...NOTHING_PENDING, status: "abandoned" }));
+      putAll(event.numbers.map((number) => changed(number, () => ABANDONED)));
       return;
     case "traces_restored":
-      for (const { number, attention, ...work } of event.works) {
-        // The old item is closed for good, so a need that comes back is a new one.
-        update(number, () => ({
+      putAll(
+        event.works.map((work) => ({
+          ...traceAt(state, work.number),
           ...work,
-          attention: attention && { ...attention, sequence: event.sequence, since: event.at },
-        }));
-      }
+          // The old item is closed for good, so a need that comes back is a new one.
+          attention: work.attention && { ...work.attention, sequence: event.sequence, since: event.at },
+        })),
+      );
       return;
     case "validation_late":
     case "trace_rewound":

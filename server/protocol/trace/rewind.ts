@@ -10,10 +10,12 @@ import { requestValidation } from "./validate";
 
 /** `past` is the tree as a replay gives it at `sequence`. */
 export type Rewind = { trace: number; sequence: number; reason: string; past: Map<number, Trace> };
+type NumberedWork = Work & { number: number };
 
 /** Keeps each event of a large rewind a readable size. */
 const WORKS_PER_EVENT = 200;
-const WORK_KEYS = Object.keys(NEW_WORK) as (keyof Work)[];
+const BLANK_WORK = { number: 0, ...NEW_WORK };
+const WORK_KEYS = Object.keys(BLANK_WORK) as (keyof NumberedWork)[];
 
 export function rewind(turn: Turn, command: Rewind): void {
   const { trace: number, sequence, reason, past } = command;
@@ -63,16 +65,19 @@ function admit(turn: Turn, { trace: number, sequence, past }: Rewind): Trace {
 }
 
 /** The trace's work as it was, or null where the rewind leaves it as it is. */
-function restored(now: Trace, then: Trace | undefined): (Work & { number: number }) | null {
+function restored(now: Trace, then: Trace | undefined): NumberedWork | null {
   if (!then) return null;
-  const work = { number: now.number, ...workOf(then) };
+  const work = workOf(then);
   if (then.status === "running" || then.status === "validating") {
     const attention = then.status === "running" ? then.attention : null;
-    return { ...work, attempt: now.highest_attempt + 1, corrections: 0, ticket: null, attention };
+    return Object.assign(work, { attempt: now.highest_attempt + 1, corrections: 0, ticket: null, attention });
   }
-  return JSON.stringify(workOf(now)) === JSON.stringify(workOf(then)) ? null : work;
+  return JSON.stringify(workOf(now)) === JSON.stringify(work) ? null : work;
 }
 
-function workOf(trace: Trace): Work {
-  return Object.fromEntries(WORK_KEYS.map((key) => [key, trace[key]])) as Work;
+/** Overwriting a copy is several times faster than building an object key by key. */
+function workOf(trace: Trace): NumberedWork {
+  const work: Record<string, unknown> = { ...BLANK_WORK };
+  for (const key of WORK_KEYS) work[key] = trace[key];
+  return work as NumberedWork;
 }

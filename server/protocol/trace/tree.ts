@@ -15,35 +15,51 @@ function countedAs(trace: Trace | undefined): Key[] {
   return keys.filter((key) => key !== null);
 }
 
-function adjusted(counts: Counts, lost: Key[], gained: Key[]): Counts {
-  const next = { ...counts };
-  for (const key of gained) next[key] = (next[key] ?? 0) + 1;
-  for (const key of lost) {
-    next[key] = (next[key] ?? 0) - 1;
-    if (next[key] === 0) delete next[key];
+/** Counts of zero are left out. */
+function added(counts: Counts, change: Counts): Counts {
+  const sums: Counts = {};
+  for (const key of Object.keys({ ...counts, ...change }) as Key[]) {
+    const sum = (counts[key] ?? 0) + (change[key] ?? 0);
+    if (sum !== 0) sums[key] = sum;
   }
-  return next;
+  return sums;
 }
 
-/** Puts a trace in the tree, and keeps right what follows from it: its timeline and its ancestors' counts. */
-export function put(traces: Map<number, Trace>, trace: Trace, sequence: number): void {
-  const before = traces.get(trace.number);
-  const moved = before?.status !== trace.status;
-  traces.set(trace.number, {
-    ...trace,
-    highest_attempt: Math.max(trace.highest_attempt, trace.attempt),
-    timeline: moved ? [...trace.timeline, [sequence, trace.status]] : trace.timeline,
-  });
+/**
+ * Puts traces in the tree, and keeps right what follows from them: their timelines and their ancestors' counts.
+ * Each ancestor is rewritten once, however many of its descendants change.
+ */
+export function put(traces: Map<number, Trace>, changed: Trace[], sequence: number): void {
+  const changes = new Map<number, Pick<Trace, "children" | "below">>();
+  function count({ path }: Trace, key: Key, by: number): void {
+    path.forEach((number, depth) => {
+      const change = changes.get(number) ?? { children: {}, below: {} };
+      changes.set(number, change);
+      change.below[key] = (change.below[key] ?? 0) + by;
+      if (depth === path.length - 1) change.children[key] = (change.children[key] ?? 0) + by;
+    });
+  }
 
-  const [was, now] = [countedAs(before), countedAs(trace)];
-  const lost = was.filter((key) => !now.includes(key));
-  const gained = now.filter((key) => !was.includes(key));
-  if (lost.length + gained.length === 0) return;
-  trace.path.forEach((number, depth) => {
+  for (const trace of changed) {
+    const before = traces.get(trace.number);
+    const moved = before?.status !== trace.status;
+    traces.set(trace.number, {
+      ...trace,
+      highest_attempt: Math.max(trace.highest_attempt, trace.attempt),
+      timeline: moved ? [...trace.timeline, [sequence, trace.status]] : trace.timeline,
+    });
+    const [was, now] = [countedAs(before), countedAs(trace)];
+    for (const key of now) if (!was.includes(key)) count(trace, key, 1);
+    for (const key of was) if (!now.includes(key)) count(trace, key, -1);
+  }
+
+  for (const [number, { children, below }] of changes) {
     const ancestor = traces.get(number);
     if (!ancestor) throw new Error(`Trace ${number} was not loaded with its descendant.`);
-    const children =
-      depth === trace.path.length - 1 ? adjusted(ancestor.children, lost, gained) : ancestor.children;
-    traces.set(number, { ...ancestor, children, below: adjusted(ancestor.below, lost, gained) });
-  });
+    traces.set(number, {
+      ...ancestor,
+      children: added(ancestor.children, children),
+      below: added(ancestor.below, below),
+    });
+  }
 }
