@@ -3,12 +3,11 @@
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
-const command = join(__dirname, "..", "dist", "cli.cjs");
-if (!existsSync(command)) {
+if (!existsSync(join(__dirname, "..", "dist", "cli-main.cjs"))) {
   console.error("Countersign is not built yet. In its folder, run: npm run build");
   process.exit(2);
 }
 
 // Next.js, React and the sign-in library read this as they load, and a developer's shell may say otherwise.
 process.env.NODE_ENV = "production";
-require(command);
+require("./load.js").load("./cli-main.cjs");

@@ -18,18 +18,18 @@ process.on("uncaughtException", (error) => {
   complain(error);
   process.exit(FAILED);
 });
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` may leave early; the verdict stands.
-    if (error.code !== "EPIPE") process.exit(FAILED);
-  });
-}
 
 async function run(): Promise<number> {
   const hookCall = plainHookCall(process.argv.slice(2));
-  return hookCall
-    ? (await import("./commands/hook")).hook(...hookCall)
-    : (await import("./program.js")).runProgram();
+  if (hookCall) return (await import("./commands/hook")).hook(...hookCall);
+
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      // A reader such as `head` may leave early; the verdict stands.
+      if (error.code !== "EPIPE") process.exit(FAILED);
+    });
+  }
+  return (await import("./program")).runProgram();
 }
 
 run().then((exitCode) => {

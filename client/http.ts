@@ -9,10 +9,11 @@ type Request = {
   body?: string;
   signal?: AbortSignal;
   limitMs: number;
+  onSent?: () => void;
 };
 
 /** Not fetch, whose loading would slow every hook. This follows no redirect, so a key stays where it was sent. */
-function exchange(url: URL, { body, limitMs, ...options }: Request) {
+function exchange(url: URL, { body, limitMs, onSent, ...options }: Request) {
   const { request } = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
   let timer: NodeJS.Timeout;
   return new Promise<{ response: IncomingMessage; text: string }>((resolve, reject) => {
@@ -24,7 +25,7 @@ function exchange(url: URL, { body, limitMs, ...options }: Request) {
       });
       response.on("end", () => resolve({ response, text }));
     });
-    outgoing.on("error", reject).end(body);
+    outgoing.on("error", reject).end(body, onSent);
     // A timer of our own: on Node 20, a time-out inside AbortSignal.any is lost to garbage collection.
     timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), limitMs);
   }).finally(() => clearTimeout(timer));

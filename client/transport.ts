@@ -15,6 +15,8 @@ export type CallOptions = {
   /** Made up for each call unless you give one that outlives your process. */
   idempotencyKey?: string;
   signal?: AbortSignal;
+  /** Called when an attempt has left, and the wait for its answer begins. */
+  onSent?: () => void;
   onRetry?: (error: CountersignError) => void;
 };
 
@@ -56,6 +58,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
       deadline = Infinity,
       idempotencyKey,
       signal,
+      onSent,
       onRetry,
     } = { ...defaults, ...given };
     const body = method === "POST" ? JSON.stringify(fields) : undefined;
@@ -78,6 +81,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
         body,
         headers: { ...posting, ...(needsKey && { authorization: `Bearer ${server.key}` }) },
         signal,
+        onSent,
         limitMs: Math.max(0, Math.min(attemptMs, deadline - Date.now())),
       }) as Promise<Answer>;
     }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import envPaths from "env-paths";
 
 export type Variables = Record<string, string | undefined>;
@@ -7,25 +7,27 @@ export type Variables = Record<string, string | undefined>;
 /** The files that the server and the command share on one machine. */
 export function dataFolder(variables: Variables = process.env) {
   const root = resolve(variables.COUNTERSIGN_DATA?.trim() || envPaths("countersign", { suffix: "" }).data);
+  // Not `join`, which would read the whole path again for each name, in every call of a hook.
+  const inside = (name: string) => root + sep + name;
   return {
     root,
-    database: join(root, "database"),
-    settings: join(root, "settings.json"),
-    secret: join(root, "secret"),
+    database: inside("database"),
+    settings: inside("settings.json"),
+    secret: inside("secret"),
     /** The agent key that the command uses on this machine. */
-    agentKey: join(root, "agent.key"),
+    agentKey: inside("agent.key"),
     /** Where the server that last used this folder listens. */
-    address: join(root, "address"),
+    address: inside("address"),
     /** The link that makes the first admin; there only while no admin exists. */
-    firstAdminLink: join(root, "first-admin-link"),
+    firstAdminLink: inside("first-admin-link"),
     /** Which run each file and each coding session is on. */
-    threads: join(root, "threads"),
+    threads: inside("threads"),
     /** The settings as they were before `setup` changed them. */
-    beforeSetup: join(root, "before-setup.json"),
+    beforeSetup: inside("before-setup.json"),
     /** Of a server started in the background: the lock that it holds, its process id and its output. */
-    backgroundLock: join(root, "background.lock"),
-    backgroundPid: join(root, "background.pid"),
-    backgroundLog: join(root, "server.log"),
+    backgroundLock: inside("background.lock"),
+    backgroundPid: inside("background.pid"),
+    backgroundLog: inside("server.log"),
   };
 }
 

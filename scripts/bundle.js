@@ -2,26 +2,11 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { isBuiltin } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { build } from "esbuild";
+import { bundleCommand, precompileCommand } from "./bundle-command.js";
 import { fail, installed, ROOT, readJson, run } from "./run.js";
 
 const DIST = join(ROOT, "dist");
 const OWN_IMPORT = /(from |import\(?\s?)"((?:@\/|\.)[^"]*?)(?:\.[jt]s)?"/g;
-
-/** Importing one of Node's modules runs all its lazy getters, which load streams, web crypto, fetch and more. */
-const lazyBuiltins = {
-  name: "lazy-builtins",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(?:node:|[a-z_/]+$)/ }, ({ path }) =>
-      isBuiltin(path) ? { path, namespace: "builtin" } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
-    }));
-  },
-};
-
-/** The command's dependencies are inside it, so that Node reads little at start-up. */
-const COMMAND = { minifySyntax: true, minifyWhitespace: true, plugins: [lazyBuiltins] };
 
 // Every file lies directly in dist/, which is how local/package-root.ts finds the package.
 const BUNDLES = [
@@ -36,41 +21,25 @@ const BUNDLES = [
     packages: "external",
     define: { "process.env.NODE_ENV": '"production"' },
   },
-  {
-    // The hook is in this one file, and needs no module loader: every plan pays for its start.
-    ...COMMAND,
-    entryPoints: { cli: "cli/main.ts" },
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-    splitting: false,
-    external: ["./program.js"],
-    define: { "import.meta.dirname": "__dirname", "import.meta.url": "ownUrl" },
-    banner: { js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;' },
-  },
-  {
-    // Each other subcommand is a chunk.
-    ...COMMAND,
-    entryPoints: { program: "cli/program.ts" },
-    chunkNames: "cli-[hash]",
-    // For a CommonJS dependency that calls `require` with a name that it computes.
-    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-  },
   { entryPoints: { eval: "server/services/eval/bench.ts" }, chunkNames: "eval-[hash]", packages: "external" },
   { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
 ];
 
 export async function bundle() {
   const shared = { absWorkingDir: ROOT, outdir: DIST, platform: "node", target: "node20", format: "esm" };
-  const results = await Promise.allSettled(
-    BUNDLES.map((options) => build({ ...shared, bundle: true, splitting: true, metafile: true, ...options })),
-  );
+  const make = (options) => build({ ...shared, bundle: true, splitting: true, metafile: true, ...options });
+  const results = await Promise.allSettled([...BUNDLES.map(make), bundleCommand(make)]);
   if (results.some(({ status }) => status === "rejected")) fail("The build failed.");
 
-  const outputs = Object.assign({}, ...results.map(({ value }) => value.metafile.outputs));
+  const outputs = Object.assign(
+    {},
+    ...results.flatMap(({ value }) => value).map(({ metafile }) => metafile.outputs),
+  );
   assertImportsAreShipped(outputs);
   for (const file of readdirSync(DIST)) {
-    if (file.endsWith(".js") && !outputs[`dist/${file}`]) rmSync(join(DIST, file));
+    if (/\.c?js$/.test(file) && !outputs[`dist/${file}`]) rmSync(join(DIST, file));
   }
+  precompileCommand();
 }
 
 /** Such an import would work in a checkout and fail once installed. */

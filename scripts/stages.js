@@ -17,6 +17,7 @@ export const STAGES = {
   code: {
     sources: [
       "server",
+      "bin",
       "cli",
       "client",
       "local",

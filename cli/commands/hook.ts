@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { writeFileSync as writeAtomically } from "atomically";
+import { randomUUID } from "node:crypto";
 import {
   type Agent,
   type AgentName,
@@ -18,6 +17,7 @@ import { messageOf, printable } from "@/cli/output/terminal";
 import { readText, readTextFile } from "@/cli/plans/read-text";
 import { readThread } from "@/cli/plans/thread";
 import { type Client, createClient, hasCode, type Run } from "@/client/index";
+import { sha256 } from "@/server/protocol/digest";
 import { LIMITS } from "@/server/protocol/limits";
 import { isJsonObject, type JsonObject, planText } from "@/server/protocol/text";
 
@@ -27,6 +27,16 @@ const GRACE_MS = 2000;
 
 /** One call of the hook. It fills in as the call goes on, so that a failure is answered with all that is known. */
 type Call = Exchange & { name: AgentName; flags: HookFlags; deadline: number; link?: string };
+
+// A first use is slow. These make it while the server is at work, when it costs the agent no time.
+function prepareToSubmit(): void {
+  sha256(randomUUID());
+}
+
+function prepareToAnswer(): void {
+  void process.stdout;
+  printable(" ");
+}
 
 async function readEvent(): Promise<JsonObject> {
   const text = await readText(process.stdin, "the hook's event", LIMITS.requestBytes);
@@ -41,7 +51,7 @@ async function readEvent(): Promise<JsonObject> {
 async function findEarlierRun(client: Client, identity: string): Promise<Run | undefined> {
   const { external_id } = readThread(identity);
   try {
-    return await client.findRun(external_id, { retrySeconds: 0 });
+    return await client.findRun(external_id, { retrySeconds: 0, onSent: prepareToSubmit });
   } catch (error) {
     const { isOursToStart, startBackgroundServer } = await import("@/cli/background");
     if (hasCode(error, "unreachable", "no_key") && isOursToStart(client)) await startBackgroundServer(client);
@@ -55,6 +65,7 @@ async function settlePlanFile(answer: Answer, { path, text }: Presented, link?: 
   const onDisk = await readTextFile(path);
   if (planText(onDisk) === planText(answer.plan)) return answer;
   if (onDisk !== text) return notReviewed("Its file changed during the review.", link);
+  const { writeAtomically } = await import("@/cli/write-atomically");
   writeAtomically(path, answer.plan);
   return answer;
 }
@@ -95,6 +106,7 @@ async function handle(call: Call): Promise<JsonObject | undefined> {
     cwd,
     attach: Boolean(flags.attach),
     deadline: call.deadline,
+    onSent: prepareToAnswer,
     onWaiting,
   });
   return agent.reply(await settlePlanFile(answer, presented, call.link), call);
@@ -108,12 +120,14 @@ export async function hook(name: AgentName, flags: HookFlags): Promise<number> {
 
   const timeoutMs = (flags.timeout ?? AGENTS[name].defaultSeconds) * 1000;
   const call: Call = { name, flags, event: {}, auto: Boolean(flags.auto), deadline: Date.now() + timeoutMs };
-  const overdue = sleep(timeoutMs + GRACE_MS).then(() =>
-    Promise.reject(new Error("The hook ran out of time.")),
-  );
+  const overdue = new Promise<never>((_, reject) => {
+    setTimeout(() => reject(new Error("The hook ran out of time.")), timeoutMs + GRACE_MS);
+  });
   const output = await Promise.race([handle(call), overdue]).catch((error: unknown) =>
     AGENTS[name].reply(notReviewed(messageOf(error), call.link), call),
   );
+  // An agent that has stopped listening needs no answer.
+  process.stdout.on("error", () => {});
   await new Promise((flushed) => process.stdout.write(output ? `${JSON.stringify(output)}\n` : "", flushed));
   process.exit(0);
 }

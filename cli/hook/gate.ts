@@ -17,6 +17,8 @@ export type Gate = {
   cwd: string | undefined;
   attach: boolean;
   deadline: number;
+  /** A plan is on its way to the server. */
+  onSent(): void;
   onWaiting(run: Run): void;
 };
 
@@ -62,16 +64,19 @@ async function submit(gate: Gate, external_id: string, plan: string, earlier: Ru
     gate.attach && checkout
       ? await (await import("@/cli/plans/attachments")).citedAttachments(plan, checkout, presented.path)
       : undefined;
-  return client.createRun({
-    scope: "plan",
-    external_id,
-    plan,
-    author: presented.author,
-    repository: checkout ?? cwd,
-    attachments: cited?.attachments,
-    wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
-    rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
-  });
+  return client.createRun(
+    {
+      scope: "plan",
+      external_id,
+      plan,
+      author: presented.author,
+      repository: checkout ?? cwd,
+      attachments: cited?.attachments,
+      wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
+      rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
+    },
+    { onSent: gate.onSent },
+  );
 }
 
 /** Takes one presented plan to its run, waits, and says what came of it. */

@@ -9,6 +9,20 @@ const CAUSES: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
 };
 
+/** By events: iterating over a stream takes a hook longer to set up than to read its event. */
+function readAll(source: Readable, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  return new Promise((resolve, reject) => {
+    source.on("error", reject).on("end", () => resolve(Buffer.concat(chunks)));
+    source.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > limit) source.destroy(new Error(`it is larger than ${limit / 2 ** 20} MB`));
+      else chunks.push(chunk);
+    });
+  });
+}
+
 /** A stream's text exactly as it was saved, with its BOM and line endings. */
 export async function readText(
   source: Readable,
@@ -16,14 +30,7 @@ export async function readText(
   limit: number = LIMITS.planBytes,
 ): Promise<string> {
   try {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    for await (const chunk of source) {
-      bytes += chunk.length;
-      if (bytes > limit) throw new Error(`it is larger than ${limit / 2 ** 20} MB`);
-      chunks.push(chunk);
-    }
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(Buffer.concat(chunks));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readAll(source, limit));
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new Error(`Cannot read ${name}: ${CAUSES[code] ?? message}.`);

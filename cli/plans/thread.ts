@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeFileSync as writeAtomically } from "atomically";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 
@@ -18,7 +17,14 @@ export type Thread = {
   escalated?: string;
 };
 
-const fileOf = (identity: string) => join(dataFolder().threads, `${sha256(identity)}.json`);
+/** A file's name takes 255 bytes at most. */
+const LONGEST_NAME = 200;
+
+/** Hashed only where it is too long, so that a hook's first request need not wait for `crypto` to load. */
+function fileOf(identity: string): string {
+  const name = Buffer.from(identity).toString("base64url");
+  return join(dataFolder().threads, `${name.length > LONGEST_NAME ? sha256(identity) : name}.json`);
+}
 
 export function readThread(identity: string): Thread {
   return { external_id: identity, ...JSON.parse(readIfPresent(fileOf(identity)) || "{}") };
@@ -26,7 +32,11 @@ export function readThread(identity: string): Thread {
 
 export function saveThread(identity: string, thread: Thread): Thread {
   mkdirSync(dataFolder().threads, { recursive: true, mode: 0o700 });
-  writeAtomically(fileOf(identity), JSON.stringify(thread), { fsync: false });
+  // Renamed into place, so that a hook which is killed leaves no half of a file.
+  const file = fileOf(identity);
+  const draft = `${file}.${randomUUID()}`;
+  writeFileSync(draft, JSON.stringify(thread));
+  renameSync(draft, file);
   return thread;
 }
 
