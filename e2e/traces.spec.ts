@@ -287,6 +287,14 @@ test("a wide tree is windowed, and is walked by link, keys and search", async ({
 
   await treeOf(page).press("Home");
   await expect(selected).toHaveAttribute("aria-level", "1");
+
+  // Rows that take over the elements of others come to be read in the order in which they are seen.
+  await treeOf(page).hover();
+  await page.mouse.wheel(0, 600);
+  await expect(rowOf(page, "File 20.")).toBeInViewport();
+  await expect(treeOf(page).getByRole("treeitem").first()).toContainText("File 10.");
+  await expect(treeOf(page).getByRole("treeitem").nth(10)).toContainText("File 20.");
+
   await page.getByLabel("Search the tasks").fill("needle");
   await expect(page.getByRole("listbox", { name: "Matching tasks" }).getByRole("option")).toHaveText([
     /The needle/,

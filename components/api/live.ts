@@ -2,6 +2,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { BroadcastChannel, createLeaderElection } from "broadcast-channel";
 import { useEffect, useState } from "react";
 import { isSignedOut } from "./errors";
+import { paced } from "./pace";
 import { type Changes, refresh, touchedBy } from "./query-client";
 import { trpcClient } from "./trpc";
 
@@ -66,15 +67,14 @@ function shareStream(receive: (message: Message) => void): () => void {
 export function useLiveUpdates(): { lost: boolean } {
   const client = useQueryClient();
   const [lost, setLost] = useState(false);
-  useEffect(
-    () =>
-      shareStream((message) => {
-        setLost(message.kind === "lost");
-        if (message.kind === "changes") void refresh(client, touchedBy(message.changes));
-        // Anything may have happened meanwhile; a query that finds the session gone leads to sign-in.
-        else if (message.kind !== "lost") void refresh(client, () => true);
-      }),
-    [client],
-  );
+  useEffect(() => {
+    const changed = paced((changes) => void refresh(client, touchedBy(changes)));
+    return shareStream((message) => {
+      setLost(message.kind === "lost");
+      if (message.kind === "changes") changed(message.changes);
+      // Anything may have happened meanwhile; a query that finds the session gone leads to sign-in.
+      else if (message.kind !== "lost") void refresh(client, () => true);
+    });
+  }, [client]);
   return { lost };
 }

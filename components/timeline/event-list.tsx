@@ -5,7 +5,7 @@ import { IMMUTABLE, useTRPC } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
 import { ACTOR_ICONS } from "@/components/trace/looks";
 import { pastSequence, useTreeView } from "@/components/tree/address";
-import { PendingRow, ROW_STYLE, RowList } from "@/components/tree/row-list";
+import { CLIPPED, PendingRow, ROW_STYLE, RowList } from "@/components/tree/row-list";
 import { useRowWindow } from "@/components/tree/row-window";
 import { cn } from "@/components/ui/cn";
 import { ErrorState } from "@/components/ui/states";
@@ -55,12 +55,12 @@ export function EventList({ run }: { run: RunView }) {
         activeId={events.has(current) && window.rows.includes(current - 1) ? `event-${current}` : undefined}
         onMove={(row) => choose(events.get(row + 1) ?? { sequence: row + 1, trace_id: null })}
       >
-        {window.rows.map((row) => {
+        {(row) => {
           const event = events.get(row + 1);
-          if (!event) return <PendingRow key={row} role="option" />;
+          if (!event) return <PendingRow role="option" />;
           const standing = Math.sign(event.sequence - current);
           return <EventRow key={row} event={event} standing={standing} onChoose={choose} />;
-        })}
+        }}
       </RowList>
       {failed && <ErrorState error={failed.error} retry={failed.refetch} />}
     </>
@@ -87,7 +87,7 @@ const EventRow = memo(function EventRow({ event, standing, onChoose }: RowProps)
       <span className="min-w-7 shrink-0 text-right font-mono text-muted text-xs">{sequence}</span>
       <Icon role="img" aria-label={actor.kind} className="size-3.5 shrink-0 text-muted" />
       <span className="flex min-w-0 flex-1 max-md:flex-col md:items-center md:gap-2.5">
-        <span className="min-w-0 truncate md:flex-1" title={note ?? undefined}>
+        <span className={cn(CLIPPED, "md:flex-1")} title={note ?? undefined}>
           <strong>{reveal(actor.name)}</strong> {summary}
           {note && <span className="text-muted">: {reveal(note)}</span>}
         </span>
@@ -113,7 +113,7 @@ function TraceTitle({ id }: { id: string }) {
     ),
   );
   return (
-    <span title={data?.parent.title} className="h-4 md:w-[35%] shrink-0 truncate text-muted text-xs">
+    <span title={data?.parent.title} className={cn(CLIPPED, "h-4 shrink-0 text-muted text-xs md:w-[35%]")}>
       {reveal(data?.parent.title ?? "")}
     </span>
   );

@@ -93,17 +93,16 @@ function MatchList(props: Props & { traces: TraceRow[]; more?: () => unknown }) 
         if (traces[row]) onSelect(traces[row].id);
       }}
     >
-      {window.rows
-        .flatMap((row) => traces[row] ?? [])
-        .map((trace) => (
+      {(row) =>
+        traces[row] && (
           <TraceLine
-            key={trace.id}
-            trace={trace}
-            selected={trace.id === selectedId}
+            trace={traces[row]}
+            selected={traces[row].id === selectedId}
             waiting={filter === "blocking"}
             onSelect={onSelect}
           />
-        ))}
+        )
+      }
     </RowList>
   );
 }

@@ -11,11 +11,14 @@ type Props = {
   onMove: (row: number) => void;
   /** Further keys, by name. */
   keys?: Record<string, () => void>;
-  children: ReactNode;
+  children: (row: number) => ReactNode;
 };
 
 export const ROW_STYLE =
   "flex h-11 cursor-pointer select-none items-center gap-1.5 pr-3 -outline-offset-2 outline-accent hover:bg-hover aria-selected:bg-accent-soft group-focus-visible/rows:aria-selected:outline-2 md:h-8";
+
+/** `truncate` would make each row's text a scroller of its own, at a cost in every frame. */
+export const CLIPPED = "min-w-0 overflow-clip text-ellipsis whitespace-nowrap";
 
 /** The rows on screen of a long list. The list itself holds the focus, since its rows come and go. */
 export function RowList({ role, label, window, active, activeId, onMove, keys, children }: Props) {
@@ -45,8 +48,12 @@ export function RowList({ role, label, window, active, activeId, onMove, keys, c
       {...list}
       className="group/rows min-h-0 flex-1 overflow-y-auto -outline-offset-2 [contain:strict] [overflow-anchor:none] aria-[activedescendant]:outline-none"
     >
-      <div style={window.spacer} className="overflow-clip">
-        <div style={window.block}>{children}</div>
+      <div style={window.spacer} className="relative overflow-clip">
+        {window.slots.map(({ row, slot }) => (
+          <div key={slot} className="absolute inset-x-0" style={{ top: window.topOf(row) }}>
+            {children(row)}
+          </div>
+        ))}
       </div>
     </div>
   );

@@ -1,10 +1,12 @@
-import { type RefObject, useRef, useState } from "react";
+import { type RefObject, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { useResizeObserver } from "usehooks-ts";
 import { useIsPhone } from "@/components/ui/layout";
 
 /** Firefox lays out nothing taller than 17 million pixels. A longer list scrolls proportionally faster. */
 const TALLEST = 8_000_000;
 const SPARE_ROWS = 8;
+const REST_MS = 150;
 
 /** `top` is where the screen starts in the whole list; `offset` is where row `first` goes in the scrolled element. */
 export function measure(count: number, rowHeight: number, view: number, scrolled: number) {
@@ -18,6 +20,15 @@ export function measure(count: number, rowHeight: number, view: number, scrolled
   const first = Math.max(topRow - SPARE_ROWS, 0);
   const end = Math.min(topRow + pageRows + SPARE_ROWS, count);
   return { height, speed, top, topRow, pageRows, first, end, offset: scrollTop + first * rowHeight - top };
+}
+
+/**
+ * A row that comes into view takes over the slot, and so the elements, of one that has left. The slots keep the
+ * order in which `rested` was the first row, since moving an element costs nearly as much as making one.
+ */
+export function inSlots(rows: number[], slots: number, rested: number) {
+  const turn = (row: number) => (((row - rested) % slots) + slots) % slots;
+  return rows.toSorted((one, other) => turn(one) - turn(other)).map((row) => ({ row, slot: row % slots }));
 }
 
 export type RowWindow = ReturnType<typeof useRowWindow>;
@@ -36,6 +47,14 @@ export function useRowWindow(count: number) {
     scrolled,
   );
 
+  // At rest, the elements are put in the order in which they are seen, for screen readers.
+  const [rested, setRested] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(first), REST_MS);
+    return () => clearTimeout(timer);
+  }, [first]);
+  const rows = Array.from({ length: Math.max(end - first, 0) }, (_, index) => first + index);
+
   const scrollTo = (pixel: number) => {
     if (!ref.current) return;
     ref.current.scrollTop = pixel / speed;
@@ -47,10 +66,14 @@ export function useRowWindow(count: number) {
     topRow,
     pageRows,
     isInView,
-    rows: Array.from({ length: Math.max(end - first, 0) }, (_, index) => first + index),
-    scroller: { ref, onScroll: () => setScrolled(ref.current?.scrollTop ?? 0) },
+    rows,
+    /** 1 while scrolling down, -1 while scrolling up, 0 at rest. */
+    direction: Math.sign(first - rested),
+    slots: inSlots(rows, pageRows + 2 * SPARE_ROWS, rested),
+    topOf: (row: number) => offset + (row - first) * rowHeight,
+    // In the frame that scrolled, so that a step is painted once.
+    scroller: { ref, onScroll: () => flushSync(() => setScrolled(ref.current?.scrollTop ?? 0)) },
     spacer: { height },
-    block: { transform: `translateY(${offset}px)` },
     /** Scrolls the least for a near row, and puts a far one in the middle. */
     bringIntoView(row: number) {
       if (isInView(row)) return;

@@ -1,4 +1,4 @@
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, type LucideIcon } from "lucide-react";
 import { memo } from "react";
 import { reveal } from "@/components/document/reveal";
 import { traceLook, waitsText } from "@/components/trace/looks";
@@ -6,7 +6,7 @@ import { TONE_TEXT } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
 import type { TraceRow } from "@/server/protocol/wire/trace-views";
 import { RolledUp } from "./counts";
-import { ROW_STYLE } from "./row-list";
+import { CLIPPED, ROW_STYLE } from "./row-list";
 
 const STEP = 16;
 const DEEPEST_INDENT = 8;
@@ -25,6 +25,11 @@ type Props = {
   /** Says who the trace waits for, in place of its status. */
   waiting?: boolean;
 };
+
+/** A row that passes to another trace mostly keeps its icon, which is the costliest part to render. */
+const Mark = memo(function Mark({ icon: Icon, className }: { icon: LucideIcon; className: string }) {
+  return <Icon aria-hidden className={className} />;
+});
 
 export const TraceLine = memo(function TraceLine(props: Props) {
   const { trace, selected, siblings, open, onSelect, onToggle } = props;
@@ -58,27 +63,25 @@ export const TraceLine = memo(function TraceLine(props: Props) {
             style={{ width: indentOf(depth) - 8 }}
             className="bg-[linear-gradient(to_right,transparent_9px,var(--line)_9px_10px,transparent_10px)] bg-size-[16px]"
           />
-          <span data-toggle className="grid w-7 place-items-center text-muted hover:text-ink md:w-5">
+          <span data-toggle className="flex w-7 items-center justify-center text-muted hover:text-ink md:w-5">
             {branches && <ChevronRight className={cn("size-3.5", open && "rotate-90")} />}
           </span>
         </span>
       )}
-      <look.icon aria-hidden className={cn("size-3.5 shrink-0", TONE_TEXT[look.tone], !onToggle && "ml-2")} />
+      <Mark icon={look.icon} className={cn("size-3.5 shrink-0", TONE_TEXT[look.tone], !onToggle && "ml-2")} />
       {depth > DEEPEST_INDENT && (
         <span aria-hidden title={`Level ${depth}`} className="font-mono text-muted text-xs">
           L{depth}
         </span>
       )}
-      <span
-        title={trace.title}
-        className={cn("min-w-0 flex-1 truncate", setAside && "text-muted line-through")}
-      >
+      <span title={trace.title} className={cn(CLIPPED, "flex-1", setAside && "text-muted line-through")}>
         {reveal(trace.title)}
       </span>
       <RolledUp counts={trace.descendants} />
       <span
         className={cn(
-          "ml-1 shrink-0 truncate text-right text-xs",
+          CLIPPED,
+          "ml-1 shrink-0 text-right text-xs",
           !props.waiting && "@max-md:sr-only @md:w-27",
           look.tone === "warning" || look.tone === "danger" ? TONE_TEXT[look.tone] : "text-muted",
         )}

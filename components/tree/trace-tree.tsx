@@ -32,7 +32,10 @@ export function TraceTree({ run, at, selectedId, onSelect }: TreeProps) {
   const window = useRowWindow(layout.rows);
   const places = window.rows.flatMap((row) => layout.placeAt(row) ?? []);
   const nameOf = ({ parent, ordinal }: Place) => windowName(parent ?? rootId, ordinal - (ordinal % WINDOW));
-  const windows = useWindows(places.map(nameOf), WINDOW, at);
+  // Rows are asked for before they scroll into view.
+  const edge = window.rows.at(window.direction > 0 ? -1 : 0) ?? 0;
+  const ahead = layout.placeAt(Math.max(edge + window.direction * WINDOW, 0)) ?? [];
+  const windows = useWindows(places.concat(ahead).map(nameOf), WINDOW, at);
 
   const seen = windows.fresh.flatMap(({ parent, items }) => [parent, ...items]).map(branchOf);
   const counted = withCounts(branches, seen, windows.at, run.trace_count <= SMALL_RUN);
@@ -104,12 +107,13 @@ export function TraceTree({ run, at, selectedId, onSelect }: TreeProps) {
         onMove={moveTo}
         keys={keys}
       >
-        {places.map((place, index) => {
-          const [trace, key] = [traces[index], `${place.parent}:${place.ordinal}`];
-          if (!trace) return <PendingRow key={key} role="treeitem" indent={indentOf(place.depth)} />;
+        {(row) => {
+          const index = row - (window.rows[0] ?? 0);
+          const [place, trace] = [places[index], traces[index]];
+          if (!place) return null;
+          if (!trace) return <PendingRow role="treeitem" indent={indentOf(place.depth)} />;
           return (
             <TraceLine
-              key={key}
               trace={trace}
               siblings={branches.get(place.parent ?? "")?.total ?? 1}
               open={isOpen(trace)}
@@ -118,7 +122,7 @@ export function TraceTree({ run, at, selectedId, onSelect }: TreeProps) {
               onToggle={toggle}
             />
           );
-        })}
+        }}
       </RowList>
       {windows.failed && <ErrorState error={windows.failed.error} retry={windows.failed.refetch} />}
     </>

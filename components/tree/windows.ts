@@ -6,6 +6,10 @@ import { LIVE, useThrottled } from "./live";
 
 export type Window = { parent: TraceRow; items: TraceRow[] };
 
+/** Scrolling passes ten windows a second, and one that is kept must be fetched again anyway. */
+const PRESENT = { gcTime: 2000 };
+const PAST = { staleTime: "static" } as const;
+
 /** Names `limit` children of one trace, from `offset`. */
 export function windowName(parentId: string, offset: number): string {
   return `${parentId}+${offset}`;
@@ -24,7 +28,7 @@ export function useWindows(names: string[], limit: number, askedAt: number | und
   const results = useQueries({
     queries: wanted.map((name) => {
       const [id = "", offset] = name.split("+");
-      const options = { ...LIVE, ...(at !== undefined && { staleTime: "static" as const }) };
+      const options = { ...LIVE, ...(at === undefined ? PRESENT : PAST) };
       return trpc.traces.children.queryOptions({ id, offset: Number(offset), limit, at }, options);
     }),
   });
