@@ -2,4 +2,5 @@
 const load = () => process.getBuiltinModule("node:crypto");
 
 export const createHash = (algorithm: string) => load().createHash(algorithm);
+export const hash = (algorithm: string, content: string | Uint8Array) => load().hash(algorithm, content);
 export const randomUUID = () => load().randomUUID();

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { readEnv } from "./env";
 import { log } from "./log";
 import { nextPages } from "./next-pages";
@@ -33,6 +34,9 @@ function stopWhenTold(server: RunningServer): void {
     process.exit(status);
   });
 }
+
+// On a large machine V8 would let garbage grow to three times what is in use.
+setFlagsFromString("--heap-growing-percent=50");
 
 // One forgotten promise is no reason to drop every waiting agent.
 process.on("unhandledRejection", (error) => log.error({ err: error }, "Background work failed unnoticed"));

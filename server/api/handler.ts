@@ -10,7 +10,7 @@ import { serveAuth } from "./http/auth-routes";
 import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
-import { noteSender, REQUEST_ID } from "./http/requests";
+import { noteSender, REQUEST_ID, whenGone } from "./http/requests";
 import { sendJson, sendRefusal } from "./http/respond";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
@@ -82,14 +82,12 @@ export function createHandler({ app, pages, runDueJobs }: Parts): RequestListene
       openApi ??= openApiDocument(app.url);
       return sendJson(response, 200, openApi);
     }
-    const gone = new AbortController();
-    response.once("close", () => response.writableEnded || gone.abort());
     if (path === "/api/mcp") {
       // Loading the SDK would add a tenth of a second to every start.
       const { serveMcp } = await import("./mcp/serve");
-      return serveMcp(ctx, request, response, gone.signal);
+      return serveMcp(ctx, request, response, whenGone(request));
     }
-    sendJson(response, 200, await callRest(ctx, request, url, gone.signal));
+    sendJson(response, 200, await callRest(ctx, request, url, whenGone(request)));
   }
 
   return (request, response) => {

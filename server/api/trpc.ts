@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { initTRPC, TRPCError } from "@trpc/server";
+import { initTRPC } from "@trpc/server";
+import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { loggingWith } from "@/server/log";
 import type { Role } from "@/server/protocol/actor";
-import { Refusal } from "@/server/protocol/refusal";
+import { REFUSAL_STATUS, Refusal } from "@/server/protocol/refusal";
 import { canonicalJson, isJsonObject } from "@/server/protocol/text";
 import type { App, Caller, Ctx } from "@/server/services/context";
 import { inKeysTurn } from "@/server/services/key-turns";
@@ -35,21 +36,19 @@ const t = initTRPC
       const refusal = loggingWith({ request_id: ctx?.requestId, call: path }, () =>
         refusalOf(error),
       ).toJSON();
-      return { ...shape, message: refusal.message, data: { ...shape.data, refusal } };
+      // To tRPC, a refusal is an error of the server.
+      const [code, httpStatus] =
+        error.cause instanceof Refusal
+          ? [TRPC_CODES[refusal.code], REFUSAL_STATUS[refusal.code]]
+          : [shape.data.code, shape.data.httpStatus];
+      const data = { ...shape.data, code, httpStatus, refusal };
+      return { code: TRPC_ERROR_CODES_BY_KEY[code], message: refusal.message, data };
     },
   });
 
 export const router = t.router;
 
-const base = t.procedure.use(async ({ next }) => {
-  const result = await next();
-  if (!result.ok && result.error.cause instanceof Refusal) {
-    throw new TRPCError({ code: TRPC_CODES[result.error.cause.code], cause: result.error.cause });
-  }
-  return result;
-});
-
-export const publicProcedure = base.meta({ rule: "public" });
+export const publicProcedure = t.procedure.meta({ rule: "public" });
 
 export function noCredential(): Refusal {
   return new Refusal(
@@ -66,7 +65,7 @@ const WRONG_KIND: Record<Caller["kind"], string> = {
 };
 
 export function procedureFor<const Kinds extends readonly Caller["kind"][]>(callers: Kinds, role: Role) {
-  return base
+  return t.procedure
     .meta({ rule: { callers, role } })
     .use(async ({ ctx, next, path, type, getRawInput, signal }) => {
       const { app, caller, idempotencyKey } = ctx;

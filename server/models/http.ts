@@ -1,3 +1,4 @@
+import { type IncomingHttpHeaders, STATUS_CODES } from "node:http";
 import { EnvHttpProxyAgent, request } from "undici";
 import type { Variables } from "@/local/data-folder";
 import { MAX_REPLY_BYTES } from "./backend";
@@ -26,10 +27,19 @@ export function createFetch(variables: Variables): typeof fetch {
       body: init?.body as string,
       signal: init?.signal,
     });
-    const bytes = await body.arrayBuffer();
-    return new Response(bytes.byteLength > 0 ? bytes : null, {
-      status: statusCode,
-      headers: headers as Record<string, string>,
-    });
+    return responseOf(statusCode, headers, await body.bytes());
   };
+}
+
+/** As much of a `Response` as the AI SDK reads. A real one, with its web stream, costs as much as the request. */
+function responseOf(status: number, headers: IncomingHttpHeaders, bytes: Uint8Array): Response {
+  const chunks = [bytes].values();
+  const reader = { read: async () => chunks.next(), cancel: async () => {}, releaseLock() {} };
+  return {
+    status,
+    statusText: STATUS_CODES[status] ?? "",
+    ok: status >= 200 && status < 300,
+    headers: new Map(Object.entries(headers).map(([name, value]) => [name, String(value)])),
+    body: { getReader: () => reader, cancel: reader.cancel },
+  } as unknown as Response;
 }

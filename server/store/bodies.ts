@@ -7,13 +7,25 @@ import { bytes, prepared } from "./sql";
 
 export type ReadBody = <T>(ref: BodyRef) => T;
 
+function bodyOf(value: unknown): [BodyRef, Buffer] {
+  const content = Buffer.from(JSON.stringify(value));
+  return [sha256(content), content];
+}
+
+/** A prompt repeats the plan that was just submitted, and the same instructions every time. */
+const recentTexts = new LRUCache<string, [BodyRef, Buffer]>({
+  max: 64,
+  maxEntrySize: 16_000,
+  sizeCalculation: ([, content]) => content.length,
+  memoMethod: bodyOf,
+});
+
 /** The bodies that one command brings. They are stored by its commit, or not at all. */
 export class NewBodies {
   readonly contents = new Map<BodyRef, Buffer>();
 
   put(value: unknown): BodyRef {
-    const content = Buffer.from(JSON.stringify(value));
-    const ref = sha256(content);
+    const [ref, content] = typeof value === "string" ? recentTexts.memo(value) : bodyOf(value);
     this.contents.set(ref, content);
     return ref;
   }
@@ -22,7 +34,7 @@ export class NewBodies {
 /** Reads bodies. They never change, so recent ones are kept in memory. */
 export class Bodies {
   private readonly recent = new LRUCache<string, Buffer>({
-    maxSize: 16 * 1024 * 1024,
+    maxSize: 8 * 1024 * 1024,
     sizeCalculation: (content) => content.length + 300,
   });
 

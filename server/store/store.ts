@@ -14,7 +14,7 @@ export async function openStore(options: DatabaseOptions) {
   const bodies = new Bodies(db);
   /** Runs as this process last committed them. Only a guess: the commit's guard has the last word. */
   const recentRuns = new LRUCache<string, Stored>({
-    maxSize: 8 * 1024 * 1024,
+    maxSize: 4 * 1024 * 1024,
     sizeCalculation: ({ state }) =>
       4000 + state.plan.findings.reduce((size, finding) => size + finding.detail.length + 500, 0),
   });

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { log } from "@/server/log";
 
 export const REQUEST_ID = "x-request-id";
@@ -57,4 +59,18 @@ export function whenAnswered({ response, socket }: Tracked, done: () => void): v
     socket.off("close", done);
     done();
   });
+}
+
+const goneSignals = new WeakMap<Socket, AbortSignal>();
+
+/** Aborted once the caller's connection has closed. Its requests share one, so remove what listens to it. */
+export function whenGone({ socket }: IncomingMessage): AbortSignal {
+  if (socket.destroyed) return AbortSignal.abort();
+  const known = goneSignals.get(socket);
+  if (known) return known;
+  const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
+  socket.once("close", () => gone.abort());
+  goneSignals.set(socket, gone.signal);
+  return gone.signal;
 }

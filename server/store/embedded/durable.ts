@@ -16,6 +16,9 @@ const SETTINGS = [
   "timezone=UTC",
   // All of it is resident from the start, and the operating system caches the files anyway.
   "shared_buffers=32MB",
+  // WebAssembly never gives memory back, and ANALYZE holds 300 whole rows for each unit of this.
+  "default_statistics_target=10",
+  "maintenance_work_mem=8MB",
 ];
 
 type Stream = { nfd?: number; node: unknown };

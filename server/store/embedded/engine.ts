@@ -23,7 +23,8 @@ type Child = { process: ChildProcess /** Its last words, or how it ended. */; en
 function startChild(parameters: string[]): Child {
   const child = fork(PROGRAM.path, parameters, {
     cwd: PACKAGE_ROOT,
-    execArgv: PROGRAM.execArgv,
+    // PostgreSQL has its own memory, and leaves JavaScript little garbage.
+    execArgv: ["--max-semi-space-size=2", ...PROGRAM.execArgv],
     // It needs none of the server's secrets. The threshold makes glibc give back the WebAssembly compiler's memory.
     env: { NODE_ENV: "production", TMPDIR: process.env.TMPDIR, MALLOC_MMAP_THRESHOLD_: "131072" },
     stdio: ["pipe", "ignore", "pipe", "ipc"],
