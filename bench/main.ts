@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { type Figure, rounded } from "./lab/figure";
 import { Lab } from "./lab/lab";
 
-const GROUPS = ["loop", "traces", "lists", "crowd", "pages", "history", "memory", "interfaces"];
+const GROUPS = ["loop", "traces", "lists", "crowd", "pages", "history", "memory", "interfaces", "features"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -20,7 +20,6 @@ const SIZES = { "4 KB": 4096, "2 MB": 2047 * 1024 };
 /** One review through each interface, on the embedded database. */
 export async function interfaces(lab: Lab): Promise<Figure[]> {
   const site = await lab.countersign((await lab.model()).variables, "embedded");
-  const mcp = lab.caller(site.url, { ...site.agent.headers, accept: "application/json, text/event-stream" });
   const file = `${lab.folder()}/plan.md`;
   const env = { COUNTERSIGN_DATA: site.settings.COUNTERSIGN_DATA };
   const node = (words: string[], input = "") =>
@@ -32,11 +31,8 @@ export async function interfaces(lab: Lab): Promise<Figure[]> {
         (await site.agent.post("/runs", { scope: "plan", plan: text, ...VERDICT })).rounds.length,
         1,
       ),
-    async MCP(text) {
-      const params = { name: "submit_plan", arguments: { plan: text } };
-      const { result } = await mcp.post("/api/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params });
-      assert.match(result.content[0].text, /No rollback/);
-    },
+    MCP: async (plan) =>
+      assert.match(JSON.stringify(await site.tool("submit_plan", { plan })), /No rollback/),
     async "the command"(text) {
       writeFileSync(file, text);
       assert.equal((await node(["bin/countersign.js", "review", "--new", file])).exitCode, 1);

@@ -1,5 +1,4 @@
 import assert from "node:assert";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   atLeast,
   atMost,
@@ -11,6 +10,7 @@ import {
   rounded,
   spread,
 } from "@/bench/lab/figure";
+import { settle } from "@/bench/lab/filled-site";
 import type { Lab, Site } from "@/bench/lab/lab";
 import { reviewLoop } from "@/bench/lab/workload";
 
@@ -72,13 +72,6 @@ export async function loop(lab: Lab): Promise<Figure[]> {
   );
   const detail = `${rounded(ours / 1024)} KB against ${rounded(peer / 1024)} KB`;
   return [...figures, atMost("Bytes stored per loop, as a share of LangGraph's", ours / peer, 0.5, detail)];
-}
-
-/** A search and Insights each bring their own tables up to date before they answer. */
-export async function settle({ person }: Site): Promise<void> {
-  await person.get("/runs?search=plan&limit=1");
-  await person.get("/insights");
-  await sleep(100);
 }
 
 /** Tables, their indexes and TOAST with no dead rows, whose room a running server would use again. */

@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -77,7 +78,14 @@ export class Lab {
     const { url, pid } = await this.start(["bin/countersign.js", "serve"], settings);
     const agent = this.caller(url, { authorization: `Bearer ${KEY}` });
     const person = this.caller(url, (await signIn(url)).headers);
-    return { url, pid, agent, person, settings, sql: database.sql };
+    const mcp = this.caller(url, { ...agent.headers, accept: "application/json, text/event-stream" });
+    async function tool(name: string, input: object) {
+      const params = { name, arguments: input };
+      const { result } = await mcp.post("/api/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params });
+      assert(!result.isError, result.content[0].text);
+      return result.structuredContent;
+    }
+    return { url, pid, agent, person, tool, settings, sql: database.sql };
   }
 
   /** LangGraph, saving every step ("async", its default) or only where it stops ("exit"). */
