@@ -443,6 +443,9 @@ CREATE INDEX "runs_project_id_id_idx" ON "runs"("project_id", "id");
 CREATE INDEX "runs_project_id_status_id_idx" ON "runs"("project_id", "status", "id");
 
 -- CreateIndex
+CREATE INDEX "runs_project_id_scope_id_idx" ON "runs"("project_id", "scope", "id") WHERE (scope <> 'plan'::text);
+
+-- CreateIndex
 CREATE INDEX "runs_check_at_idx" ON "runs"("check_at") WHERE (check_at IS NOT NULL);
 
 -- CreateIndex
@@ -474,6 +477,9 @@ CREATE INDEX "traces_run_id_parent_ordinal_idx" ON "traces"("run_id", "parent", 
 
 -- CreateIndex
 CREATE INDEX "traces_run_id_parent_pending_number_idx" ON "traces"("run_id", "parent", "pending", "number") WHERE (pending IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "traces_pending_idx" ON "traces"("run_id", "number") WHERE (pending IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "traces_run_id_batch_pending_idx" ON "traces"("run_id", "batch", "pending") WHERE (pending IS NOT NULL);
