@@ -28,7 +28,8 @@ type Watch = { sequence: number; wake(change: Change): void };
 const CHANNEL = "countersign";
 const CHANGES_PER_MESSAGE = 25;
 const MOST_TRACES_NAMED = 16;
-const BATCH_MS = 10;
+/** A server that has heard of no other still sends everything, in case it is wrong. */
+const BATCH_MS = { alone: 500, inCompany: 10 };
 const RECHECK_MS = 3000;
 const SILENT_MS = 2.5 * RECHECK_MS;
 
@@ -49,10 +50,12 @@ export class Changes {
   async start(): Promise<void> {
     await this.db.listen(CHANNEL, (payload) => this.receive(JSON.parse(payload)));
     this.recheck = setInterval(() => this.findMissed().catch(() => undefined), RECHECK_MS);
+    await this.introduce();
   }
 
-  stop(): void {
+  stop(): Promise<void> {
     clearInterval(this.recheck);
+    return this.flush();
   }
 
   publish(change: Change): void {
@@ -103,6 +106,11 @@ export class Changes {
     };
   }
 
+  private introduce(): Promise<void> {
+    this.outgoing();
+    return this.flush();
+  }
+
   private deliver(change: Change): void {
     this.emitter.emit("change", change);
     this.wake(change);
@@ -117,6 +125,7 @@ export class Changes {
   private receive({ from, number, changes, signals }: Message): void {
     if (from === this.id) return;
     if (number !== null) {
+      if (!this.replicas.has(from)) this.introduce();
       if (number !== (this.replicas.get(from)?.number ?? 0) + 1) this.emitter.emit("missed");
       this.replicas.set(from, { number, heardAt: Date.now() });
     }
@@ -141,7 +150,8 @@ export class Changes {
   /** NOTIFY inside a commit would take a global lock through its fsync, so it is sent after, in batches. */
   private outgoing() {
     if (this.db.kind === "embedded") return undefined;
-    if (!this.outbox) setTimeout(() => this.flush(), BATCH_MS);
+    const alone = this.recheck && this.replicas.size === 0;
+    if (!this.outbox) setTimeout(() => this.flush(), alone ? BATCH_MS.alone : BATCH_MS.inCompany).unref();
     this.outbox ??= { changes: [], signals: new Set() };
     return this.outbox;
   }

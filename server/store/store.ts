@@ -36,13 +36,13 @@ export async function openStore(options: DatabaseOptions) {
     await changes.start();
     const queue = await Queue.start(db);
     const close = async () => {
-      changes.stop();
       await Promise.all([seen.flush(), queue.stop()]);
+      await changes.stop();
       await db.close();
     };
     return { db, changes, access, bodies, recentRuns, seen, queue, close };
   } catch (error) {
-    changes.stop();
+    await changes.stop();
     await db.close();
     throw error;
   }
