@@ -36,7 +36,7 @@ function stopWhenTold(server: RunningServer): void {
 }
 
 // On a large machine V8 would let garbage grow to three times what is in use.
-setFlagsFromString("--heap-growing-percent=50");
+setFlagsFromString("--heap-growing-percent=100");
 
 // One forgotten promise is no reason to drop every waiting agent.
 process.on("unhandledRejection", (error) => log.error({ err: error }, "Background work failed unnoticed"));

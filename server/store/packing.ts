@@ -1,10 +1,11 @@
 import { deflateSync, inflateSync } from "node:zlib";
+import { DICTIONARY } from "./dictionary";
 
-const SMALLEST_PACKED = 512;
+const SMALLEST_PACKED = 768;
 /** The first byte of a zlib stream, with which no JSON text starts. */
 const ZLIB = 0x78;
 /** Clearing zlib's usual tables takes longer than compressing a few pages. */
-const FOR_SHORT = { level: 4, memLevel: 5, chunkSize: 2048 };
+const FOR_SHORT = { level: 4, memLevel: 5, chunkSize: 2048, dictionary: DICTIONARY };
 const FOR_LONG = { level: 4 };
 
 /** JSON as it is stored. zlib is both faster and tighter than PostgreSQL's own compression. */
@@ -14,7 +15,7 @@ export function pack(json: Buffer): Buffer {
 }
 
 export function unpack(stored: Buffer): Buffer {
-  return stored[0] === ZLIB ? inflateSync(stored) : stored;
+  return stored[0] === ZLIB ? inflateSync(stored, { dictionary: DICTIONARY }) : stored;
 }
 
 /** For checks, to which damage to the compression is one more way of differing. */
