@@ -21,8 +21,10 @@ say(
   `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}, load ${loadavg()[0]}. Models are scripted.`,
 );
 
+// `features` has no target, and takes its time.
+const usual = GROUPS.filter((name) => name !== "features" || !values.quick);
 const figures: Figure[] = [];
-for (const group of positionals.length > 0 ? positionals : GROUPS) {
+for (const group of positionals.length > 0 ? positionals : usual) {
   const lab = new Lab(values.quick);
   const start = Date.now();
   try {

@@ -17,7 +17,6 @@ const LARGE = {
   textBytes: 200 * 1024,
   batch: 1000,
 };
-const QUICK = { ...LARGE, runs: 2000, traces: 2000, batch: 100 };
 /** Work that takes seconds is timed less often. */
 const SLOW_MS = 500;
 
@@ -25,7 +24,7 @@ const SLOW_MS = 500;
 export async function features(lab: Lab): Promise<Figure[]> {
   const { variables } = await lab.model();
   const small = await worldOf(lab, variables, SMALL);
-  const large = await worldOf(lab, variables, lab.quick ? QUICK : LARGE);
+  const large = await worldOf(lab, variables, LARGE);
   const figures: Figure[] = [];
   for (const [feature, interfaces] of Object.entries(FEATURES)) {
     for (const [way, use] of Object.entries(interfaces)) {

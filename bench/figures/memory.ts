@@ -15,7 +15,7 @@ export async function memory(lab: Lab): Promise<Figure[]> {
   await sleep(3000);
   const idle = residentMegabytes(site.pid);
 
-  const loops = Number(process.env.BENCH_LOOPS ?? (lab.quick ? 4000 : 100_000));
+  const loops = Number(process.env.BENCH_LOOPS ?? (lab.quick ? 3000 : 100_000));
   const samples: number[] = [];
   for (let step = 0; step < STEPS; step++) {
     await repeat(loops / STEPS, 16, () => reviewLoop(site));

@@ -4,7 +4,7 @@ import type { Ctx, Person } from "@/server/services/context";
 export type ChangeBatch = { run_ids: string[]; inbox: boolean };
 
 /** A burst of commits reaches a page as one batch in this time. */
-const BATCH_MS = 150;
+const BATCH_MS = 300;
 
 /** Ids only, of runs in the person's projects. The page reads them again through the usual procedures. */
 export async function* followChanges({ app, caller, signal }: Ctx<Person>): AsyncGenerator<ChangeBatch> {
