@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 // CommonJS, by this folder's package.json: starting the ES module loader would slow every call of a hook.
+require("./check-node.js");
+
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 

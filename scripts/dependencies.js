@@ -1,6 +1,7 @@
+import "../bin/check-node.js";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fail, ROOT, readJson, run } from "./run.js";
+import { ROOT, readJson, run } from "./run.js";
 
 function matchesLockFile() {
   return Object.entries(readJson("package-lock.json").packages).every(([path, wanted]) => {
@@ -11,10 +12,6 @@ function matchesLockFile() {
 }
 
 export function installDependencies() {
-  const oldest = readJson("package.json").engines.node.replace(">=", "");
-  if (process.versions.node.localeCompare(oldest, "en", { numeric: true }) < 0) {
-    fail(`Countersign needs Node ${oldest} or later, and this is ${process.versions.node}.`);
-  }
   if (matchesLockFile()) return;
   console.log("Installing dependencies…");
   run("npm", ["install", "--no-save", "--ignore-scripts", "--include=dev"], { quiet: true });

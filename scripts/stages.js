@@ -51,7 +51,8 @@ function filesIn(path) {
 }
 
 function digestOf(sources) {
-  const hash = createHash("sha256");
+  // The command is compiled ahead for one version of Node.
+  const hash = createHash("sha256").update(process.version);
   for (const file of [...SHARED_SOURCES, ...sources].flatMap(filesIn).sort()) {
     hash.update(`${file}\0`).update(readFileSync(join(ROOT, file)));
   }

@@ -11,11 +11,6 @@ const ok = (name: string, detail: string): Check => ({ name, state: "ok", detail
 const warn = (name: string, detail: string, fix: string): Check => ({ name, state: "warn", detail, fix });
 const fail = (name: string, detail: string, fix: string): Check => ({ name, state: "fail", detail, fix });
 
-function checkNode(): Check {
-  const recent = process.versions.node.localeCompare("20.19", "en", { numeric: true }) >= 0;
-  return recent ? ok("Node", process.version) : fail("Node", process.version, "Install Node 20.19 or later.");
-}
-
 function checkFolder(): Check {
   const folder = dataFolder();
   if (!existsSync(folder.root)) return ok("Data folder", `${folder.root} (made on the first start)`);
@@ -105,7 +100,7 @@ async function* checkServer(): AsyncGenerator<Check> {
 }
 
 async function* allChecks(): AsyncGenerator<Check> {
-  yield checkNode();
+  yield ok("Node", process.version);
   const folder = checkFolder();
   yield folder;
   for (const { title, fault } of describeHooks()) {

@@ -11,11 +11,13 @@ test("each identity has one file of its own, whatever its length or characters",
     vi.unstubAllEnvs();
     rmSync(folder, { recursive: true });
   });
-  const lengths = [1, 149, 150, 151, 5000];
-  const identities = ["../../x", "C:\\计划*.md", ...lengths.map((length) => "a".repeat(length))];
+  const lengths = [1, 99, 100, 101, 5000];
+  const identities = ["plan-a", "plan-G", "../../x", "C:\\计划*.md", ...lengths.map((length) => "a".repeat(length))];
 
   for (const identity of identities) saveThread(identity, { external_id: `${identity}#1` });
 
   for (const identity of identities) expect(readThread(identity).external_id).toBe(`${identity}#1`);
-  expect(readdirSync(join(folder, "threads"))).toHaveLength(identities.length);
+  // Some file systems ignore case.
+  const names = readdirSync(join(folder, "threads")).map((name) => name.toLowerCase());
+  expect(new Set(names).size).toBe(identities.length);
 });

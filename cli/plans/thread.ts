@@ -22,7 +22,7 @@ const LONGEST_NAME = 200;
 
 /** Hashed only where it is too long, so that a hook's first request need not wait for `crypto` to load. */
 function fileOf(identity: string): string {
-  const name = Buffer.from(identity).toString("base64url");
+  const name = Buffer.from(identity).toString("hex");
   return join(dataFolder().threads, `${name.length > LONGEST_NAME ? sha256(identity) : name}.json`);
 }
 

@@ -59,7 +59,7 @@ export function EventList({ run }: { run: RunView }) {
           const event = events.get(row + 1);
           if (!event) return <PendingRow role="option" />;
           const standing = Math.sign(event.sequence - current);
-          return <EventRow key={row} event={event} standing={standing} onChoose={choose} />;
+          return <EventRow event={event} standing={standing} onChoose={choose} />;
         }}
       </RowList>
       {failed && <ErrorState error={failed.error} retry={failed.refetch} />}

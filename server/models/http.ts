@@ -31,7 +31,7 @@ export function createFetch(variables: Variables): typeof fetch {
   };
 }
 
-/** As much of a `Response` as the AI SDK reads. A real one, with its web stream, costs as much as the request. */
+/** As much of a `Response` as the AI SDK reads, by either of its ways. A real one, with its web stream, costs as much as the request. */
 function responseOf(status: number, headers: IncomingHttpHeaders, bytes: Uint8Array): Response {
   const chunks = [bytes].values();
   const reader = { read: async () => chunks.next(), cancel: async () => {}, releaseLock() {} };
@@ -41,5 +41,6 @@ function responseOf(status: number, headers: IncomingHttpHeaders, bytes: Uint8Ar
     ok: status >= 200 && status < 300,
     headers: new Map(Object.entries(headers).map(([name, value]) => [name, String(value)])),
     body: { getReader: () => reader, cancel: reader.cancel },
+    text: async () => new TextDecoder().decode(bytes),
   } as unknown as Response;
 }

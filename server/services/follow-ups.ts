@@ -14,12 +14,13 @@ export function itemsOf({ run, traces }: State): Map<string, Attention & { trace
   const ofRun = [run.attention, run.stall].flatMap((item) =>
     item ? [[`${run.id}-${item.sequence}`, { ...item, trace_id: null }] as const] : [],
   );
-  const needy = [...traces.values()].filter(({ attention }) => attention);
-  const ofTraces = needy.flatMap(({ attention: item, number }) => {
+  const items = new Map<string, Attention & { trace_id: string | null }>(ofRun);
+  for (const { attention, number } of traces.values()) {
+    if (!attention) continue;
     const trace_id = traceId(run.id, number);
-    return item ? [[`${trace_id}-${item.sequence}`, { ...item, trace_id }] as const] : [];
-  });
-  return new Map<string, Attention & { trace_id: string | null }>([...ofRun, ...ofTraces]);
+    items.set(`${trace_id}-${attention.sequence}`, { ...attention, trace_id });
+  }
+  return items;
 }
 
 /** The inbox mirrors what the state says needs a person. */

@@ -53,6 +53,7 @@ export class Bodies {
 
   forgetAll(): void {
     this.recent.clear();
+    recentTexts.clear();
   }
 
   /** Fetches `refs` in one query, and returns a reader for them. Null and undefined are passed over. */
