@@ -57,6 +57,8 @@ async function worldOf(lab: Lab, variables: object, size: typeof SMALL): Promise
   const text = plan(size.textBytes);
   const context = { content: text, source: "A plan", kind: "log", summary: "A plan" };
   const { ref_id } = await agent.post(`/traces/${made.root}/context`, context);
+  // As autovacuum would, sooner or later.
+  await site.sql("ANALYZE");
   const exported = freshFile();
   await command("export", made.id, "-o", exported);
   return {

@@ -12,7 +12,13 @@ test("each identity has one file of its own, whatever its length or characters",
     rmSync(folder, { recursive: true });
   });
   const lengths = [1, 99, 100, 101, 5000];
-  const identities = ["plan-a", "plan-G", "../../x", "C:\\计划*.md", ...lengths.map((length) => "a".repeat(length))];
+  const identities = [
+    "plan-a",
+    "plan-G",
+    "../../x",
+    "C:\\计划*.md",
+    ...lengths.map((length) => "a".repeat(length)),
+  ];
 
   for (const identity of identities) saveThread(identity, { external_id: `${identity}#1` });
 

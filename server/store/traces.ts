@@ -10,6 +10,11 @@ async function records<Record>(db: Database, statement: Statement): Promise<Reco
   return (await db.query<{ record: string }>(statement)).map(({ record }) => JSON.parse(record));
 }
 
+/** With `=`, a planner that has seen mostly one value would look for a rare one by walking the whole run. */
+function inOrderOf(column: string, value: string): string {
+  return `${column} BETWEEN ${value} AND ${value} ORDER BY ${column}, number`;
+}
+
 /** The first few children in each of the `pending` states: a trace's status while open, or "owed". */
 export function pendingChildren(
   db: Database,
@@ -19,7 +24,7 @@ export function pendingChildren(
   most: number,
 ) {
   const text = `SELECT record FROM unnest($3::text[]) AS wanted(state), LATERAL (
-    SELECT record FROM traces WHERE run_id = $1 AND parent = $2 AND pending = state ORDER BY number LIMIT $4) AS found`;
+    SELECT record FROM traces WHERE run_id = $1 AND parent = $2 AND ${inOrderOf("pending", "state")} LIMIT $4) AS found`;
   return records<Trace>(db, prepared(text, [runId, parent, states, most]));
 }
 
@@ -91,7 +96,7 @@ export async function descendants(
 /** The first traces that wait on each of `whom`, in that order. */
 export function tracesWaitingOn(db: Database, runId: string, whom: string[], most: number) {
   const text = `SELECT record FROM unnest($2::text[]) WITH ORDINALITY AS wanted(who, rank), LATERAL (
-      SELECT number, record FROM traces WHERE run_id = $1 AND waits_on = who ORDER BY number LIMIT $3
+      SELECT number, record FROM traces WHERE run_id = $1 AND ${inOrderOf("waits_on", "who")} LIMIT $3
     ) AS found ORDER BY rank, number LIMIT $3`;
   return records<Trace>(db, prepared(text, [runId, whom, most]));
 }
@@ -102,9 +107,8 @@ export function listTraces(db: Database, filter: ListTracesInput, after: number,
   const conditions = [
     `run_id = ${sql.bind(filter.id, "uuid")} AND number > ${sql.bind(after, "int")}`,
     below !== null && `${sql.bind(below, "int")} = ANY(path || number)`,
-    filter.open !== undefined &&
-      `(status = ANY(${sql.bind(OPEN, "text[]")})) = ${sql.bind(filter.open, "boolean")}`,
-    filter.open && "pending IS NOT NULL",
+    filter.open && "pending = status",
+    filter.open === false && "pending IS DISTINCT FROM status",
     filter.status && `status = ${sql.bind(filter.status, "text")}`,
     filter.needs_person && "waits_on = 'person'",
     filter.search && `strpos(lower(title), lower(${sql.bind(storable(filter.search), "text")})) > 0`,

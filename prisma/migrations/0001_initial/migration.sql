@@ -479,7 +479,7 @@ CREATE INDEX "traces_run_id_parent_ordinal_idx" ON "traces"("run_id", "parent", 
 CREATE INDEX "traces_run_id_parent_pending_number_idx" ON "traces"("run_id", "parent", "pending", "number") WHERE (pending IS NOT NULL);
 
 -- CreateIndex
-CREATE INDEX "traces_pending_idx" ON "traces"("run_id", "number") WHERE (pending IS NOT NULL);
+CREATE INDEX "traces_open_idx" ON "traces"("run_id", "number") WHERE (pending = status);
 
 -- CreateIndex
 CREATE INDEX "traces_run_id_batch_pending_idx" ON "traces"("run_id", "batch", "pending") WHERE (pending IS NOT NULL);
