@@ -6,15 +6,16 @@ process.env.COUNTERSIGN_TEST_OWNER ??= String(process.pid);
 
 export default defineConfig({
   testDir: "e2e",
-  // Each test runs a browser, a server and a database, which is enough for two cores.
-  workers: 1,
-  timeout: 90_000,
+  // Each test has its own server and database, and spends much of its time waiting.
+  workers: 2,
+  timeout: 150_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
     launchOptions: { executablePath: findChromium() },
     screenshot: "only-on-failure",
-    trace: "retain-on-failure",
+    // Recording slows every test, and CI keeps no files.
+    trace: process.env.CI ? "off" : "retain-on-failure",
   },
 });

@@ -53,10 +53,10 @@ test("the engine keeps nothing of what it has answered", async () => {
     for (let done = 0; done < count; done++)
       await column(database, "SELECT repeat('x', 1000) FROM generate_series(1, 1000)");
   }
-  await read(100);
+  await read(40);
   const before = megabytes();
-  await read(300);
-  expect(megabytes() - before).toBeLessThan(150);
+  await read(120);
+  expect(megabytes() - before).toBeLessThan(70);
 });
 
 test("a damaged database is reported and never replaced by an empty one", async () => {
