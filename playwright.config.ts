@@ -6,8 +6,8 @@ process.env.COUNTERSIGN_TEST_OWNER ??= String(process.pid);
 
 export default defineConfig({
   testDir: "e2e",
-  // Each test has its own server and database, and spends much of its time waiting.
-  workers: 2,
+  // Each test runs a browser, a server and a database, which is enough for two cores.
+  workers: 1,
   timeout: 150_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),

@@ -31,7 +31,7 @@ const press = (within: Pick<Page, "getByRole">, name: string | RegExp) =>
 
 test("from an alarm to a decision on a phone", async ({ page, gate, receivers }) => {
   await page.setViewportSize({ width: 390, height: 844 });
-  await page.context().clearCookies();
+  await dropSession(page);
   const run = await gate.submit(`# Tidy the orders\n\nThen ${RISK}.`, { max_review_rounds: 1, wait: 0 });
   await expect.poll(() => receivers.mails).toHaveLength(1);
 

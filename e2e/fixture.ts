@@ -158,3 +158,9 @@ export const rowsOf = (page: Page) => page.getByRole("list", { name: "Items" }).
 export const planOf = (page: Page) => page.getByRole("article", { name: "Plan text" });
 export const barOf = (page: Page) => page.getByRole("region", { name: "Decision" });
 export const titleOf = (page: Page) => page.getByRole("heading", { level: 1 });
+
+/** It leaves the page first, which would otherwise go to sign-in by itself and cut the next navigation short. */
+export async function dropSession(page: Page): Promise<void> {
+  await page.goto("about:blank");
+  await page.context().clearCookies();
+}

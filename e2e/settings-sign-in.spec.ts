@@ -2,7 +2,7 @@ import { recoveryToken } from "@/local/recovery-token";
 import { startIdentityProvider } from "@/test/identity-provider";
 import { ADMIN } from "@/test/server";
 import { addPerson, invite } from "@/test/team";
-import { test as base, expect, expectAccessible, titleOf } from "./fixture";
+import { test as base, dropSession, expect, expectAccessible, titleOf } from "./fixture";
 
 const SECRET = "a-secret-for-this-test-0123456789abcdef";
 
@@ -24,7 +24,7 @@ test("single sign-on turns a stranger away, lets them in once invited, and joins
   const email = "new@example.com";
   provider.claims = { sub: "1", email, email_verified: true, name: "New person" };
   const leave = () => page.getByRole("button", { name: "Continue with Example ID" }).click();
-  await page.context().clearCookies();
+  await dropSession(page);
   await page.goto("/");
   await leave();
   await expect(page.getByText("no open invitation")).toBeVisible();
@@ -36,7 +36,7 @@ test("single sign-on turns a stranger away, lets them in once invited, and joins
   await expect(page.getByText("have no password here")).toBeVisible();
 
   const { id } = await gate.admin.post("/projects", { name: "Payments" });
-  await page.context().clearCookies();
+  await dropSession(page);
   await page.goto((await invite(gate.admin, email, "viewer", id)).link);
   await leave();
   await page.getByRole("button", { name: "Join", exact: true }).click();
@@ -59,7 +59,7 @@ test("an existing person joins with their password, and a locked-out admin sets 
   await expect(page.getByRole("link", { name: "Settings" })).toBeVisible();
   expect((await person.get("/projects")).items).toHaveLength(2);
 
-  await page.context().clearCookies();
+  await dropSession(page);
   await page.goto(`/welcome#${recoveryToken(SECRET, ADMIN.email, Date.now())}`);
   await expect(titleOf(page)).toHaveText("Set a new password");
   await expectAccessible(page);
