@@ -6,6 +6,7 @@ import { ADMIN } from "@/test/server";
 import {
   barOf,
   test as base,
+  dropSession,
   expect,
   expectAccessible,
   RISK,
