@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { connect } from "@/cli/connect";
 import { indented, messageOf, oneLine, print, printJson } from "@/cli/output/terminal";
-import { describeHooks } from "@/cli/setup/hook-settings";
+import { checkHooks } from "@/cli/setup/hook-checks";
 import type { Client, ServerStatus } from "@/client/index";
 import { dataFolder, readSettingsFile, readVariables } from "@/local/data-folder";
 
@@ -103,11 +103,7 @@ async function* allChecks(): AsyncGenerator<Check> {
   yield ok("Node", process.version);
   const folder = checkFolder();
   yield folder;
-  for (const { title, fault } of describeHooks()) {
-    yield fault
-      ? fail(`Hook for ${title}`, fault, "Run `countersign setup` again.")
-      : ok(`Hook for ${title}`, "Installed.");
-  }
+  yield* checkHooks();
   // The server's address and the key are in that folder.
   if (folder.state !== "fail") yield* checkServer();
 }
