@@ -15,6 +15,7 @@ type Answer = (post: Post, response: ServerResponse) => void;
 export async function startReceivers() {
   const posts: Post[] = [];
   const mails: (Email & { recipients: string[] })[] = [];
+  const logins: string[] = [];
   const accept: Answer = (_, response) => response.end("ok");
   const script = { http: accept, smtp: (_: Email): number | null => null };
 
@@ -26,6 +27,11 @@ export async function startReceivers() {
   });
   const smtp = new SMTPServer({
     authOptional: true,
+    allowInsecureAuth: true,
+    onAuth({ username, password }, _, done) {
+      logins.push(`${username}:${password}`);
+      done(null, { user: username });
+    },
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 50,
@@ -48,6 +54,8 @@ export async function startReceivers() {
     smtpUrl,
     posts,
     mails,
+    /** The mail server offers no STARTTLS, so these came in the clear. */
+    logins,
     /** `smtp` returns the code to refuse a mail with. */
     script,
     variables: {
@@ -65,6 +73,7 @@ export async function startReceivers() {
     reset() {
       posts.length = 0;
       mails.length = 0;
+      logins.length = 0;
       Object.assign(script, { http: accept, smtp: () => null });
     },
     async close() {

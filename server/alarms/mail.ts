@@ -16,12 +16,20 @@ async function publicSocket(url: string, signal: AbortSignal) {
   return socket.on("error", () => undefined);
 }
 
+/** Left to itself, nodemailer logs in over plain text wherever STARTTLS is not offered, or was stripped on the way. */
+function protectingLogin(address: string): string {
+  const url = new URL(address);
+  const hasLogin = url.username || url.password || /[?&]auth\./.test(url.search);
+  if (hasLogin && !url.searchParams.has("requireTLS")) url.searchParams.set("requireTLS", "true");
+  return url.href;
+}
+
 export const sendMail: Sender = async (target, { id, to, subject, lines, links }, signal) => {
   if (!to) return { outcome: "lasting", detail: "The project has nobody to write to." };
   const { createTransport } = await import("nodemailer");
   const connection = target.guarded ? await publicSocket(target.url, signal) : undefined;
   try {
-    await createTransport({ url: target.url, connection }).sendMail({
+    await createTransport({ url: protectingLogin(target.url), connection }).sendMail({
       from: target.from ?? undefined,
       to: { name: to.name, address: to.email },
       subject,
@@ -34,7 +42,11 @@ export const sendMail: Sender = async (target, { id, to, subject, lines, links }
   } catch (error) {
     const { responseCode, command } = error as { responseCode?: number; command?: string };
     if (!responseCode) throw error;
-    const detail = `The mail server answered ${responseCode} to ${command}.`;
+    const advice =
+      command === "STARTTLS"
+        ? " Nothing was sent, since it would have gone unencrypted. Use smtps://, or add ?requireTLS=false to the address to allow that."
+        : "";
+    const detail = `The mail server answered ${responseCode} to ${command}.${advice}`;
     return { outcome: responseCode >= 500 ? "lasting" : "passing", detail };
   } finally {
     connection?.destroy();

@@ -88,6 +88,23 @@ test.each([
   expect((await sendTo("mail", receivers.smtpUrl)).outcome).toBe(outcome);
 });
 
+test.each(["", "?ignoreTLS=true", "?opportunisticTLS=true", "?secure=false"])(
+  "a mail server without STARTTLS gets no password (%s)",
+  async (options) => {
+    expect(await sendTo("mail", receivers.smtpUrl.replace("//", "//gate:p%40ss@") + options)).toEqual({
+      outcome: "lasting",
+      detail: expect.stringContaining("smtps://"),
+    });
+    expect([...receivers.logins, ...receivers.mails]).toEqual([]);
+  },
+);
+
+test("a password goes unencrypted where the address says so", async () => {
+  const url = `${receivers.smtpUrl.replace("//", "//gate:p%40ss@")}?requireTLS=false`;
+  expect((await sendTo("mail", url)).outcome).toBe("delivered");
+  expect(receivers.logins).toEqual(["gate:p@ss"]);
+});
+
 test.each(["127.0.0.1", "localhost"])("a guarded channel does not reach a receiver at %s", async (host) => {
   for (const [kind, url] of [
     ["slack", receivers.url],
