@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isWrongServer } from "@/client/error";
 import type { Client } from "@/client/index";
-import { isLoopback } from "@/local/connection";
 import {
   dataFolder,
   readIfPresent,
@@ -12,6 +12,7 @@ import {
   type Variables,
 } from "@/local/data-folder";
 import { lockIfFree } from "@/local/file-lock";
+import { isLoopback } from "@/local/loopback";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { machineVariables, ownVariables } from "./setup/server-variables";
 
@@ -46,11 +47,25 @@ export function isOursToStart(client: Client): boolean {
   return client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
 }
 
-export function isUp(client: Client): Promise<boolean> {
+/** Undefined where the server is well. */
+function faultOf(client: Client): Promise<unknown> {
   return client.health({ retrySeconds: 0, answerSeconds: 5 }).then(
-    () => true,
-    () => false,
+    () => undefined,
+    (error) => error,
   );
+}
+
+export async function isUp(client: Client): Promise<boolean> {
+  return !(await faultOf(client));
+}
+
+/** Throws where another program holds the port that the server would need. */
+async function freePort(client: Client, port: string | undefined): Promise<void> {
+  const fault = await faultOf(client);
+  if (!isWrongServer(fault)) return;
+  // Our own server cannot prove itself either if it has run since before an upgrade.
+  if (await stopBackgroundServer()) return;
+  if (port === new URL(client.connection().url).port) throw fault;
 }
 
 /** The caller's environment is that of whatever project is open, and must not change what `setup` agreed. */
@@ -72,10 +87,12 @@ function serverEnvironment(lastAddress: URL): Variables {
 export async function startBackgroundServer(client: Client, extra: Variables = {}): Promise<void> {
   const folder = dataFolder();
   mkdirSync(folder.root, { recursive: true, mode: 0o700 });
+  const env = serverEnvironment(new URL(client.connection().url));
+  if (existsSync(folder.address)) await freePort(client, env.PORT ?? readSettingsFile(folder).PORT?.trim());
   const log = openSync(folder.backgroundLog, "a", 0o600);
   const child = spawn(process.execPath, [COMMAND_FILE, "serve", "--background"], {
     cwd: folder.root,
-    env: { NODE_ENV: "production", ...serverEnvironment(new URL(client.connection().url)), ...extra },
+    env: { NODE_ENV: "production", ...env, ...extra },
     stdio: ["ignore", log, log],
     detached: true,
     windowsHide: true,

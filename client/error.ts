@@ -32,3 +32,20 @@ export class CountersignError extends Error {
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is CountersignError {
   return error instanceof CountersignError && codes.includes(error.code);
 }
+
+/** What listens at the address of this machine's server is something else. */
+export class WrongServer extends CountersignError {
+  readonly wrongServer = true;
+
+  constructor(url: string) {
+    super({
+      code: "unreachable",
+      message: `Another program listens at ${url}: it cannot prove that it is this machine's Countersign server, so it was sent no key and no plan. Stop that program (or restart a Countersign server that is older than this command), or move with \`PORT=NUMBER countersign setup\`.`,
+    });
+  }
+}
+
+/** Not `instanceof`: each of the command's bundles has a copy of the class. */
+export function isWrongServer(error: unknown): error is WrongServer {
+  return error instanceof Error && "wrongServer" in error;
+}

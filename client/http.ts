@@ -1,10 +1,15 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
+import type { Connection } from "@/local/connection";
 import type { RefusalBody } from "@/server/protocol/refusal";
 import { isJsonObject } from "@/server/protocol/text";
-import { CountersignError } from "./error";
+import { agentFor, httpModule, type WhileConnecting } from "./agents";
+import { CountersignError, isWrongServer } from "./error";
 
 type Request = {
   method: string;
+  /** With its query. */
+  path: string;
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
@@ -12,23 +17,50 @@ type Request = {
   onSent?: () => void;
 };
 
-/** Not fetch, whose loading would slow every hook. This follows no redirect, so a key stays where it was sent. */
-function exchange(url: URL, { body, limitMs, onSent, ...options }: Request) {
-  const { request } = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
+/**
+ * Every call to a server goes through here. Not fetch, whose loading would slow every hook. This follows no
+ * redirect, so a key stays where it was sent. The time limit runs until `read` is done.
+ */
+export function exchange<Answer>(
+  server: Connection,
+  { path, body, limitMs, onSent, signal, ...options }: Request,
+  read: (response: IncomingMessage) => Promise<Answer>,
+): Promise<Answer> {
+  let connecting: Socket | undefined;
   let timer: NodeJS.Timeout;
-  return new Promise<{ response: IncomingMessage; text: string }>((resolve, reject) => {
-    const outgoing = request(url, options, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("error", reject);
-      response.on("data", (chunk) => {
-        text += chunk;
-      });
-      response.on("end", () => resolve({ response, text }));
-    });
+  let abort: () => void;
+  const watch: WhileConnecting = {
+    onConnecting(socket) {
+      connecting = socket;
+    },
+  };
+  return new Promise<Answer>((resolve, reject) => {
+    signal?.throwIfAborted();
+    const outgoing = httpModule(server.url).request(
+      new URL(path, server.url),
+      { ...options, ...watch, agent: agentFor(server) },
+      (response) => read(response).then(resolve, reject),
+    );
     outgoing.on("error", reject).end(body, onSent);
+    function cancel(cause: string) {
+      const error = new Error(cause);
+      if (!outgoing.socket) connecting?.destroy(error);
+      outgoing.destroy(error);
+    }
+    abort = () => cancel("cancelled");
+    signal?.addEventListener("abort", abort);
     // A timer of our own: on Node 20, a time-out inside AbortSignal.any is lost to garbage collection.
-    timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), limitMs);
-  }).finally(() => clearTimeout(timer));
+    timer = setTimeout(cancel, limitMs, "no answer in time");
+  })
+    .catch((cause: NodeJS.ErrnoException) => {
+      if (isWrongServer(cause)) throw cause;
+      const message = `Cannot reach Countersign at ${server.url} (${cause.code ?? cause.message}).`;
+      throw new CountersignError({ code: "unreachable", message }, { cause });
+    })
+    .finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    });
 }
 
 function parse(text: string): unknown {
@@ -39,19 +71,30 @@ function parse(text: string): unknown {
   }
 }
 
-/** One attempt. Whatever goes wrong comes out as a CountersignError. */
-export async function requestJson(url: URL, request: Request): Promise<unknown> {
-  const { response, text } = await exchange(url, request).catch((cause: NodeJS.ErrnoException) => {
-    const message = `Cannot reach Countersign at ${url.origin} (${cause.code ?? cause.message}).`;
-    throw new CountersignError({ code: "unreachable", message }, { cause });
+/** Undefined where the body is not JSON. */
+export function readJson(response: IncomingMessage): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    let text = "";
+    response.setEncoding("utf8").on("error", reject);
+    response.on("data", (chunk) => {
+      text += chunk;
+    });
+    response.on("end", () => resolve(parse(text)));
   });
+}
+
+/** One attempt. Whatever goes wrong comes out as a CountersignError. */
+export async function requestJson(server: Connection, request: Request): Promise<unknown> {
+  const { response, answer } = await exchange(server, request, async (response) => ({
+    response,
+    answer: await readJson(response),
+  }));
   const status = response.statusCode;
-  const answer = parse(text);
   if (status === 200 && isJsonObject(answer)) return answer;
 
   const isRefusal =
     isJsonObject(answer) && typeof answer.code === "string" && typeof answer.message === "string";
-  const message = `${url.origin} answered with HTTP ${status}, and not as Countersign does. Check the address.`;
+  const message = `${server.url} answered with HTTP ${status}, and not as Countersign does. Check the address.`;
   throw new CountersignError({
     ...(isRefusal ? (answer as RefusalBody) : { code: "bad_response", message }),
     status,

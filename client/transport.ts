@@ -62,7 +62,9 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
       onRetry,
     } = { ...defaults, ...given };
     const body = method === "POST" ? JSON.stringify(fields) : undefined;
-    const query = body ? [] : Object.entries(fields).filter(([, value]) => value != null);
+    const query = Object.entries(body ? {} : fields).flatMap(([name, value]) =>
+      value == null ? [] : [[name, String(value)]],
+    );
     const posting = body && {
       "content-type": "application/json",
       "idempotency-key": idempotencyKey ?? randomUUID(),
@@ -74,10 +76,9 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
       const server = connection();
       const needsKey = path !== "/api/health";
       if (needsKey && !server.key) throw missingKey(server);
-      const address = new URL(path, server.url);
-      for (const [name, value] of query) address.searchParams.set(name, String(value));
-      return requestJson(address, {
+      return requestJson(server, {
         method,
+        path: query.length > 0 ? `${path}?${new URLSearchParams(query)}` : path,
         body,
         headers: { ...posting, ...(needsKey && { authorization: `Bearer ${server.key}` }) },
         signal,

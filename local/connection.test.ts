@@ -17,6 +17,7 @@ test.each([undefined, " ", `${OWN}/`, "http://localhost:4567"])(
       url: OWN,
       key: "local-key",
       local: true,
+      proofKeyFile: join(COUNTERSIGN_DATA, "agent.key"),
     });
   },
 );
@@ -36,4 +37,10 @@ test.each([
 
 test("an address without a scheme is refused", () => {
   expect(() => findConnection({ COUNTERSIGN_DATA, COUNTERSIGN_URL: "localhost:4100" })).toThrow("http://");
+});
+
+test("a server is taken on trust only where both its address and a key are given", () => {
+  const given = { COUNTERSIGN_DATA, COUNTERSIGN_KEY: "given" };
+  expect(findConnection(given).proofKeyFile).toBeDefined();
+  expect(findConnection({ ...given, COUNTERSIGN_URL: OWN }).proofKeyFile).toBeUndefined();
 });

@@ -1,22 +1,19 @@
 import { dataFolder, readIfPresent, readVariables, type Variables } from "./data-folder";
+import { isLoopback } from "./loopback";
 
 export type Connection = {
   url: string;
   key: string | undefined;
   /** The server is the one that uses this machine's data folder. */
   local: boolean;
+  /** Holds the key with which that server must prove itself before it is sent anything. */
+  proofKeyFile?: string;
 };
-
-const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
 
 export function parseAddress(address: string): URL {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new Error(`The server's address must start with http:// or https://, but it is "${address}".`);
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return THIS_MACHINE.includes(hostname);
 }
 
 function isSameServer(one: URL, other: URL): boolean {
@@ -28,13 +25,18 @@ function isSameServer(one: URL, other: URL): boolean {
 export function findConnection(environment: Variables = process.env): Connection {
   const variables = readVariables(environment);
   const folder = dataFolder(environment);
-  const own = parseAddress(
-    readIfPresent(folder.address) || `http://127.0.0.1:${variables.PORT?.trim() ?? 4100}`,
-  );
+  const lastAddress = readIfPresent(folder.address);
+  const own = parseAddress(lastAddress || `http://127.0.0.1:${variables.PORT?.trim() ?? 4100}`);
   const named = variables.COUNTERSIGN_URL ? parseAddress(variables.COUNTERSIGN_URL) : own;
   const key = variables.COUNTERSIGN_KEY?.trim();
   if (!isSameServer(named, own)) return { url: named.origin, key, local: false };
-  return key
-    ? { url: named.origin, key, local: true }
-    : { url: own.origin, key: readIfPresent(folder.agentKey), local: true };
+  // A key with an address, or with a folder that no server has used, is for a server run elsewhere, as in a container.
+  if (key && (variables.COUNTERSIGN_URL || !lastAddress)) return { url: named.origin, key, local: true };
+  return {
+    url: own.origin,
+    key: key ?? readIfPresent(folder.agentKey),
+    local: true,
+    // Over TLS, the certificate is the proof.
+    ...(own.protocol === "http:" && { proofKeyFile: folder.agentKey }),
+  };
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
+import { loopbackOffProxy } from "@/local/loopback";
 import { readEnv } from "./env";
 import { log } from "./log";
 import { nextPages } from "./next-pages";
@@ -43,6 +44,8 @@ process.on("unhandledRejection", (error) => log.error({ err: error }, "Backgroun
 
 try {
   const env = readEnv();
+  // Where Node is told to use a proxy, `fetch` would take an identity provider on this machine through it.
+  Object.assign(process.env, loopbackOffProxy(process.env, [env.COUNTERSIGN_OIDC_ISSUER]));
   log.level = env.COUNTERSIGN_LOG;
   const server = await startServer(env, nextPages);
   stopWhenTold(server);

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { refusalOf } from "./api/errors";
 import { createHandler } from "./api/handler";
 import type { PageHandler } from "./api/http/pages";
+import { withProof } from "./api/http/proof";
 import { trackRequests } from "./api/http/requests";
 import { sendRefusal } from "./api/http/respond";
 import { TOOLS } from "./api/mcp/tools";
@@ -13,7 +14,7 @@ import { Worker } from "./jobs/worker";
 import { log } from "./log";
 import { createModels } from "./models";
 import { Refusal } from "./protocol/refusal";
-import { prepareInstallation } from "./services/accounts/first-start";
+import { KEY_PREFIX, prepareInstallation } from "./services/accounts/first-start";
 import { secretInFile } from "./services/accounts/secrets";
 import { startAgents } from "./services/agents/client";
 import type { App } from "./services/context";
@@ -31,7 +32,7 @@ const TIMEOUTS = {
   // A large body holds its share of memory while it arrives.
   requestTimeout: 120_000,
 };
-const starting: RequestListener = (_, response) =>
+const notYet: RequestListener = (_, response) =>
   sendRefusal(response, new Refusal("unavailable", "The server is starting. Try again in a moment."));
 
 /** The database, then the port, the API and the jobs. The pages are left to the caller, since tests need none. */
@@ -41,9 +42,12 @@ export async function startServer(
 ): Promise<RunningServer> {
   const models = createModels(env);
   const store = await openStore({ url: env.DATABASE_URL, folder: env.folder });
+  const starting = withProof(env, notYet);
   const server = createServer(TIMEOUTS, starting);
   const stopOperator = await operatorSocket(env, store);
   try {
+    // Before the port opens, so that this server can prove itself from its first answer on.
+    secretInFile(env.folder.agentKey, KEY_PREFIX);
     const port = await listen(server, env);
     const worker = new Worker(() => app);
     const secret = env.COUNTERSIGN_SECRET ?? secretInFile(env.folder.secret);
@@ -58,7 +62,7 @@ export async function startServer(
     const firstAdminLink = await prepareInstallation(app);
     startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });
     const pages = createPages(server);
-    const handler = createHandler({ app, pages, runDueJobs: () => worker.runDue() });
+    const handler = withProof(env, createHandler({ app, pages, runDueJobs: () => worker.runDue() }));
     server.off("request", starting).on("request", trackRequests(handler)).on("request", streamEnder(app));
     worker.start();
     // A restart is how a bad key or model name gets fixed.

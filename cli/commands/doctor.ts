@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { connect } from "@/cli/connect";
 import { indented, messageOf, oneLine, print, printJson } from "@/cli/output/terminal";
 import { checkHooks } from "@/cli/setup/hook-checks";
+import { isWrongServer } from "@/client/error";
 import type { Client, ServerStatus } from "@/client/index";
 import { dataFolder, readSettingsFile, readVariables } from "@/local/data-folder";
 
@@ -59,7 +60,10 @@ async function* checkServer(): AsyncGenerator<Check> {
     await client.health({ retrySeconds: 0, answerSeconds: 5 });
     yield ok("Server", client.connection().url);
   } catch (error) {
-    yield fail("Server", messageOf(error), "Start it with `countersign serve`, or correct COUNTERSIGN_URL.");
+    const fix = isWrongServer(error)
+      ? "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY."
+      : "Start it with `countersign serve`, or correct COUNTERSIGN_URL.";
+    yield fail("Server", messageOf(error), fix);
     const reviewers = readVariables().COUNTERSIGN_REVIEWERS ?? "none set here";
     yield warn(
       "Key, admin, reviewers",

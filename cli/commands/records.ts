@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { note, print, printJson } from "@/cli/output/terminal";
+import { exchange, readJson } from "@/client/http";
 import { findConnection } from "@/local/connection";
 import { readVariables } from "@/local/data-folder";
 import type { BackupSummary, ExportFormat, Operator, RunFinding } from "@/local/operator";
@@ -90,17 +91,17 @@ export async function restore(file: string, flags: { replace?: boolean }) {
 
 /** Away from the server's machine, a key may export the runs of its own project. */
 async function download(id: string, format: ExportFormat, to: Writable): Promise<void> {
-  const { url, key = "" } = findConnection();
-  const headers = { authorization: `Bearer ${key}` };
-  const response = await fetch(`${url}/api/v1/runs/${id}/export?format=${format}`, {
-    headers,
-    redirect: "error",
-  }).catch(() => {
-    throw new Error(`No server answers at ${url}.`);
-  });
-  if (response.ok && response.body) return pipeline(response.body, to);
-  const refusal = await response.json().catch(() => undefined);
-  throw new Error(refusal?.message ?? `${url} answered ${response.status}.`);
+  const server = findConnection();
+  const request = {
+    method: "GET",
+    path: `/api/v1/runs/${id}/export?format=${format}`,
+    headers: { authorization: `Bearer ${server.key}` },
+    limitMs: 300_000,
+  };
+  const response = await exchange(server, request, async (opened) => opened);
+  if (response.statusCode === 200) return pipeline(response, to);
+  const refusal = (await readJson(response)) as { message?: string } | undefined;
+  throw new Error(refusal?.message ?? `${server.url} answered ${response.statusCode}.`);
 }
 
 export async function exportRun(

@@ -1,10 +1,11 @@
 import { confirm } from "@clack/prompts";
-import { createTRPCClient, httpLink, TRPCClientError } from "@trpc/client";
 import { print } from "@/cli/output/terminal";
-import { findConnection } from "@/local/connection";
+import { exchange, readJson } from "@/client/http";
+import { type Connection, findConnection } from "@/local/connection";
 import { dataFolder, readIfPresent, readVariables } from "@/local/data-folder";
 import { RECOVERY_MINUTES, recoveryToken } from "@/local/recovery-token";
-import type { AppRouter } from "@/server/api/router-type";
+
+type TrpcAnswer = { result?: object; error?: { message: string } };
 
 /** The server's secret is the operator's authority. No key is read or sent. */
 function serverSecret(local: boolean): string {
@@ -17,14 +18,17 @@ function serverSecret(local: boolean): string {
 }
 
 /** Has the server check the link and write it into the audit log. */
-async function announce(url: string, token: string): Promise<void> {
-  const server = createTRPCClient<AppRouter>({ links: [httpLink({ url: `${url}/api/trpc` })] });
-  await server.session.invitation
-    .mutate({ token }, { signal: AbortSignal.timeout(15_000) })
-    .catch((error) => {
-      if (error instanceof TRPCClientError && error.data) throw error;
-      throw new Error(`No server answers at ${url}. Start it with \`countersign serve\`.`);
-    });
+async function announce(server: Connection, token: string): Promise<void> {
+  const request = {
+    method: "POST",
+    path: "/api/trpc/session.invitation",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ token }),
+    limitMs: 15_000,
+  };
+  const answer = (await exchange(server, request, readJson)) as TrpcAnswer | undefined;
+  if (!answer?.result)
+    throw new Error(answer?.error?.message ?? `${server.url} is not a Countersign server.`);
 }
 
 export async function recover(email: string): Promise<number> {
@@ -32,13 +36,15 @@ export async function recover(email: string): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new Error("Only a person can recover an account. Run this in an interactive terminal.");
   }
-  const { url, local } = findConnection();
-  const secret = serverSecret(local);
+  const server = findConnection();
+  const secret = serverSecret(server.local);
   const message = `Make a link that sets a new password for ${email}? It goes into the audit log.`;
   if ((await confirm({ message, initialValue: false })) !== true) throw new Error("Nothing was changed.");
 
   const token = recoveryToken(secret, email, Date.now());
-  await announce(url, token);
-  print(`Open this link within ${RECOVERY_MINUTES} minutes. It works once:\n  ${url}/welcome#${token}`);
+  await announce(server, token);
+  print(
+    `Open this link within ${RECOVERY_MINUTES} minutes. It works once:\n  ${server.url}/welcome#${token}`,
+  );
   return 0;
 }

@@ -8,6 +8,7 @@ import { report } from "@/cli/output/report";
 import { stateLabel } from "@/cli/output/run-text";
 import { note, oneLine, print } from "@/cli/output/terminal";
 import { hasEnded, outcomeOf, type Run } from "@/client/index";
+import { loopbackOffProxy } from "@/local/loopback";
 
 /** Not "countersign", which the user may have set up with a key of wider reach. */
 const SERVER = "countersign_work";
@@ -85,7 +86,11 @@ export async function work(
   try {
     const url = `${client.connection().url}/api/mcp`;
     const { args, env } = AGENTS[agent].launch({ url, token, prompt: promptFor(run), extra, folder });
-    const { failed, exitCode, signal } = await execa(program, args, { env, stdio: "inherit", reject: false });
+    const { failed, exitCode, signal } = await execa(program, args, {
+      env: { ...loopbackOffProxy(process.env, [url]), ...env },
+      stdio: "inherit",
+      reject: false,
+    });
     if (failed) note(`${agent} ended with ${signal ?? `exit code ${exitCode}`}.`);
     if (run.scope === "plan") return failed ? 2 : 0;
   } finally {

@@ -17,6 +17,9 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# A proxy must not see the key of a server on this machine.
+os.environ["no_proxy"] = "localhost,127.0.0.1,::1," + urllib.request.getproxies().get("no", "")
+
 
 def call(path, body=None):
     """A GET, or a POST of `body`. Retries share one Idempotency-Key, so they take effect once."""

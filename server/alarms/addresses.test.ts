@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hostOf, isPrivateLiteral, isPublicAddress, pointsAtLoopback } from "./addresses";
+import { hostOf, isPrivateLiteral, isPublicAddress } from "./addresses";
 
 test.each([
   ...["127.0.0.1", "127.9.9.9", "0.0.0.0", "10.1.2.3", "172.16.0.1", "172.31.255.255", "192.168.1.1"],
@@ -29,14 +29,3 @@ test.each(["http://2130706433/", "http://0x7f.1/", "http://[::ffff:127.0.0.1]/",
     expect(isPrivateLiteral(hostOf(url))).toBe(true);
   },
 );
-
-test.each([
-  ["http://127.0.0.1:4100", true],
-  ["http://localhost", true],
-  ["http://gate.localhost", true],
-  ["http://[::1]:4100", true],
-  ["http://192.168.1.5:4100", false],
-  ["https://localhost.example.com", false],
-])("links to %s point at loopback: %s", (url, expected) => {
-  expect(pointsAtLoopback(url)).toBe(expected);
-});

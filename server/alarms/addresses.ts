@@ -38,9 +38,3 @@ export const publicLookup: LookupFunction = (host, options, done) => {
     return options.all ? done(null, found) : done(null, first.address, first.family);
   });
 };
-
-export function pointsAtLoopback(url: string): boolean {
-  const host = hostOf(url);
-  if (!isIP(host)) return /(^|\.)localhost\.?$/.test(host);
-  return ["loopback", "unspecified"].includes(ipaddr.process(host).range());
-}

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
-import { Agent, EnvHttpProxyAgent, request } from "undici";
+import { Agent, request } from "undici";
+import { dispatchers } from "@/server/proxy";
 import { publicLookup } from "./addresses";
 import type { Result, Target } from "./types";
 
@@ -7,10 +8,7 @@ const WORTH_RETRYING = new Set([408, 409, 425, 429]);
 
 // A proxy would hide which address is reached, so guarded channels go direct.
 const guarded = new Agent({ connect: { lookup: publicLookup } });
-const bypass = process.env.no_proxy ?? process.env.NO_PROXY ?? "";
-const unguarded = new EnvHttpProxyAgent({
-  noProxy: bypass === "*" ? bypass : `localhost,127.0.0.1,[::1],${bypass}`,
-});
+const unguarded = dispatchers(process.env);
 
 /** Follows no redirect. Of the answer's body it keeps only an error's name, such as Slack's `no_service`. */
 export async function post(
@@ -23,7 +21,7 @@ export async function post(
   const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   const response = await request(target.url, {
     method: "POST",
-    dispatcher: target.guarded ? guarded : unguarded,
+    dispatcher: target.guarded ? guarded : unguarded(target.url),
     headers: {
       "content-type": "application/json",
       "user-agent": "Countersign",

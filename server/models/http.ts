@@ -1,6 +1,7 @@
 import { type IncomingHttpHeaders, STATUS_CODES } from "node:http";
-import { EnvHttpProxyAgent, request } from "undici";
+import { request } from "undici";
 import type { Variables } from "@/local/data-folder";
+import { dispatchers } from "@/server/proxy";
 import { MAX_REPLY_BYTES } from "./backend";
 
 /**
@@ -8,12 +9,7 @@ import { MAX_REPLY_BYTES } from "./backend";
  * deadline is, ignores proxy settings, and would carry a key along a redirect.
  */
 export function createFetch(variables: Variables): typeof fetch {
-  const setting = (name: string) => variables[name.toLowerCase()] ?? variables[name] ?? "";
-  const noProxy = setting("NO_PROXY");
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: setting("HTTP_PROXY"),
-    httpsProxy: setting("HTTPS_PROXY"),
-    noProxy: noProxy === "*" ? noProxy : `localhost,127.0.0.1,[::1],${noProxy}`,
+  const dispatcherFor = dispatchers(variables, {
     headersTimeout: 0,
     bodyTimeout: 0,
     maxResponseSize: MAX_REPLY_BYTES,
@@ -21,7 +17,7 @@ export function createFetch(variables: Variables): typeof fetch {
 
   return async (url, init) => {
     const { statusCode, headers, body } = await request(String(url), {
-      dispatcher,
+      dispatcher: dispatcherFor(String(url)),
       method: "POST",
       headers: init?.headers as Record<string, string>,
       body: init?.body as string,

@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Variables } from "@/local/data-folder";
+import { loopbackOffProxy } from "@/local/loopback";
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { MASK, maskCredentials } from "@/server/protocol/review/mask";
 import { headline } from "@/server/protocol/text";
 
@@ -12,7 +14,12 @@ export function childEnvironment(variables: Variables, withheld: string[]): Vari
     // Claude Code refuses to start where CLAUDECODE says that it is inside itself.
     ([name]) => !SERVERS_OWN.test(name) && !withheld.includes(name) && name !== "CLAUDECODE",
   );
-  return { ...Object.fromEntries(kept), COUNTERSIGN_REVIEWING: "1" };
+  const addresses = Object.values(VENDOR_VARIABLES).map(({ address }) => variables[address]);
+  return {
+    ...Object.fromEntries(kept),
+    ...loopbackOffProxy(variables, addresses),
+    COUNTERSIGN_REVIEWING: "1",
+  };
 }
 
 /** Makes one short, safe line of whatever a vendor or a program said. */

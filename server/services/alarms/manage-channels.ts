@@ -1,5 +1,6 @@
 import { v7 as uuid } from "uuid";
-import { hostOf, isPrivateLiteral, PrivateAddress, pointsAtLoopback } from "@/server/alarms/addresses";
+import { isLoopback } from "@/local/loopback";
+import { hostOf, isPrivateLiteral, PrivateAddress } from "@/server/alarms/addresses";
 import { isUuid } from "@/server/protocol/ids";
 import { badField, Refusal } from "@/server/protocol/refusal";
 import type { AddChannelInput, ChannelInput, ChannelTest } from "@/server/protocol/wire/channels";
@@ -13,7 +14,7 @@ import { seal } from "./sealed";
 const MOST_CHANNELS = 20;
 
 function loopbackWarning({ url }: App): string | null {
-  if (!pointsAtLoopback(url)) return null;
+  if (!isLoopback(url)) return null;
   return `Links in alarms point at ${url}, which opens only on the server's own machine. Set COUNTERSIGN_URL to an address that a phone can reach.`;
 }
 
