@@ -32,11 +32,22 @@ export function planText(plan: Plan): string {
     : canonicalJson(plan);
 }
 
+/** A carriage return alone ends a line too. Digests are of `planText`, which keeps it. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 /** The first line that says something, cut to fit a list. */
 export function headline(text: string, length = 120): string {
   const line = (/\S.*/.exec(text)?.[0] ?? "").trim();
   const characters = [...line.slice(0, length * 2 + 2)];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : line;
+}
+
+/** At most `most` characters of a text, and a line that says how many are left out. */
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  return `${text.slice(0, most).toWellFormed()}\n[${plural(text.length - most, "more character")} left out]`;
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
