@@ -1,7 +1,10 @@
+import { maskAroundPhrases } from "./mask-phrases";
+import { isNameOfThing, looksSecret, namesPassword } from "./mask-values";
+
 export const MASK = "[masked credential]";
 
 // Every pattern starts at a fixed word and has bounded runs, which keeps the work linear. None takes in
-// prose or shell syntax, so that a plan cannot hide a step from its reviewer by dressing it as a credential.
+// prose or shell syntax, and words inside a match stay, so that a step cannot be dressed as a credential.
 const TOKENS = [
   /sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,400}/,
   /sk-(?=[\w-]{0,40}\d)[\w-]{0,24}[A-Za-z0-9]{20}[\w-]{0,400}/,
@@ -23,30 +26,49 @@ const TOKENS = [
 const START = /(?<!(?<!\\)\w)/.source;
 const TOKEN = new RegExp(`${START}(?:${TOKENS.map(({ source }) => source).join("|")})`, "g");
 
-/** Each keeps its first group, which says what kind of value stood there. */
-const IN_CONTEXT = [
-  // The body only, so that prose after a lone header stays readable. In JSON a line ends with a literal \n.
-  // PGP's headers hold free text and no secret, so they stay too.
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr]){1,40}(?:Version|Comment): [^\r\n\\]{1,200}(?=[\r\n\\])){0,5})(?:(?:\s|\\[nr]){1,40}(?:[A-Za-z0-9+/=]{16,8000}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[nr]){1,40}-----END)|Proc-Type: 4,ENCRYPTED|DEK-Info: (?:AES|DES|ARIA|CAMELLIA)[A-Z0-9-]{1,12},[0-9A-Fa-f]{16,32})){1,400}/g,
-  /(:\/\/[^\s:/@"]{0,100}:)(?![$<{*])[^\s/"`;|({]{1,200}(?=@[\w[])/g,
-  /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,250}/g,
-  /((?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,4000}/g,
-];
+// Each of these keeps its first group, which says what kind of value stood there.
 
-const ASSIGNED =
-  /((?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private|secret|countersign)[_-]?key)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}(\\?["'`])?)([^\s"'`\\,;&|<>(){}[\]]{8,500})(\()?/gi;
+// The body only, so that prose after a lone header stays readable. In JSON a line ends with a literal \n.
+// PGP's headers hold free text and no secret, so they stay too.
+const PRIVATE_KEY =
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr]){1,40}(?:Version|Comment): [^\r\n\\]{1,200}(?=[\r\n\\])){0,5})((?:(?:\s|\\[nr]){1,40}(?:[A-Za-z0-9+/=]{16,8000}|[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\[nr]){1,40}-----END)|Proc-Type: 4,ENCRYPTED|DEK-Info: (?:AES|DES|ARIA|CAMELLIA)[A-Z0-9-]{1,12},[0-9A-Fa-f]{16,32})){1,400})/g;
+const WEBHOOK =
+  /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)([\w/-]{20,250})/g;
+const AUTHORIZATION = /((?:Bearer|Basic) )(?=[\w.~+/-]{0,60}[\d=])([\w.~+/=-]{16,4000})/g;
 
-/** Code and prose assign to these names too: `token = readToken()`, `password: required`. */
-function looksSecret(name: string, value: string, quoted: boolean): boolean {
-  if (/^[$/~]|^\.\.?\/|^https?:|^[A-Z]+(?:_[A-Z0-9]+)+$|^[a-z]+(?:\.[A-Za-z_]\w*)+$/.test(value))
-    return false;
-  return /\d/.test(value) || (/^pass/i.test(name) && (quoted || /^[A-Z]+=$/.test(name)));
-}
+/** These part words without being white space, or make sentences without any, so a password ends at one. */
+const PROSE =
+  /\p{DI}\p{Cc}\u2800\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}/u
+    .source;
+/** After a port, a question mark ends the host: what follows the "@" is then not where the request goes. */
+const URL_PASSWORD = new RegExp(
+  String.raw`(://[^\s:/@"]{0,100}:)(?![$<{*]|\d{1,5}[?#\\])([^\s/"\x60;|({${PROSE}]{1,200})(?=@[\w[])`,
+  "gu",
+);
+const SHELL_COMMAND = /&&|&[a-z]{2,}&/;
+/** A variable, a path or an address is no value. */
+const ASSIGNED = new RegExp(
+  String.raw`((?:passw(?:or)?d|passphrase|secret|token|(?:api|access|account|private|secret|countersign)[_-]?key)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}(\\?["'\x60])?)(?![$/~]|\.\.?/|https?:)([^\s"'\x60\\,;&|<>(){}[\]${PROSE}]{8,500})(\()?`,
+  "giu",
+);
+
+/** A key holds no words at all, while a passphrase is made of several. */
+const hideKey = (key: string) => maskAroundPhrases(key, MASK, 5);
+const hidePassword = (password: string) => maskAroundPhrases(password, MASK, 9);
 
 export function maskCredentials(text: string): string {
-  return IN_CONTEXT.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text)
-    .replace(TOKEN, MASK)
-    .replace(ASSIGNED, (whole, name: string, quote: string | undefined, value: string, call?: string) =>
-      !call && looksSecret(name, value, quote !== undefined) ? name + MASK : whole,
-    );
+  return text
+    .replace(PRIVATE_KEY, (_, header: string, body: string) => header + hideKey(body))
+    .replace(URL_PASSWORD, (whole, user: string, password: string) =>
+      SHELL_COMMAND.test(password) ? whole : user + hidePassword(password),
+    )
+    .replace(WEBHOOK, (_, address: string, path: string) => address + hideKey(path))
+    .replace(AUTHORIZATION, (whole, scheme: string, key: string) =>
+      isNameOfThing(key) ? whole : scheme + hideKey(key),
+    )
+    .replace(TOKEN, hideKey)
+    .replace(ASSIGNED, (whole, name: string, quote: string | undefined, value: string, call?: string) => {
+      if (call || !looksSecret(name, value, quote !== undefined)) return whole;
+      return name + (namesPassword(name) ? hidePassword : hideKey)(value);
+    });
 }
