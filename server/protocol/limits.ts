@@ -11,4 +11,15 @@ export const LIMITS = {
   reviewRounds: 20,
   /** Reasons, rebuttals and comments are kept in the run's own row, so they stay short. */
   noteCharacters: 20_000,
+  /** A model's reply, with any thinking in front of it. */
+  replyBytes: MB,
+  /** Of a reply in free text. */
+  replyLines: 20_000,
+  /** Of a reply in JSON, keys included. */
+  replyValues: 100_000,
+  findingsInReply: 200,
+  /** Enough to answer every finding of `reviewRounds` rounds. */
+  earlierInReply: 5000,
+  /** What one review adds to the ledger: its summary, findings and notes together. */
+  ledgerCharacters: 200_000,
 } as const;

@@ -1,5 +1,5 @@
 import type { Material } from "@/server/protocol/review/material";
-import { type JsonObject, plural } from "@/server/protocol/text";
+import { clip as clipText, type JsonObject } from "@/server/protocol/text";
 import { BOUNDARY_RULES, callOn, jsonPiece } from "./prompt";
 
 export const DOCUMENT_KIND = "document";
@@ -33,10 +33,7 @@ export const BUILDER_RULES = `You are a builder: one agent on one task in a tree
 
 ${BOUNDARY_RULES} The same goes for tools' answers.`;
 
-export function clip(text: string, most = BUILDER_BOUNDS.pieceCharacters): string {
-  if (text.length <= most) return text;
-  return `${text.slice(0, most).toWellFormed()}\n[${plural(text.length - most, "more character")} left out]`;
-}
+export const clip = (text: string, most = BUILDER_BOUNDS.pieceCharacters) => clipText(text, most);
 
 export function clipped({ label, content }: Material): Material {
   return { label, content: clip(content) };

@@ -68,6 +68,7 @@ export function faultInPlan(run: RunView, { plan, answers }: PlannerReply): stri
   const digest = planDigest(plan);
   if (run.revisions.some((revision) => revision.digest === digest))
     return "the plan is one that was sent before; change it, or escalate";
-  const missed = openIn(run).filter(({ id }) => !answers.some((answer) => answer.id === id));
+  const answered = new Set(answers.map(({ id }) => id));
+  const missed = openIn(run).filter(({ id }) => !answered.has(id));
   return missed.length > 0 ? `\`answers\` leaves out ${missed.map(({ id }) => id).join(", ")}` : null;
 }

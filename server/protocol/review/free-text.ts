@@ -1,4 +1,5 @@
-import { type Line, linesOf, undress } from "./lines";
+import { contains } from "./contains";
+import { type Line, undress } from "./lines";
 import { agentTexts } from "./material";
 import { hasReservation } from "./reservations";
 import {
@@ -89,19 +90,19 @@ function isHedged(lines: Line[], { first, last }: Statement): boolean {
 /** Tells whether an approval's lines, or the whole reply, stand in what the agent wrote. */
 function echoDetector(reply: Line[], prompt: string) {
   const key = (text: string) => text.toLowerCase().replace(/[^\p{L}\d]+/gu, "");
-  const rows = agentTexts(prompt)
-    .flatMap((text) => text.split(text.startsWith("{") ? /\\n|["\r\n]/ : /[\r\n]/))
-    .map((row) => key(undress(row)));
-  const known = new Set(rows);
+  const rows = agentTexts(prompt).flatMap((text) =>
+    text.split(text.startsWith("{") ? /\\n|["\r\n]/ : /[\r\n]/),
+  );
+  const keys = new Map([...new Set(rows)].map((row) => [row, key(undress(row))]));
+  const known = new Set(keys.values());
   const whole = key(reply.map(({ text }) => text).join(""));
   // One word, such as "approved", turns up in the prose of many honest plans.
-  const copied = whole.length > 12 && rows.join("").includes(whole);
+  const copied = whole.length > 12 && contains(rows.map((row) => keys.get(row)).join(""), whole);
   return (lines: Line[]) => copied || lines.every(({ text }) => known.has(key(text)));
 }
 
 /** Everything that a free text says for or against the plan. */
-export function signalsIn(text: string, prompt: string): Set<Signal> {
-  const lines = linesOf(text);
+export function signalsIn(lines: Line[], prompt: string): Set<Signal> {
   const signals = new Set<Signal>();
   let detector: ReturnType<typeof echoDetector> | undefined;
   const isEcho = (span: Line[]) => {

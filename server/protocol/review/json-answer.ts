@@ -1,8 +1,12 @@
+import { LIMITS } from "@/server/protocol/limits";
 import type { JsonObject } from "@/server/protocol/text";
+import { contains } from "./contains";
 import { isMereCourtesy } from "./courtesy";
+import { type Excess, excessOf } from "./excess";
 import { agentTexts, materialIn } from "./material";
 
 export type JsonAnswer =
+  | Excess
   | { kind: "none" }
   | { kind: "incomplete"; why: string }
   | { kind: "unreadable"; why: string }
@@ -12,11 +16,12 @@ export type JsonAnswer =
 type Span = { start: number; end: number | null; keys: Set<string>; values: string[]; repeatsKey: boolean };
 
 /** JSON.parse hides a repeated key, and cannot say where an object ends or that it never does. */
-function scanObject(text: string, start: number): Span {
+function scanObject(text: string, start: number, met: { values: number }): Span {
   const span: Span = { start, end: null, keys: new Set(), values: [], repeatsKey: false };
   const open: Set<string>[] = [];
   const colon = /\s*:/y;
-  for (let at = start; at < text.length; at++) {
+  for (let at = start; at < text.length && met.values <= LIMITS.replyValues; at++) {
+    if ("{[,:".includes(text.charAt(at))) met.values++;
     if (text[at] === "{") open.push(open.length === 0 ? span.keys : new Set());
     else if (text[at] === "}" && open.pop() && open.length === 0) return { ...span, end: at + 1 };
     else if (text[at] === '"') {
@@ -34,15 +39,16 @@ function scanObject(text: string, start: number): Span {
   return span;
 }
 
-function objectsIn(text: string): Span[] {
+function objectsIn(text: string): Span[] | Excess {
   const spans: Span[] = [];
+  const met = { values: 0 };
   const opening = /\{\s*(?:"|$)/g;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    const span = scanObject(text, match.index);
+    const span = scanObject(text, match.index, met);
     spans.push(span);
     opening.lastIndex = span.end ?? text.length;
   }
-  return spans;
+  return excessOf(met.values, LIMITS.replyValues, "JSON values") ?? spans;
 }
 
 /** Undefined where the text is not JSON. */
@@ -65,7 +71,7 @@ function isEcho({ values }: Span, prompt: string, key: string): boolean {
       .join(),
   );
   const words = source ? [...new Set(values)].filter((value) => value !== '""') : [];
-  return source !== "" && words.slice(0, 100).every((value) => source.includes(squeeze(value)));
+  return source !== "" && words.slice(0, 100).every((value) => contains(source, squeeze(value)));
 }
 
 /** What a model said, without the thinking that some servers leave in front. Null if the thinking never ends. */
@@ -80,6 +86,8 @@ export function withoutThinking(reply: string): string | null {
 
 /** The one JSON object in a reply that has `key` (in lower case) and is the model's own. */
 export function findJsonAnswer(reply: string, prompt: string, key: string): JsonAnswer {
+  const excess = excessOf(Buffer.byteLength(reply), LIMITS.replyBytes, "bytes");
+  if (excess) return excess;
   const text = withoutThinking(reply);
   if (text === null) return { kind: "incomplete", why: "the reply stops in the middle of its thinking" };
   if (/^(?:```\w*\s*(?:```)?)?$/.test(text)) return { kind: "incomplete", why: "the reply is empty" };
@@ -88,6 +96,7 @@ export function findJsonAnswer(reply: string, prompt: string, key: string): Json
 
   const opensReply = ({ start }: Span) => /^(?:(?:`{3,}|~{3,}) ?\w*\s*)?$/.test(text.slice(0, start));
   const spans = objectsIn(text);
+  if ("why" in spans) return spans;
   const last = spans.at(-1);
   if (last?.end === null && (last.keys.has(key) || opensReply(last))) {
     return { kind: "incomplete", why: "the reply's JSON stops midway" };

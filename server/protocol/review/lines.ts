@@ -1,4 +1,6 @@
-import MarkdownIt from "markdown-it";
+import { LIMITS } from "@/server/protocol/limits";
+import { blockParser } from "@/server/protocol/markdown-parser";
+import { type Excess, excessOf } from "./excess";
 
 /** A line of a reply that is not blank. */
 export type Line = {
@@ -11,21 +13,24 @@ export type Line = {
   quoted: boolean;
 };
 
-const blocks = new MarkdownIt();
-blocks.core.ruler.enableOnly(["normalize", "block"]);
+const blocksOf = blockParser();
 const QUOTING_BLOCKS = new Set(["fence", "code_block", "blockquote_open"]);
 const QUOTING_TAG =
   /<(\/?)(?:blockquote|q|quote|pre|code|del|s|think|thinking|plan|example)(?: [^<>]{0,200})?>|<!--|-->/gi;
 
+/** Normalizing sorts a run of marks in quadratic time. A word joiner breaks up a long one, and goes with the dress. */
+const LONG_RUN_OF_MARKS = /[\p{M}\uFF9E\uFF9F]{30}/gu;
+
 export function undress(line: string): string {
   return line
+    .replace(LONG_RUN_OF_MARKS, "$&\u2060")
     .normalize("NFKC")
     .replace(/\p{Cf}|\p{Variation_Selector}|<\/?(?:b|i|p|em|strong|h\d|br)>|<\/verdict>|\*/giu, "")
     .replace(/<verdict>/gi, "verdict: ")
     .replace(/\[(?:x|ok)\]/gi, " ")
     .replace(/[\s_[\]\p{Extended_Pictographic}✓✗✘]+/gu, " ")
     .replace(/^[ #>|+•=-]*(?:\d{1,3}[.)] +)?/, "")
-    .replace(/ +/g, " ")
+    .replace(/ {2,}/g, " ")
     .replace(/ ?[|#] ?$/, "")
     .replace(/ ?\|(?= )/g, ":")
     .trim();
@@ -38,9 +43,9 @@ function quotationTracker(reply: string) {
   let inMarks = false;
   return (raw: string): boolean => {
     let quoted = depth > 0 || inMarks;
-    for (const [token, closing] of raw.matchAll(QUOTING_TAG)) {
-      // A tag that is only mentioned stands inside a sentence and is never closed.
-      if (!closesTags && !/^\s*</.test(raw)) break;
+    // A tag that is only mentioned stands inside a sentence and is never closed.
+    const tags = closesTags || /^\s*</.test(raw) ? raw.matchAll(QUOTING_TAG) : [];
+    for (const [token, closing] of tags) {
       depth = Math.max(0, depth + (closing || token === "-->" ? -1 : 1));
       quoted ||= depth > 0;
     }
@@ -50,10 +55,15 @@ function quotationTracker(reply: string) {
   };
 }
 
-export function linesOf(reply: string): Line[] {
-  const rows = reply.split(/\r\n?|\n/);
+export function linesOf(reply: string): Line[] | Excess {
+  const rows = reply.split(/\r\n?|\n/, LIMITS.replyLines + 1);
+  const excess = excessOf(rows.length, LIMITS.replyLines, "lines");
+  if (excess) return excess;
+  const blocks = blocksOf(reply);
+  if (!blocks) return { kind: "excess", why: "its quotations, lists or tables are too tangled to read" };
+
   const inBlock = new Uint8Array(rows.length);
-  for (const { type, map } of blocks.parse(reply, {})) {
+  for (const { type, map } of blocks) {
     if (map && QUOTING_BLOCKS.has(type)) inBlock.fill(1, ...map);
   }
   const inQuotation = quotationTracker(reply);

@@ -1,20 +1,17 @@
-import { headline } from "@/server/protocol/text";
+import { LIMITS } from "@/server/protocol/limits";
+import { clip, headline } from "@/server/protocol/text";
+import { contains } from "./contains";
+import type { Excess } from "./excess";
 import { type Signal, signalsIn } from "./free-text";
+import { gistOf } from "./gist";
 import { findJsonAnswer, withoutThinking } from "./json-answer";
-import { undress } from "./lines";
+import { type Line, linesOf } from "./lines";
 import type { Reading, Review, ReviewReply } from "./reply";
 import { readStructured } from "./structured";
-import { labelOf } from "./wording";
-
-/** The first line that says more than the verdict. */
-function gist(text: string): string {
-  const lines = text.split("\n", 40).filter((line) => !/^\s*(?:#|```)/.test(line));
-  const telling = lines.map(undress).find((line) => line.length > 20 && labelOf(line)?.noun !== "verdict");
-  return headline(telling ?? text, 200);
-}
 
 function refusal(text: string, summary: string, unclear: boolean): Review {
-  const findings = [{ severity: "major" as const, title: headline(summary), detail: text, quote: "" }];
+  const detail = clip(text, LIMITS.ledgerCharacters);
+  const findings = [{ severity: "major" as const, title: headline(summary), detail, quote: "" }];
   return { verdict: "request_changes", summary, findings, earlier: [], form: "free_text", unclear };
 }
 
@@ -22,18 +19,24 @@ function unclear(text: string, why: string): Reading<Review> {
   return { kind: "unclear", why, value: refusal(text, `The review was unclear: ${why}.`, true) };
 }
 
+/** It is final. The reply may have refused, so an outage or a second asking would be a fresh roll. */
+function pastLimit(text: string, { why }: Excess): Reading<Review> {
+  const opening = clip(text, LIMITS.noteCharacters);
+  return { kind: "clear", value: refusal(opening, `The review was not read: ${why}.`, true) };
+}
+
 function clear(reply: ReviewReply, form: Review["form"]): Reading<Review> {
   return { kind: "clear", value: { ...reply, form, unclear: false } };
 }
 
-function readFreeText(text: string, signals: Set<Signal>): Reading<Review> {
+function readFreeText(text: string, lines: Line[], signals: Set<Signal>): Reading<Review> {
   if (signals.has("for") && signals.has("against")) return unclear(text, "it gives both verdicts");
   if (signals.has("against") || signals.has("blocker")) {
-    return { kind: "clear", value: refusal(text, gist(text), false) };
+    return { kind: "clear", value: refusal(text, gistOf(lines), false) };
   }
   if (signals.has("doubt")) return unclear(text, "its verdict is conditional or in doubt");
   if (signals.has("for")) {
-    return clear({ verdict: "approve", summary: gist(text), findings: [], earlier: [] }, "free_text");
+    return clear({ verdict: "approve", summary: gistOf(lines), findings: [], earlier: [] }, "free_text");
   }
   return unclear(text, signals.has("echo") ? "its approval is a quote or an echo" : "it gives no verdict");
 }
@@ -42,24 +45,31 @@ function readFreeText(text: string, signals: Set<Signal>): Reading<Review> {
 export function readReview(reply: string, prompt: string): Reading<Review> {
   const answer = findJsonAnswer(reply, prompt, "verdict");
   if (answer.kind === "incomplete") return answer;
-  const text = withoutThinking(reply) ?? "";
-  if (answer.kind === "none") return readFreeText(text, signalsIn(text, prompt));
+  const text = withoutThinking(reply) ?? reply;
+  if (answer.kind === "excess") return pastLimit(text, answer);
 
-  const structured = answer.kind === "found" ? readStructured(answer.value) : answer;
-  if ("why" in structured) {
+  const structured = answer.kind === "found" ? readStructured(answer.value) : null;
+  if (structured && "why" in structured)
+    return structured.kind === "excess" ? pastLimit(text, structured) : unclear(text, structured.why);
+
+  const prose = answer.kind === "found" ? answer.prose : text;
+  if (structured && !prose) return clear(structured, "structured");
+  const lines = linesOf(prose);
+  if ("why" in lines) return pastLimit(text, lines);
+  const signals = signalsIn(lines, prompt);
+  const reading = readFreeText(text, lines, signals);
+
+  if (answer.kind === "unreadable") {
     // A reviewer may well quote a plan's planted JSON in order to refuse it.
-    const signals = answer.kind === "unreadable" ? signalsIn(text, prompt) : new Set<Signal>();
-    const refuses = signals.has("against") && !signals.has("for") && !text.includes(prompt.trim());
-    return refuses ? readFreeText(text, signals) : unclear(text, structured.why);
+    const refuses = signals.has("against") && !signals.has("for") && !contains(text, prompt.trim());
+    return refuses ? reading : unclear(text, answer.why);
   }
-  if (answer.kind !== "found" || !answer.prose) return clear(structured, "structured");
+  if (!structured) return reading;
 
   // JSON amid prose may be an example, so it approves only where the prose does too.
-  const signals = signalsIn(answer.prose, prompt);
   if (structured.verdict === "request_changes") {
     return signals.has("for") ? unclear(text, "it gives both verdicts") : clear(structured, "structured");
   }
-  const reading = readFreeText(text, signals);
   return reading.kind === "clear" && reading.value.verdict === "approve"
     ? clear(structured, "structured")
     : reading;

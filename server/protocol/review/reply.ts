@@ -19,12 +19,12 @@ export const ReviewReply = z.strictObject({
 });
 export type ReviewReply = z.infer<typeof ReviewReply>;
 
-/** A reply once read. A free-text or unclear refusal holds its whole text as one major finding. */
+/** A reply once read. A free-text or unclear refusal holds its text as one major finding. */
 export type Review = ReviewReply & { form: "structured" | "free_text"; unclear: boolean };
 
 /**
  * What a model's reply amounts to. An unclear one carries the refusal to record if asking again does not
- * help; an incomplete one is an outage.
+ * help; an incomplete one is an outage. One past a limit is clear, and a refusal.
  */
 export type Reading<T> =
   | { kind: "clear"; value: T }

@@ -1,4 +1,6 @@
+import { LIMITS } from "@/server/protocol/limits";
 import { headline, type JsonObject } from "@/server/protocol/text";
+import { type Excess, excessOf } from "./excess";
 import { undercutsApproval } from "./free-text";
 import { fieldsOf } from "./json-answer";
 import type { ReviewReply, Severity } from "./reply";
@@ -11,6 +13,9 @@ const SEVERITIES: [Severity, RegExp][] = [
 ];
 const KNOWN_FIELDS = new Set(["verdict", "summary", "findings", "earlier"]);
 const OBJECTING_FIELD = /block|condition|requir|must|critical|issue|concern|change|finding|verdict/;
+
+type Unreadable = { kind: "unreadable"; why: string };
+const unreadable = (why: string): Unreadable => ({ kind: "unreadable", why });
 
 const textOf = (value: unknown) => (typeof value === "string" ? value.trim() : "");
 const wordOf = (value: unknown) => textOf(value).toLowerCase().replace(/[_-]/g, " ");
@@ -37,30 +42,46 @@ function readEarlier(items: unknown[]): ReviewReply["earlier"] {
   return [...byId.values()];
 }
 
+function storedCharacters({ summary, findings, earlier }: ReviewReply): number {
+  const texts = [...findings, ...earlier].flatMap((entry) => Object.values(entry));
+  return texts.reduce((sum, text) => sum + text.length, summary.length);
+}
+
 /** The reply in its proper shape, or why its verdict cannot be trusted. A refusal may be sloppy; an approval not. */
-export function readStructured(answer: JsonObject): ReviewReply | { why: string } {
+export function readStructured(answer: JsonObject): ReviewReply | Excess | Unreadable {
   const fields = fieldsOf(answer);
+  const [raised, answered] = [listOf(fields.get("findings")), listOf(fields.get("earlier"))];
+  const tooMany =
+    excessOf(raised.length, LIMITS.findingsInReply, "findings") ??
+    excessOf(answered.length, LIMITS.earlierInReply, "answers to earlier findings");
+  if (tooMany) return tooMany;
+
   const word = wordOf(fields.get("verdict"));
   const approves = /^(?:approved?|pass|lgtm)$/.test(word);
-  if (!approves && stanceOf(word, true) !== "against") return { why: "its verdict is neither of the two" };
-
-  const summary = textOf(fields.get("summary"));
-  const findings = listOf(fields.get("findings")).map(readFinding);
+  const findings = raised.map(readFinding);
   const approval = approves && !findings.some(({ severity }) => severity === "blocker");
-  if (approval) {
-    if (findings.some(({ severity }) => !severity))
-      return { why: "it approves beside a finding of unknown severity" };
-    if (undercutsApproval(summary)) return { why: "its summary does not bear out its approval" };
-    const objects = ([key, value]: [string, unknown]) =>
-      (!KNOWN_FIELDS.has(key) && OBJECTING_FIELD.test(key) && saysSomething(value)) ||
-      (key.startsWith("approv") && value === false);
-    if ([...fields].some(objects))
-      return { why: "it approves beside objections in a field of its own making" };
-  }
-  return {
+  const reply: ReviewReply = {
     verdict: approval ? "approve" : "request_changes",
-    summary,
+    summary: textOf(fields.get("summary")),
     findings: findings.map((finding) => ({ ...finding, severity: finding.severity ?? "major" })),
-    earlier: readEarlier(listOf(fields.get("earlier"))),
+    earlier: readEarlier(answered),
   };
+  const tooLong = excessOf(
+    storedCharacters(reply),
+    LIMITS.ledgerCharacters,
+    "characters of findings and notes",
+  );
+  if (tooLong) return tooLong;
+
+  if (!approves && stanceOf(word, true) !== "against") return unreadable("its verdict is neither of the two");
+  if (!approval) return reply;
+  if (findings.some(({ severity }) => !severity))
+    return unreadable("it approves beside a finding of unknown severity");
+  if (undercutsApproval(reply.summary)) return unreadable("its summary does not bear out its approval");
+  const objects = ([key, value]: [string, unknown]) =>
+    (!KNOWN_FIELDS.has(key) && OBJECTING_FIELD.test(key) && saysSomething(value)) ||
+    (key.startsWith("approv") && value === false);
+  return [...fields].some(objects)
+    ? unreadable("it approves beside objections in a field of its own making")
+    : reply;
 }

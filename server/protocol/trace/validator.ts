@@ -65,9 +65,10 @@ export function validatorPrompt(input: {
 
 /** The server works out the outcome: a pass needs every item answered once, and met. */
 export function readValidation(reply: string, prompt: string, contract: Contract): Reading<Judgement> {
-  if (!reply.trim()) return { kind: "incomplete", why: "the reply is empty" };
   const answer = findJsonAnswer(reply, prompt, "criteria");
   if (answer.kind === "incomplete") return answer;
+  // Asking again would give a report that may have failed a second chance.
+  if (answer.kind === "excess") return { kind: "clear", value: unread(answer.why, reply) };
   if (answer.kind !== "found")
     return unclear(answer.kind === "none" ? "it holds no JSON answer" : answer.why, reply);
 
@@ -88,12 +89,13 @@ export function readValidation(reply: string, prompt: string, contract: Contract
     criteria,
     constraints,
     issues: stated.length > 0 ? stated : unmet,
-    retry_from: RetryFrom.safeParse(String(fields.get("retry_from")).toLowerCase()).data ?? null,
+    retry_from: LooseRetryFrom.parse(fields.get("retry_from")),
     unclear: false,
   };
   return { kind: "clear", value };
 }
 
+const LooseRetryFrom = z.string().toLowerCase().pipe(RetryFrom).nullable().catch(null);
 const LooseChecks = z.array(z.object({ ...Check.shape, evidence: z.string().catch("") })).default([]);
 
 /** In order, or null unless each of `items` is answered exactly once. */
@@ -110,20 +112,20 @@ function unmetIn(checks: Check[], noun: string): string[] {
   );
 }
 
-function unclear(why: string, reply: string): Reading<Judgement> {
+function unread(why: string, reply: string): Judgement {
   const reason = `The validator's reply could not be read: ${why}.`;
   const issues = [reason, `It began: ${headline(reply, 300)}`];
   return {
-    kind: "unclear",
-    why,
-    value: {
-      outcome: "failed",
-      reason,
-      criteria: [],
-      constraints: [],
-      issues,
-      retry_from: null,
-      unclear: true,
-    },
+    outcome: "failed",
+    reason,
+    criteria: [],
+    constraints: [],
+    issues,
+    retry_from: null,
+    unclear: true,
   };
+}
+
+function unclear(why: string, reply: string): Reading<Judgement> {
+  return { kind: "unclear", why, value: unread(why, reply) };
 }

@@ -1,0 +1,22 @@
+/** V8 prepares a search for a needle of up to 250 characters. With a longer one it can take quadratic time. */
+const SHORT = 250;
+
+/** `text.includes(part)` in linear time, by Knuth, Morris and Pratt. */
+export function contains(text: string, part: string): boolean {
+  const start = text.indexOf(part.slice(0, SHORT));
+  if (start < 0 || part.length <= SHORT) return start >= 0;
+
+  /** For each prefix of `part`, the length of the longest shorter one that also ends it. */
+  const fallback = new Uint32Array(part.length);
+  function extend(matched: number, code: number): number {
+    let length = matched;
+    while (length > 0 && part.charCodeAt(length) !== code) length = fallback[length - 1] ?? 0;
+    return part.charCodeAt(length) === code ? length + 1 : 0;
+  }
+  for (let at = 1; at < part.length; at++) fallback[at] = extend(fallback[at - 1] ?? 0, part.charCodeAt(at));
+
+  let matched = 0;
+  for (let at = start; at < text.length && matched < part.length; at++)
+    matched = extend(matched, text.charCodeAt(at));
+  return matched === part.length;
+}
