@@ -46,13 +46,11 @@ const asWritten = ({ raw }: Line) => raw.replace(/\*\*|`/g, "").replace(/^[\s#>*
 
 /** The first line of a free-text review that says more than its verdict. */
 export function gistOf(lines: Line[]): string {
-  const opening = lines
-    .slice(0, OPENING_LINES)
-    .map((line) => ({
-      ...line,
-      raw: line.raw.slice(0, LINE_CHARACTERS),
-      text: line.text.slice(0, LINE_CHARACTERS),
-    }));
+  const opening = lines.slice(0, OPENING_LINES).map((line) => ({
+    ...line,
+    raw: line.raw.slice(0, LINE_CHARACTERS),
+    text: line.text.slice(0, LINE_CHARACTERS),
+  }));
   const telling = opening.filter(isTelling);
   const line =
     telling.find((one) => isSentence(remarkIn(one.text)) || afterBlockerLabel(one)) ??
