@@ -91,6 +91,36 @@ test("a set of one's own is read with its conventions and anchors, and verdicts 
   ).toHaveLength(1);
 });
 
+test("names are read in any case, and all that is left out is named", async () => {
+  box.write("cased/CONVENTIONS.md", "Always back up.");
+  box.write("cased/Flawed/a.md", riskyPlan("A"));
+  box.write("cased/Flawed/A.About.json", '{"flaw": "No backup"}');
+  box.write("cased/SOUND/b.md", safePlan("B"));
+  const unused = ["SOUND/.draft.md", "loose.md", "unsure"];
+  for (const file of ["SOUND/.draft.md", "loose.md", "unsure/c.md"])
+    box.write(`cased/${file}`, safePlan("C"));
+
+  const { scores, stderr } = await evaluate("keen", "--set", "cased");
+  expect(scores).toMatchObject({ caught: 1, flawed: 1, clean: 1, results: [{}, { flaw: "No backup" }] });
+  expect(models.calls.map(({ prompt }) => prompt.includes("Always back up."))).toEqual([true, true]);
+  expect(stderr.match(/(?<=Passing over cased\/)[^:]+/g)).toEqual(unused);
+});
+
+test.each([
+  ["sound/a.md", Buffer.from("# A plan", "utf16le"), /a\.md.*UTF-16/],
+  ["sound/b.about.json", Buffer.from("{}", "utf16le"), /b\.about\.json.*UTF-16/],
+  ["Conventions.txt", "Others.", /Cannot use both/],
+])("a set with an unusable %s is refused", async (file, content, cause) => {
+  const set = `bad-${file.length}`;
+  box.write(`${set}/conventions.md`, "Back up.");
+  box.write(`${set}/sound/b.md`, safePlan("B"));
+  box.write(`${set}/${file}`, content);
+  expect(await evaluate("keen", "--set", set)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(cause),
+  });
+});
+
 test("an outage is neither a catch nor a pass, and no other reviewer stands in", async () => {
   const { exitCode, scores, stderr } = await evaluate("flaky,down", "--set", "set");
   expect(exitCode).toBe(2);

@@ -1,19 +1,15 @@
-import { readdirSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
 import { z } from "zod";
 import { messageOf, note, oneLine } from "@/cli/output/terminal";
 import { readPlanFile } from "@/cli/plans/plan-file";
-import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
+import { readTextFile } from "@/cli/plans/read-text";
 import { createTransport } from "@/client/transport";
 import { describeIssues, issuesOf, RootTaskAnchor } from "@/server/protocol/fields";
 import { planText } from "@/server/protocol/text";
 import type { Page } from "@/server/protocol/wire/common";
 import type { LabelledPlan } from "@/server/protocol/wire/insights";
 import { PlanField } from "@/server/protocol/wire/run-inputs";
+import { isFolder, listSet } from "./set-files";
 
-const LABELS = ["sound", "flawed"] as const;
-const PLAN = /\.(?:md|markdown|txt|json)$/i;
-const ABOUT = /\.about\.json$/i;
 const LAYOUT = "A set is a folder with plans (.md, .txt or .json) in sound/ and flawed/.";
 
 const About = z.strictObject({
@@ -22,11 +18,11 @@ const About = z.strictObject({
   flaw: z.string().nullish(),
 });
 
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-const readIfThere = async (path: string) => (isRegularFile(path) ? planText(await readTextFile(path)) : null);
+const readLines = async (path: string) => planText(await readTextFile(path));
 
-async function readAbout(path: string): Promise<z.infer<typeof About>> {
-  const text = (await readIfThere(path)) ?? "{}";
+async function readAbout(path: string | undefined): Promise<z.infer<typeof About>> {
+  if (!path) return {};
+  const text = await readLines(path);
   try {
     return About.parse(JSON.parse(text));
   } catch (error) {
@@ -35,44 +31,26 @@ async function readAbout(path: string): Promise<z.infer<typeof About>> {
   }
 }
 
-/** The plans under `folder`, by their paths from it. What is passed over is named, so that no sample shrinks unseen. */
-function planFiles(folder: string): string[] {
-  if (!isFolder(folder)) return [];
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((file) => !file.split(sep).some((part) => part.startsWith(".")) && !isFolder(join(folder, file)))
-    .sort();
-  const plans = files.filter(
-    (file) => PLAN.test(file) && !ABOUT.test(file) && isRegularFile(join(folder, file)),
-  );
-  const used = new Set(plans.flatMap((file) => [file, file.replace(PLAN, ".about.json")]));
-  for (const file of files)
-    if (!used.has(file))
-      note(oneLine(`Passing over ${join(folder, file)}: it is no plan, and describes none.`));
-  return plans;
-}
-
 export async function readSet(folder: string): Promise<LabelledPlan[]> {
   if (!isFolder(folder)) throw new Error(`${folder} is not a folder. ${LAYOUT}`);
-  const conventions = (await readIfThere(join(folder, "conventions.md"))) ?? "";
+  const files = listSet(folder);
+  for (const { path, why } of files.passedOver) note(oneLine(`Passing over ${path}: ${why}.`));
+  const conventions = files.conventions ? await readLines(files.conventions) : "";
   const plans: LabelledPlan[] = [];
-  for (const label of LABELS) {
-    for (const file of planFiles(join(folder, label))) {
-      const path = join(folder, label, file);
-      const { plan } = await readPlanFile(path);
-      if (!PlanField.safeParse(plan).success) throw new Error(`There is no plan in ${path}: it is empty.`);
-      const about = await readAbout(path.replace(PLAN, ".about.json"));
-      const parts = file.split(sep);
-      plans.push({
-        name: [label, ...parts].join("/"),
-        label,
-        kind: (label === "flawed" && parts.length > 1 && parts[0]) || null,
-        flaw: about.flaw ?? null,
-        plan,
-        anchor: about.anchor ?? null,
-        conventions: about.conventions ?? conventions,
-        attachments: [],
-      });
-    }
+  for (const { path, parts, label, about: aboutPath } of files.plans) {
+    const { plan } = await readPlanFile(path);
+    if (!PlanField.safeParse(plan).success) throw new Error(`There is no plan in ${path}: it is empty.`);
+    const about = await readAbout(aboutPath);
+    plans.push({
+      name: parts.join("/"),
+      label,
+      kind: (label === "flawed" && parts.length > 2 && parts[1]) || null,
+      flaw: about.flaw ?? null,
+      plan,
+      anchor: about.anchor ?? null,
+      conventions: about.conventions ?? conventions,
+      attachments: [],
+    });
   }
   if (plans.length === 0) throw new Error(`There are no plans in ${folder}. ${LAYOUT}`);
   return plans;
