@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import envPaths from "env-paths";
+import { decodeText } from "./decode-text";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -39,7 +40,8 @@ export function readIfPresent(path: string): string | undefined {
 
 export function readSettingsFile(folder: DataFolder): Variables {
   try {
-    const saved: Record<string, unknown> = JSON.parse(readIfPresent(folder.settings) || "{}");
+    const text = existsSync(folder.settings) ? decodeText(readFileSync(folder.settings)) : "";
+    const saved: Record<string, unknown> = JSON.parse(text.trim() || "{}");
     return Object.fromEntries(Object.entries(saved).map(([name, value]) => [name, String(value ?? "")]));
   } catch (error) {
     throw new Error(`Cannot read ${folder.settings}: ${(error as Error).message}`);

@@ -33,6 +33,12 @@ test("the operator backs up, exports, imports, verifies and restores", async () 
   const { id } = JSON.parse((await box.run(["import", "-", "--json"], { input })).stdout);
   expect(await server.agent.get(`/runs/${id}`)).toMatchObject({ imported: { id: run.id } });
 
+  for (const bom of ["\uFEFF", ""]) {
+    const file = box.write("utf16", Buffer.from(bom + input, "utf16le"));
+    for (const refused of [await box.run(["import", file]), await box.run(["restore", file, "--replace"])])
+      expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("UTF-16") });
+  }
+
   await server.app.db.query({ text: "UPDATE runs SET status = 'completed' WHERE id = $1", values: [run.id] });
   expect(await box.run(["verify"])).toMatchObject({
     exitCode: 1,
@@ -50,5 +56,5 @@ test("the operator backs up, exports, imports, verifies and restores", async () 
     exitCode: 2,
     stderr: expect.stringContaining("no database"),
   });
-  expect(readdirSync(box.home).sort()).toEqual(["my backup", "record.md"]);
+  expect(readdirSync(box.home).sort()).toEqual(["my backup", "record.md", "utf16"]);
 });

@@ -1,12 +1,12 @@
 import { createReadStream, statSync } from "node:fs";
 import type { Readable } from "node:stream";
+import { decodeText } from "@/local/decode-text";
 import { LIMITS } from "@/server/protocol/limits";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
   EACCES: "permission denied",
-  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
 };
 
 /** By events: iterating over a stream takes a hook longer to set up than to read its event. */
@@ -30,7 +30,7 @@ export async function readText(
   limit: number = LIMITS.planBytes,
 ): Promise<string> {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readAll(source, limit));
+    return decodeText(await readAll(source, limit));
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new Error(`Cannot read ${name}: ${CAUSES[code] ?? message}.`);

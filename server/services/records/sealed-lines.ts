@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { pipeline, type Readable } from "node:stream";
 import split from "split2";
+import { holdsNul, NOT_UTF8 } from "@/local/decode-text";
 
 // Backups and exports are JSON Lines whose last line is the SHA-256 of all the others. That catches a file that
 // was cut off or edited. It is not a signature: whoever rewrites a file can also write its last line.
@@ -8,6 +9,9 @@ import split from "split2";
 const CHUNK_CHARACTERS = 256 * 1024;
 const LONGEST_LINE = 256 * 2 ** 20;
 const endLine = (digest: string) => JSON.stringify({ end: true, sha256: digest });
+
+const NOT_GZIP =
+  "it is not gzip data, as a backup is. Saving a backup as text, such as the UTF-16 that PowerShell's > writes, ruins it: name the file to `countersign backup` instead";
 
 /** The file cannot be used. The message says why, as the end of a sentence about it. */
 export class BadFile extends Error {}
@@ -40,6 +44,7 @@ async function* linesOf(file: Readable, maxLength: number): AsyncGenerator<strin
   } catch (error) {
     const { message, syscall } = error as NodeJS.ErrnoException;
     if (syscall) throw error;
+    if (message === "incorrect header check") throw new BadFile(NOT_GZIP);
     throw new BadFile(`it is cut off, damaged or of another kind (${message})`);
   }
 }
@@ -52,6 +57,7 @@ export async function* unseal(file: Readable, longestLine = LONGEST_LINE): Async
     // Trimming takes off the byte order mark and carriage returns that an editor or git may have added.
     const line = saved.trim();
     if (!line) continue;
+    if (holdsNul(line)) throw new BadFile(NOT_UTF8);
     if (ended) throw new BadFile("it goes on after its last line");
     if (!line.startsWith('{"end":')) {
       hash.update(line).update("\n");
