@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
-import { isSafeNumber, parse } from "lossless-json";
 import { messageOf, oneLine } from "@/cli/output/terminal";
-import { headline, isJsonObject, type Plan, planText } from "@/server/protocol/text";
+import { jsonPlan } from "@/server/protocol/json-plan";
+import { headline, type Plan } from "@/server/protocol/text";
 import { isRegularFile, readText, readTextFile } from "./read-text";
 
 export type PlanFile = {
@@ -13,26 +13,11 @@ export type PlanFile = {
   identity: string;
 };
 
-/** An object goes as JSON, unless parsing would round a number or drop a repeated key: then the text is the plan. */
-export function jsonPlan(text: string, name: string): Plan {
-  const source = planText(text);
-  let survives = true;
+function readJsonPlan(text: string, name: string): Plan {
   try {
-    const value: unknown = JSON.parse(source);
-    parse(source, null, {
-      parseNumber: (digits) => {
-        survives &&= isSafeNumber(digits);
-        return digits;
-      },
-      onDuplicateKey: () => {
-        survives = false;
-      },
-    });
-    return survives && isJsonObject(value) ? value : text;
+    return jsonPlan(text);
   } catch (error) {
-    throw new Error(
-      `${name} is not valid JSON: ${error instanceof RangeError ? "it is nested too deeply" : oneLine(messageOf(error))}.`,
-    );
+    throw new Error(`${name} is not valid JSON: ${oneLine(messageOf(error))}.`);
   }
 }
 
@@ -40,7 +25,7 @@ export async function readPlanFile(file: string, title?: string): Promise<PlanFi
   const name = file === "-" ? "standard input" : file;
   const text = await (file === "-" ? readText(process.stdin, name) : readTextFile(file));
   if (!text.trim()) throw new Error(`There is no plan in ${name}: it is blank.`);
-  const plan = /\.json$/i.test(file) ? jsonPlan(text, name) : text;
+  const plan = /\.json$/i.test(file) ? readJsonPlan(text, name) : text;
 
   if (file !== "-" && isRegularFile(file)) {
     const path = realpathSync.native(file);

@@ -1,11 +1,13 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { boundedParser } from "@/server/protocol/markdown-parser";
 import { reveal } from "./reveal";
 import { type Element, element, type Node, type Tag, textOf } from "./tree";
 
 export type Colour = (code: string, language: string) => Node[];
 
+const { parser, parse } = boundedParser(1_000_000, { html: false, maxNesting: 40 });
 // Link definitions and entities would vanish from the page, so they stay text, as HTML does.
-const parser = new MarkdownIt({ html: false, maxNesting: 40 }).disable(["reference", "entity"]);
+parser.disable(["reference", "entity"]);
 // Addresses are shown as written; the renderer decides which of them may be followed.
 parser.validateLink = () => true;
 parser.normalizeLink = (address) => address;
@@ -30,13 +32,16 @@ const FRONT_MATTER = /^---[ \t]*\n([\s\S]{1,20000}?)\n---[ \t]*(?:\n|$)/;
 const DEEPEST = 60;
 const TASK = /^\[([ xX])\] /;
 
+export const asSource = (code: Node[]) => element("figure", [element("pre", code)]);
+
 /** Every word of the source is in the result: a block that would lose one is shown as source. */
 export function parseMarkdown(source: string, colour: Colour = (code) => [code]): Node[] {
   const text = reveal(source);
   const front = FRONT_MATTER.exec(text);
   const body = text.slice(front?.[0].length ?? 0);
   const lines = body.split("\n");
-  const tokens = parser.parse(body, {});
+  const tokens = parse(body);
+  if (!tokens) return [asSource([text])];
   const starts = tokens.flatMap((token, index) => (token.level === 0 && token.nesting >= 0 ? index : []));
 
   const blocks = starts.flatMap((start, position) => {
@@ -45,9 +50,9 @@ export function parseMarkdown(source: string, colour: Colour = (code) => [code])
     const nodes = build(tokens.slice(start, next), colour);
     const shown = nodes.reduce((sum, node) => sum + substanceOf(textOf(node)) + ticksIn(node), 0);
     const whole = nodes.length > 0 && shown >= substanceOf(written);
-    return whole ? nodes : element("figure", [element("pre", [written.trimEnd()])]);
+    return whole ? nodes : asSource([written.trimEnd()]);
   });
-  return front?.[1] ? [element("figure", [element("pre", colour(front[1], "yaml"))]), ...blocks] : blocks;
+  return front?.[1] ? [asSource(colour(front[1], "yaml")), ...blocks] : blocks;
 }
 
 /** The number of characters that cannot be Markdown's own punctuation. */

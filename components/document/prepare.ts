@@ -1,8 +1,9 @@
 import { headline, type Plan, planText } from "@/server/protocol/text";
 import { createColour } from "./colour";
 import { parseJson } from "./json";
-import { parseMarkdown } from "./markdown";
+import { asSource, parseMarkdown } from "./markdown";
 import { lettersOf, type Span } from "./quotes";
+import { reveal } from "./reveal";
 import { type Node, pack, textOf, weightOf } from "./tree";
 
 /** `nodes` is JSON text: a string leaves the worker at once, and is parsed only when it comes into view. */
@@ -13,8 +14,23 @@ export type Prepared = { chunks: Chunk[]; outline: Heading[]; letters: string };
 const CHUNK_WEIGHT = 12_000;
 const LONGEST_OUTLINE = 300;
 
+function isJsonText(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}
+
+function nodesOf(plan: Plan): Node[] {
+  if (typeof plan !== "string") return parseJson(plan);
+  const [text, colour] = [planText(plan), createColour()];
+  // JSON is kept as text where parsing would change it. As Markdown it would lose its lines and backslashes.
+  return isJsonText(text) ? [asSource(colour(reveal(text).trimEnd(), "json"))] : parseMarkdown(text, colour);
+}
+
 export function prepare(plan: Plan): Prepared {
-  const nodes = typeof plan === "string" ? parseMarkdown(planText(plan), createColour()) : parseJson(plan);
+  const nodes = nodesOf(plan);
   const headings: Heading[] = [];
   let letters = "";
 

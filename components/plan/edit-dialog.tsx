@@ -7,6 +7,7 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
+import { jsonPlan } from "@/server/protocol/json-plan";
 import { isJsonObject, type Plan } from "@/server/protocol/text";
 import type { RevisionView } from "@/server/protocol/wire/run-views";
 import { draftId, useDraft } from "./draft";
@@ -17,9 +18,8 @@ const SAVE_MS = 1000;
 function inFormatOf(original: Plan, text: string): Plan {
   if (text.trim() === "") throw new Error("A plan cannot be blank.");
   if (typeof original === "string") return text;
-  const parsed: unknown = JSON.parse(text);
-  if (!isJsonObject(parsed)) throw new Error("This plan must stay a JSON object.");
-  return parsed;
+  if (!isJsonObject(JSON.parse(text))) throw new Error("This plan must stay a JSON object.");
+  return jsonPlan(text);
 }
 
 type Props = { revision: RevisionView; onClose: () => void; onDone: (edited: Named) => void };

@@ -7,7 +7,8 @@ import { Form } from "@/components/ui/form";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { roleCovers } from "@/server/protocol/actor";
-import { isJsonObject, type Plan } from "@/server/protocol/text";
+import { jsonPlan } from "@/server/protocol/json-plan";
+import type { Plan } from "@/server/protocol/text";
 
 export function useWritableProjects() {
   return useMe().projects.filter(({ role }) => roleCovers(role, "reviewer"));
@@ -30,8 +31,7 @@ export function ProjectSelect() {
 
 function asPlan(text: string): Plan {
   try {
-    const parsed: unknown = JSON.parse(text);
-    return isJsonObject(parsed) ? parsed : text;
+    return jsonPlan(text);
   } catch {
     return text;
   }

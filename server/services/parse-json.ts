@@ -1,36 +1,29 @@
 import { Refusal } from "@/server/protocol/refusal";
+import { scanJson } from "@/server/protocol/scan-json";
 
 export type JsonLimits = { depth: number; values: number };
 
 /** Refuses what parsing would choke on or silently change. Text that is not JSON throws a SyntaxError. */
 export function parseJson(json: string, limits: JsonLimits): unknown {
-  const tokens = /["[\]{},]|-?\d[\d.eE+-]*/g;
-  let depth = 0;
   let values = 1;
-  for (let token = tokens.exec(json)?.[0]; token; token = tokens.exec(json)?.[0]) {
-    if (token === '"') tokens.lastIndex = endOfString(json, tokens.lastIndex);
-    else if (token === "]" || token === "}") depth--;
-    else if (token !== "[" && token !== "{" && token !== ",") checkNumber(token);
-    else if (token !== "," && ++depth > limits.depth) {
+  function onValue(depth: number) {
+    if (depth > limits.depth)
       throw new Refusal("too_large", `JSON may nest at most ${limits.depth} levels deep. Flatten it.`);
-    } else if (++values > limits.values) {
-      // A value can take two bytes to send and a hundred to hold.
-      throw new Refusal(
-        "too_large",
-        `JSON may hold at most ${limits.values.toLocaleString("en")} values. Send less at once.`,
-      );
+    // A value can take two bytes to send and a hundred to hold.
+    if (++values > limits.values) {
+      const most = limits.values.toLocaleString("en");
+      throw new Refusal("too_large", `JSON may hold at most ${most} values. Send less at once.`);
     }
   }
+  scanJson(json, { onValue, onNumber: checkNumber, onRepeatedKey: refuseKey });
   return JSON.parse(json);
 }
 
-function endOfString(json: string, from: number): number {
-  for (let quote = json.indexOf('"', from); quote !== -1; quote = json.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (json[quote - backslashes - 1] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
-  return json.length;
+function refuseKey(key: string): never {
+  throw new Refusal(
+    "bad_input",
+    `The key ${JSON.stringify(key.slice(0, 40))} is repeated in one object, so a value would be lost. Send it once, or send the text as a string.`,
+  );
 }
 
 function checkNumber(token: string): void {
