@@ -171,15 +171,36 @@ describe("files as people save them", () => {
     ['\uFEFF{"b": 1.50,\r\n"a": [1e3]}', { b: 1.5, a: [1000] }],
     ['{"id": 12345678901234567890}', null],
     ['{"step": "drop it", "step": "keep it"}', null],
+    ['{"a": {"k": 1, "\\u006b": 1}}', null],
+    ['{"a": {"k": 1}, "b": {"k": "k"}}', { a: { k: 1 }, b: { k: "k" } }],
     ['["one", "two"]', null],
   ])("%s in a .json file", async (content, asJson) => {
     const { exitCode, stdout } = await review("plan.json", content, "--new", "--json");
     expect([exitCode, await stored(JSON.parse(stdout))]).toEqual([0, asJson ?? content]);
   });
 
+  test("carriage returns alone part lines in a pipe, and are stored as they are", async () => {
+    const run = await runOf(review("mac.md", "# Menu\r\r1. Add a dish.\r", "--json"));
+    expect([run.title, await stored(run)]).toEqual(["Menu", "# Menu\r\r1. Add a dish.\r"]);
+    expect((await gate.box.run(["show", run.id, "--plan"])).stdout.trimEnd()).toBe(
+      "# Menu\n\n1. Add a dish.",
+    );
+  });
+
+  test("an attachment in UTF-16 is refused by name", async () => {
+    gate.box.write("notes.txt", Buffer.from("Notes", "utf16le"));
+    expect(await review("attaching.md", safePlan("Attaching"), "--attach", "notes.txt")).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringMatching(/notes\.txt.*UTF-16/),
+    });
+  });
+
   test.each([
     ["bad.json", '{"a": 1,}', "is not valid JSON"],
-    ["utf16.md", Buffer.from("\uFEFF# Plan", "utf16le"), "not UTF-8"],
+    ["utf16.md", Buffer.from("\uFEFF# Plan", "utf16le"), "UTF-16"],
+    ["no-bom.md", Buffer.from("# Plan", "utf16le"), "UTF-16"],
+    ["big-endian.json", Buffer.from('{"a": 1}', "utf16le").swap16(), "UTF-16"],
+    ["appended.md", Buffer.concat([Buffer.from("# Plan\r\n"), Buffer.from("Drop it.", "utf16le")]), "UTF-16"],
     ["latin.md", Buffer.from("# Café", "latin1"), "not UTF-8"],
     ["huge.md", "x".repeat(3 * 2 ** 20), "larger than 2 MB"],
   ])("%s is refused with its cause", async (name, content, cause) => {

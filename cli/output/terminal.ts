@@ -1,11 +1,14 @@
-import { stripVTControlCharacters, styleText } from "node:util";
+import { styleText } from "node:util";
+import { withoutEscapes } from "@/server/protocol/terminal-escapes";
 
 /** Controls other than tab and line feed, and the marks that reorder or break a line. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069]/gu;
+/** Dropping one of these would join two lines. */
+const LINE_BREAK = /\r\n|[\r\v\f\x85\u2028\u2029]/g;
 
 /** Text from an agent, a model or a server, made unable to drive a terminal. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(UNPRINTABLE, "");
+  return withoutEscapes(text).replace(LINE_BREAK, "\n").replace(UNPRINTABLE, "");
 }
 
 export function oneLine(text: string): string {

@@ -1,7 +1,7 @@
 import { planAsText } from "@/server/protocol/plan-as-text";
-import { type Plan, planText } from "@/server/protocol/text";
+import { type Plan, planText, withLineFeeds } from "@/server/protocol/text";
 
 /** A plan as lines to read, compare or edit. */
 export function sourceOf(plan: Plan): string {
-  return typeof plan === "string" ? planText(plan) : planAsText(plan).trimEnd();
+  return typeof plan === "string" ? withLineFeeds(planText(plan)) : planAsText(plan).trimEnd();
 }

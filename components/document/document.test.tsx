@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { renderToStaticMarkup } from "react-dom/server";
 import { describe, expect, test } from "vitest";
+import { expectLinear, fill } from "@/test/growth";
 import { hasSamples, SAMPLES } from "@/test/samples";
 import { parseMarkdown } from "./markdown";
 import { prepare } from "./prepare";
@@ -126,4 +127,14 @@ test.skipIf(!hasSamples)("any line of a real plan can be pinned", () => {
     const lost = source.split(/\r?\n/).filter((line) => lettersOf(line) && !locate(letters, line));
     expect(lost, name).toEqual([]);
   }
+});
+
+test("a carriage return alone ends a line", () => {
+  expect(html("# Menu\r\r1. Add a dish.\r")).toBe(html("# Menu\n\n1. Add a dish.\n"));
+});
+
+test("quotations too tangled to parse in linear time are shown as written", async () => {
+  const tangled = (size: number) => fill("> # a\nb\n", size);
+  expect(html(tangled(8000))).toContain("&gt; # a\nb\n");
+  await expectLinear(tangled, prepare);
 });

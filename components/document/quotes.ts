@@ -1,3 +1,4 @@
+import { contains, indexIn } from "@/server/protocol/find-text";
 import { reveal } from "./reveal";
 
 /**
@@ -6,6 +7,8 @@ import { reveal } from "./reveal";
  */
 export type Span = { start: number; end: number };
 
+/** Each part of a quote costs a search of the whole plan. */
+const MOST_PARTS = 50;
 const LETTERS = /[\p{L}\p{N}]+/gu;
 
 export function lettersOf(text: string): string {
@@ -28,11 +31,12 @@ export function locate(letters: string, quote: string, near = 0): Span | null {
   // A task's "[x]" and JSON's "\n" hold letters that the page does not show.
   const plain = written.replace(/\[[xX]\]|\\[nrt]/g, " ");
   for (const parts of [[written], [plain], plain.split(/\.{3}|…/)]) {
-    const needles = parts.map(lettersOf).filter(Boolean);
+    const needles = [...new Set(parts.map(lettersOf))].filter(Boolean);
     const longest = needles.reduce((best, needle) => (needle.length > best.length ? needle : best), "");
-    if (!longest || !needles.every((needle) => letters.includes(needle))) continue;
-    const ahead = letters.indexOf(longest, near);
-    const start = ahead < 0 ? letters.indexOf(longest) : ahead;
+    if (!longest || needles.length > MOST_PARTS || !needles.every((needle) => contains(letters, needle)))
+      continue;
+    const ahead = indexIn(letters, longest, near);
+    const start = ahead < 0 ? indexIn(letters, longest) : ahead;
     return { start, end: start + longest.length };
   }
   return null;

@@ -1,3 +1,5 @@
+import { withLineFeeds } from "@/server/protocol/text";
+
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
 
 /** Where such a character does its ordinary job: inside an emoji, or joining letters in some scripts. */
@@ -6,7 +8,7 @@ const ORDINARY =
 
 /** Spells out characters that a model reads but a person cannot see, or that reorder what they see. */
 export function reveal(text: string): string {
-  const lines = text.replaceAll("\r\n", "\n");
+  const lines = withLineFeeds(text);
   return lines.replace(UNSEEN, (character, offset: number) => {
     ORDINARY.lastIndex = offset;
     if (ORDINARY.test(lines)) return character;

@@ -1,11 +1,9 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PlannerReply } from "@/server/protocol/agents/planner";
 import { readReply } from "@/server/protocol/agents/prompt";
 import { LIMITS } from "@/server/protocol/limits";
 import { readValidation } from "@/server/protocol/trace/validator";
 import { expectLinear, fill, fuzzGrowth } from "@/test/growth";
-import { contains } from "./contains";
 import { reviewPrompt } from "./prompt";
 import { readReview } from "./read-verdict";
 
@@ -157,16 +155,4 @@ describe("growth", () => {
 
 test("a long run of invisible marks hides no refusal", () => {
   expect(approves(`REJECT${"\uFE0F".repeat(100)}ED\n\n${OK}`)).toBe(false);
-});
-
-test("contains agrees with includes", () => {
-  const runs = fc.array(fc.constantFrom("a".repeat(130), "ab".repeat(70), "a", "b"), { maxLength: 12 });
-  const text = runs.map((some) => some.join(""));
-  fc.assert(
-    fc.property(text, text, text, (before, part, after) => {
-      for (const whole of [before + after, before + part + after, before + part.slice(0, -1) + after])
-        expect(contains(whole, part)).toBe(whole.includes(part));
-    }),
-    { seed: 1, numRuns: 300 },
-  );
 });

@@ -1,4 +1,4 @@
-import { contains } from "./contains";
+import { contains } from "@/server/protocol/find-text";
 import { type Line, undress } from "./lines";
 import { agentTexts } from "./material";
 import { hasReservation } from "./reservations";

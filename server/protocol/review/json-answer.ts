@@ -1,6 +1,6 @@
+import { contains } from "@/server/protocol/find-text";
 import { LIMITS } from "@/server/protocol/limits";
 import type { JsonObject } from "@/server/protocol/text";
-import { contains } from "./contains";
 import { isMereCourtesy } from "./courtesy";
 import { type Excess, excessOf } from "./excess";
 import { agentTexts, materialIn } from "./material";

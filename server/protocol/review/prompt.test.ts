@@ -46,6 +46,12 @@ test("the prompt carries everything, with the plan and each attachment as a part
   expect(approve(parts.join("")).earlier).toMatchObject([{ id: "F2", status: "resolved" }]);
 });
 
+test("a carriage return alone reaches the reviewer as a line's end", () => {
+  expect(reviewPrompt({ ...bare, plan: "# Menu\r\r1. Add a dish.\r\n" })).toContain(
+    "# Menu\n\n1. Add a dish.\n",
+  );
+});
+
 test("an earlier reply's words in the ledger do not make a later approval an echo", () => {
   const prompt = reviewPrompt({ ...bare, findings: [finding] }).join("");
   expect(readReview("VERDICT: APPROVE", prompt)).toMatchObject({

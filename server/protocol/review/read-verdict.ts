@@ -1,6 +1,6 @@
+import { contains } from "@/server/protocol/find-text";
 import { LIMITS } from "@/server/protocol/limits";
 import { clip, headline } from "@/server/protocol/text";
-import { contains } from "./contains";
 import type { Excess } from "./excess";
 import { type Signal, signalsIn } from "./free-text";
 import { gistOf } from "./gist";

@@ -1,4 +1,4 @@
-import { type Plan, planText } from "@/server/protocol/text";
+import { type Plan, planText, withLineFeeds } from "@/server/protocol/text";
 
 // Agents and models write most of a record. In it, their text can make no heading, link, image or HTML.
 
@@ -7,7 +7,7 @@ const INVISIBLE = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069]/gu;
 /** What Markdown reads inside a line, and what makes an address a link. */
 const MARKUP = /[\\`*_[\]<>|&~$#!@]|:(?=\/\/)|(?<=www)\./gi;
 
-const visible = (text: string) => text.replace(INVISIBLE, "\uFFFD");
+const visible = (text: string) => withLineFeeds(text).replace(INVISIBLE, "\uFFFD");
 
 /** For the middle of a line or a table's cell. */
 export function inline(text: string): string {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fuzzGrowth } from "@/test/growth";
 import { wordsToFind, wordsToIndex } from "./words";
 
 function finds(search: string, plan) {
@@ -43,3 +44,13 @@ test("any text finds itself, by words that need no escaping", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+test("a word is found after any text, which is indexed in linear time", () =>
+  fuzzGrowth(
+    [..."aé1漢ก \u0301\u0323\uFF9E\uFDFA"],
+    (text) => expect(finds("orders", `${text} orders`)).toBe(true),
+    {
+      runs: 30,
+      size: 24_000,
+    },
+  ));

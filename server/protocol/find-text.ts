@@ -1,10 +1,10 @@
 /** V8 prepares a search for a needle of up to 250 characters. With a longer one it can take quadratic time. */
 const SHORT = 250;
 
-/** `text.includes(part)` in linear time, by Knuth, Morris and Pratt. */
-export function contains(text: string, part: string): boolean {
-  const start = text.indexOf(part.slice(0, SHORT));
-  if (start < 0 || part.length <= SHORT) return start >= 0;
+/** `text.indexOf(part, from)` in linear time, by Knuth, Morris and Pratt. */
+export function indexIn(text: string, part: string, from = 0): number {
+  const start = text.indexOf(part.slice(0, SHORT), from);
+  if (start < 0 || part.length <= SHORT) return start;
 
   /** For each prefix of `part`, the length of the longest shorter one that also ends it. */
   const fallback = new Uint32Array(part.length);
@@ -15,8 +15,11 @@ export function contains(text: string, part: string): boolean {
   }
   for (let at = 1; at < part.length; at++) fallback[at] = extend(fallback[at - 1] ?? 0, part.charCodeAt(at));
 
-  let matched = 0;
-  for (let at = start; at < text.length && matched < part.length; at++)
+  for (let at = start, matched = 0; at < text.length; at++) {
     matched = extend(matched, text.charCodeAt(at));
-  return matched === part.length;
+    if (matched === part.length) return at + 1 - matched;
+  }
+  return -1;
 }
+
+export const contains = (text: string, part: string) => indexIn(text, part) >= 0;

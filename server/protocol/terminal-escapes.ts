@@ -1,0 +1,10 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: they are what this file is about
+
+/** A control sequence, an operating system command with its end, or the choice of a character set (ECMA-48). */
+const ESCAPE =
+  /(?:\x1b\[|\x9b)[0-?]*[@-~]|(?:\x1b\]|\x9d)[^\p{Cc}]*(?:\x07|\x1b\\|\x9c)|\x1b(?:[()#][0-9A-B]|[78=>cDEHM])/gu;
+
+/** Node's stripVTControlCharacters takes quadratic time on a sequence that never ends. */
+export function withoutEscapes(text: string): string {
+  return text.replace(ESCAPE, "");
+}
