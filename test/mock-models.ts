@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { CHECK } from "@/server/models/whole-prompt";
 
 type Protocol = "chat" | "responses" | "anthropic" | "gemini";
 type Ending = "stop" | "cut_off" | "refusal";
@@ -41,6 +42,10 @@ export const cutOff = (text = '{"verdict":"approve","summ') =>
 /** The model declined to answer. For a review that requests changes, see `refuse`. */
 export const refusal = (text = "I cannot help with that.") =>
   new Fault((response, call) => send(response, 200, envelope(call, text, "refusal")));
+
+/** A reply with another count of the prompt's tokens than the usual one. With 0, it counts none. */
+export const counted = (input: number, text: string, output?: number) =>
+  new Fault((response, call) => send(response, 200, envelope(call, text, "stop", input, output)));
 
 export type ToolCall = [name: string, input: unknown];
 let callsMade = 0;
@@ -123,8 +128,13 @@ function send(response: ServerResponse, code: number, body: object, headers = {}
   response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
-function envelope({ protocol, model, prompt }: Call, text: string, ending: Ending): object {
-  const [input, output] = [Math.ceil(prompt.length / 4), Math.ceil(text.length / 4)];
+function envelope(
+  { protocol, model, prompt }: Call,
+  text: string,
+  ending: Ending,
+  input = Math.ceil(prompt.length / 4),
+  output = Math.ceil(text.length / 4),
+): object {
   const refused = ending === "refusal";
   const usage = { input_tokens: input, output_tokens: output };
   if (protocol === "anthropic") {
@@ -180,6 +190,8 @@ const ROUTES: [RegExp, Protocol][] = [
 /** A scripted stand-in for the vendors' APIs, on a free local port. It approves until told otherwise. */
 export async function startMockModels() {
   const calls: Call[] = [];
+  const checks: Call[] = [];
+  let checkScript: Script = () => "OK";
   let script: Script = ({ prompt }) => approve(prompt);
 
   const server = createServer(async (request, response) => {
@@ -191,8 +203,9 @@ export async function startMockModels() {
       const model = body.model ?? /models\/(.+):/.exec(path)?.[1];
       const prompt = textOf(body.messages ?? body.input ?? body.contents);
       const call = { prompt, model, body, protocol, path, headers: request.headers };
-      calls.push(call);
-      const reply = await script(call);
+      const isCheck = prompt.startsWith(CHECK);
+      (isCheck ? checks : calls).push(call);
+      const reply = await (isCheck ? checkScript : script)(call);
       if (reply instanceof Fault) return reply.play(response, call);
       send(response, 200, envelope(call, typeof reply === "string" ? reply : JSON.stringify(reply), "stop"));
     } catch (error) {
@@ -206,6 +219,8 @@ export async function startMockModels() {
   return {
     url,
     calls,
+    /** The calls that only check whether a prompt fits. They are kept from `calls` and from the script. */
+    checks,
     /** The settings that send `reviewers`, such as "openai:gpt-test,anthropic:claude-test", here. */
     variables: (reviewers: string): Record<string, string> => ({
       COUNTERSIGN_REVIEWERS: reviewers,
@@ -218,8 +233,9 @@ export async function startMockModels() {
       COMPATIBLE_BASE_URL: `${url}/v1`,
       COMPATIBLE_API_KEY: "mock-compatible-key",
     }),
-    script(next: Script) {
+    script(next: Script, forChecks: Script = () => "OK") {
       script = next;
+      checkScript = forChecks;
     },
     async close() {
       const closed = once(server.close(), "close");

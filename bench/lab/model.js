@@ -4,14 +4,14 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const delay = Number(process.env.DELAY_MS ?? 0);
-const envelope = (reply) =>
+const envelope = (reply) => (asked) =>
   JSON.stringify({
     id: "scripted",
     model: "scripted",
     choices: [
       { index: 0, finish_reason: "stop", message: { role: "assistant", content: JSON.stringify(reply) } },
     ],
-    usage: { prompt_tokens: 1500, completion_tokens: 80 },
+    usage: { prompt_tokens: Math.ceil(asked.length / 4), completion_tokens: 80 },
   });
 
 const REFUSAL = envelope({
@@ -40,9 +40,9 @@ const server = createServer({ keepAliveTimeout: 75_000 }, async (request, respon
   response.setHeader("content-type", "application/json");
   if (request.url === "/calls") return response.end(String(calls));
   const asked = await text(request);
-  calls++;
+  if (!asked.includes("Countersign context check")) calls++;
   if (delay) await sleep(delay);
-  response.end(asked.includes("BEGIN completion criteria") ? PASS : REFUSAL);
+  response.end((asked.includes("BEGIN completion criteria") ? PASS : REFUSAL)(asked));
 });
 server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }, () =>
   console.log(`running at http://127.0.0.1:${server.address().port}`),

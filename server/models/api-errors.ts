@@ -1,4 +1,5 @@
 import { APICallError } from "@ai-sdk/provider";
+import { fieldsOf, parseJson } from "@/server/protocol/review/json-answer";
 import { kindFromText, Outage } from "./backend";
 
 function retryAfterMs({
@@ -29,7 +30,11 @@ export function outageOf(error: unknown): Outage {
     return new Outage("passing", `the call failed: ${describe((error as Error).cause ?? error)}`);
   }
   const { statusCode: status, responseBody: body = "", message } = error;
-  if (status < 300) return new Outage("passing", `the answer is not a model's reply: ${body || message}`);
+  if (status < 300) {
+    // Only a gateway's error says anything of the cause: a malformed reply may hold a review's words.
+    const stated = kindFromText(JSON.stringify(fieldsOf(parseJson(body)).get("error") ?? ""));
+    return new Outage(stated ?? "passing", `the answer is not a model's reply: ${body || message}`);
+  }
 
   const mayPass = status >= 500 || [408, 409, 429].includes(status);
   const stated = status === 413 ? "too_long" : kindFromText(`${message} ${body}`);
@@ -38,11 +43,17 @@ export function outageOf(error: unknown): Outage {
   return new Outage(kind, cause, { retryAfterMs: retryAfterMs(error) });
 }
 
+/** A refusal of the request's form that names no cause which we know. */
+export function isBadRequest(error: unknown): boolean {
+  if (!APICallError.isInstance(error)) return false;
+  return [400, 422].includes(error.statusCode ?? 0) && !kindFromText(error.responseBody ?? "");
+}
+
 /** Whether a server may have refused the request for its JSON schema. Some say so, and some say only 400. */
 export function mayRefuseSchema(error: unknown, vaguely: boolean): boolean {
   if (!APICallError.isInstance(error)) return false;
   const { statusCode: status = 0, responseBody: body = "" } = error;
   if (status < 400 || kindFromText(body)) return false;
   const named = /response_?format|schema|output_config|text\.format|structured output|grammar|json mode/i;
-  return named.test(body) || (vaguely && [400, 422].includes(status));
+  return named.test(body) || (vaguely && isBadRequest(error));
 }

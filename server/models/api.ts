@@ -1,12 +1,19 @@
-import type { LanguageModelV3, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import type {
+  LanguageModelV3,
+  LanguageModelV3GenerateResult,
+  LanguageModelV3Prompt,
+  LanguageModelV3Usage,
+} from "@ai-sdk/provider";
 import type { Variables } from "@/local/data-folder";
-import { mayRefuseSchema, outageOf } from "./api-errors";
-import { type Backend, jsonSchemaOf, Outage, type Reply } from "./backend";
+import { isBadRequest, mayRefuseSchema, outageOf } from "./api-errors";
+import { type Backend, jsonSchemaOf, kindFromText, Outage, type Reply, type Usage } from "./backend";
 import { VENDORS, type Vendor } from "./vendors";
+import type { Measure } from "./whole-prompt";
 
 /** The parts of the vendors' answers that the AI SDK does not pass on. */
 type RawAnswer = {
   status?: string;
+  error?: { message?: string } | null;
   modelVersion?: string;
   promptFeedback?: { blockReason?: string };
   choices?: { message?: { refusal?: string | null } }[];
@@ -18,6 +25,15 @@ function refusalIn(raw: RawAnswer): string | undefined {
   return part?.refusal || raw.choices?.[0]?.message?.refusal || raw.promptFeedback?.blockReason;
 }
 
+const usageOf = ({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage => ({
+  input: inputTokens.total,
+  output: outputTokens.total,
+});
+
+const asMessages = (text: string): LanguageModelV3Prompt => [
+  { role: "user", content: [{ type: "text", text }] },
+];
+
 /** Looks at how the reply ended before anyone reads it: half a review may look like a whole one. */
 export function replyOf(
   { content, finishReason, usage, response }: LanguageModelV3GenerateResult,
@@ -25,10 +41,11 @@ export function replyOf(
   mayCallTools = false,
 ): Reply {
   const raw = (response?.body ?? {}) as RawAnswer;
+  if (raw.error?.message) throw new Outage(kindFromText(raw.error.message) ?? "passing", raw.error.message);
   const spent = {
     text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
     model: response?.modelId || raw.modelVersion || asked,
-    usage: { input: usage.inputTokens.total, output: usage.outputTokens.total },
+    usage: usageOf(usage),
   };
   const { unified, raw: stated } = finishReason;
   const refusal = refusalIn(raw) ?? (unified === "content-filter" ? (stated ?? unified) : undefined);
@@ -65,7 +82,7 @@ export function apiBackend(vendor: Vendor, modelId: string, load: LoadModel): Ba
     const model = await load();
     const generate = (withSchema: boolean) =>
       model.doGenerate({
-        prompt: [{ role: "user", content: [{ type: "text", text: prompt }] }],
+        prompt: asMessages(prompt),
         responseFormat: withSchema
           ? { type: "json", name: "answer", schema: jsonSchemaOf(schema) }
           : undefined,
@@ -91,5 +108,30 @@ export function apiBackend(vendor: Vendor, modelId: string, load: LoadModel): Ba
     } catch (error) {
       throw outageOf(error);
     }
+  };
+}
+
+/** The least that OpenAI's Responses API allows. */
+const SHORTEST_REPLY = 16;
+
+export function apiMeasure(vendor: Vendor, load: LoadModel): Measure {
+  return async (text, abortSignal) => {
+    const model = await load();
+    const generate = async (maxOutputTokens?: number) =>
+      model.doGenerate({
+        prompt: asMessages(text),
+        maxOutputTokens,
+        providerOptions: vendor.options,
+        abortSignal,
+      });
+    return (
+      generate(SHORTEST_REPLY)
+        // Some reasoning models refuse the limit.
+        .catch((error) => (isBadRequest(error) ? generate() : Promise.reject(error)))
+        .then(
+          ({ usage }) => usageOf(usage),
+          (error) => Promise.reject(outageOf(error)),
+        )
+    );
   };
 }

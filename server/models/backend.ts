@@ -22,9 +22,9 @@ export class Outage extends Error {
 }
 
 const TOO_LONG =
-  /context[ _](?:length|window|size|limit)|(?:prompt|input) (?:is )?too long|input token count|too many input tokens|request[ _](?:is |entity )?too[ _]large|string[ _](?:too long|above_max_length)|input exceeds the max/i;
+  /context[ _](?:length|window|size|limit)|(?:prompt|input) (?:is )?too long|input token count|too many input tokens|request[ _](?:is |entity )?too[ _]large|string[ _](?:too long|above_max_length)|input exceeds the max|maximum model length|prompt is longer than/i;
 const LASTING =
-  /insufficient_quota|credit balance|spend(?:ing)? (?:cap|limit)|usage limit|hit your limit|PerDay|daily quota|not logged in|\/login|set an auth method|must specify the \w+ environment|invalid[ _](?:x-)?api[ _-]key|api key not valid|(?:status|http|api error:) 40[134]\b|model_not_found|unexpected argument|unknown (?:option|argument)/i;
+  /insufficient_quota|credit balance|(?:insufficient|out of) credit|spend(?:ing)? (?:cap|limit)|usage limit|hit your limit|PerDay|daily quota|not logged in|\/login|set an auth method|must specify the \w+ environment|invalid[ _](?:x-)?api[ _-]key|api key not valid|(?:status|http|api error:) 40[134]\b|model_not_found|unexpected argument|unknown (?:option|argument)/i;
 
 /** What a vendor's error text says about trying again, where it says anything. */
 export function kindFromText(text: string): Outage["kind"] | undefined {

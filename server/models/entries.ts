@@ -1,6 +1,6 @@
 import type { Env } from "@/server/env";
 import { familyOf } from "@/server/protocol/review/families";
-import { apiBackend, lazyModel } from "./api";
+import { apiBackend, apiMeasure, lazyModel } from "./api";
 import type { Backend } from "./backend";
 import { runChild } from "./child";
 import { cliBackend } from "./cli";
@@ -8,9 +8,11 @@ import { claude } from "./clis/claude";
 import { codex } from "./clis/codex";
 import { gemini } from "./clis/gemini";
 import type { Cli } from "./clis/program";
+import { withoutNotices } from "./notices";
 import { childEnvironment } from "./secrets";
 import { type ToolBackend, toolBackend } from "./tools";
 import { VENDORS, type Vendor } from "./vendors";
+import { checkedByCount, checkedByRecall } from "./whole-prompt";
 
 const vendors = new Map<string, Vendor>(Object.entries(VENDORS));
 const clis = new Map<string, Cli>(Object.entries({ codex, claude, gemini }));
@@ -44,19 +46,18 @@ export function parseEntry(
     if (!argument) throw bad(`needs a model, as in ${kind}:MODEL`);
     const family = familyOf({ model: argument }) ?? vendor.family;
     const load = lazyModel(vendor, argument, env.variables);
-    const [backend, withTools] = [apiBackend(vendor, argument, load), toolBackend(vendor, argument, load)];
-    return { family, model: argument, backend, withTools };
+    const direct = withoutNotices(apiBackend(vendor, argument, load));
+    // The vendors' own servers refuse a prompt that does not fit.
+    const backend = env.variables[vendor.address] ? checkedByCount(direct, apiMeasure(vendor, load)) : direct;
+    return { family, model: argument, backend, withTools: toolBackend(vendor, argument, load) };
   }
 
   const cli = clis.get(kind);
   if (cli) {
     const withheld = [...vendors.values()].flatMap(({ family, keys }) => (family === cli.family ? [] : keys));
-    const backend = cliBackend(
-      cli,
-      argument,
-      childEnvironment(env.variables, withheld),
-      env.COUNTERSIGN_WORKSPACES,
-    );
+    const variables = childEnvironment(env.variables, withheld);
+    const direct = withoutNotices(cliBackend(cli, argument, variables, env.COUNTERSIGN_WORKSPACES));
+    const backend = variables[cli.address] ? checkedByRecall(direct) : direct;
     return { family: familyOf({ model: argument }) ?? cli.family, model: argument || null, backend };
   }
 
@@ -66,12 +67,13 @@ export function parseEntry(
   const file = env.COUNTERSIGN_REVIEW_COMMAND;
   if (!file) throw bad("needs COUNTERSIGN_REVIEW_COMMAND");
   const launch = { file, shell: true, env: childEnvironment(env.variables, keysInUse(env)) };
+  const command: Backend = async ({ prompt }, signal) => ({
+    text: await runChild({ ...launch, input: prompt }, signal),
+    model: entry,
+  });
   return {
     family: familyOf({ family: argument }),
     model: null,
-    backend: async ({ prompt }, signal) => ({
-      text: await runChild({ ...launch, input: prompt }, signal),
-      model: entry,
-    }),
+    backend: checkedByRecall(withoutNotices(command)),
   };
 }

@@ -16,6 +16,7 @@ import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { readEnv } from "@/server/env";
 import { readReview } from "@/server/protocol/review/read-verdict";
 import { ReviewReply } from "@/server/protocol/review/reply";
+import { startDeadServer } from "@/test/command";
 import {
   approve,
   cutOff,
@@ -119,6 +120,13 @@ describe.each([
     ["a redirect", status(307, { location: "/v1/messages" }), /HTTP 307/, 1],
     ["a cut-off approval", cutOff("VERDICT: APPROVE"), /cut off/, 4],
     ["a refusal", refusal("VERDICT: APPROVE"), /refused/, 4],
+    ["a notice in place of a reply", "You have hit your usage limit.", /usage limit/, 1],
+    [
+      "a spent quota that comes with a 200",
+      status(200, {}, "Insufficient credits"),
+      /Insufficient credits/,
+      1,
+    ],
     ["an empty reply", "", /empty/, 4],
     ["half a JSON reply", '{"verdict":"approve"', /stops midway/, 4],
     ["a dropped connection", dropConnection(), /call failed: other side closed/, 4],
@@ -135,6 +143,15 @@ test("a missing key or address is an outage, and the next reviewer is asked", as
     "openai:a: OPENAI_API_KEY is not set\ncompatible:b: COMPATIBLE_BASE_URL is not set",
   );
   expect((await given("openai:a,google:b", unset).ask()).reviewer.name).toBe("google:b");
+});
+
+test("a model on this machine is not called through the proxy", async () => {
+  const proxy = await startDeadServer();
+  const variables = {
+    HTTP_PROXY: proxy.url,
+    COMPATIBLE_BASE_URL: `${mock.url.replace("127.0.0.1", "0.0.0.0")}/v1`,
+  };
+  expect((await given("compatible:a", variables).ask().finally(proxy.close)).kind).toBe("answer");
 });
 
 test("a base URL may carry its version", async () => {
@@ -226,6 +243,7 @@ describe("a command", () => {
     ["echo LGTM; echo broken >&2; exit 3", /exited with code 3: broken/],
     ["echo LGTM; kill -9 $$", /SIGKILL/],
     ["./no-such-reviewer", /code 127.*not found/],
+    ["echo You have hit your usage limit. Try again at 5pm.", /in place of a reply: You have hit/],
     ["yes LGTM", /more than 4 MB/],
   ])("%s is an outage", async (line, cause) => {
     expect(await command(line).ask()).toMatchObject({ kind: "outage", cause: expect.stringMatching(cause) });
@@ -326,6 +344,11 @@ describe("a coding agent's CLI", () => {
     ["gemini", { response: "LGTM", error: { message: "Out of credit" } }, 0],
   ])("a failure of %s is an outage with its own words", async (name, output, exit) => {
     expect((await installed(name, [output], exit).ask()).cause).toMatch(/: Out of credit$/);
+  });
+
+  test("a notice that one gives as its answer is an outage", async () => {
+    const { ask } = installed("claude", [{ is_error: false, result: "Weekly limit reached" }]);
+    expect(await ask()).toMatchObject({ kind: "outage", cause: expect.stringMatching(/limit reached$/) });
   });
 
   test("one that is not installed says so", async () => {

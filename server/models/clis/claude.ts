@@ -1,3 +1,4 @@
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { parseJson } from "@/server/protocol/review/json-answer";
 import { busiest, type Cli } from "./program";
 
@@ -14,6 +15,7 @@ type ClaudeResult = {
 export const claude: Cli = {
   program: "claude",
   family: "anthropic",
+  address: VENDOR_VARIABLES.anthropic.address,
   // Left to itself it retries even a bad key for minutes, and the cause would read as a time-out.
   variables: { CLAUDE_CODE_MAX_RETRIES: "1" },
   arguments: async ({ workspace, schema }) => [

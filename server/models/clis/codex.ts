@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Variables } from "@/local/data-folder";
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { parseJson } from "@/server/protocol/review/json-answer";
 import type { Cli } from "./program";
 
@@ -36,6 +37,7 @@ function codexInstallation({ PATH = "" }: Variables): string[] {
 export const codex: Cli = {
   program: "codex",
   family: "openai",
+  address: VENDOR_VARIABLES.openai.address,
   async arguments({ workspace, schema, env, save }) {
     const off = [...CODEX_EXTRAS, ...(workspace ? [] : ["shell_tool"])];
     // "--sandbox read-only" would let it read the whole disk, the server's data folder included.

@@ -1,3 +1,4 @@
+import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { parseJson } from "@/server/protocol/review/json-answer";
 import { busiest, type Cli } from "./program";
 
@@ -13,6 +14,7 @@ const rule = (tools: string | string[], decision: string, priority: number) =>
 export const gemini: Cli = {
   program: "gemini",
   family: "google",
+  address: VENDOR_VARIABLES.google.address,
   async arguments({ workspace, save }) {
     const reading = rule(["read_file", "list_directory", "glob", "grep_search"], "allow", 999);
     const policy = await save("policy.toml", rule("*", "deny", 998) + (workspace ? reading : ""));

@@ -4,6 +4,8 @@ import type { Reply } from "@/server/models/backend";
 export type Cli = {
   program: string;
   family: string;
+  /** The variable that sends it to another server than its vendor's. */
+  address: string;
   variables?: Variables;
   arguments(call: {
     workspace: string | null;
