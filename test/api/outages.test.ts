@@ -4,7 +4,7 @@ import { approve, cutOff, hang, startMockModels, status } from "@/test/mock-mode
 import { bearer, startTestServer } from "@/test/server";
 
 /** Most of these wait out real back-offs, so they run side by side, each with a server and models of its own. */
-async function start({ onTestFinished }: TestContext, variables = {}) {
+async function start({ expect, onTestFinished }: TestContext, variables = {}) {
   const models = await startMockModels();
   const server = await startTestServer({ ...models.variables("openai:gpt-test"), ...variables });
   onTestFinished(() => server.stop().then(models.close));
