@@ -50,7 +50,8 @@ function describe({ name, method, params, input, output, meta }: RestOperation):
     operationId: name,
     summary: meta.summary,
     tags: name.split(".").slice(0, 1),
-    security: callers.map((caller) => ({ [caller]: [] })),
+    // A read-only link's secret is no credential here: it opens one page, which makes these calls for it.
+    security: callers.filter((caller) => caller !== "link").map((caller) => ({ [caller]: [] })),
     ...(method === "GET"
       ? { requestParams: { path, query: rest } }
       : {
@@ -81,7 +82,6 @@ export function openApiDocument(url: string) {
       securitySchemes: {
         key: { type: "http", scheme: "bearer", description: "A project's agent key." },
         token: { type: "http", scheme: "bearer", description: "A trace's token." },
-        link: { type: "http", scheme: "bearer", description: "A read-only link's secret." },
         person: { type: "apiKey", in: "cookie", name: "countersign.session_token" },
       },
     },

@@ -30,3 +30,10 @@ test("it publishes the strict report schema, though the procedure takes any repo
     },
   });
 });
+
+test("it offers only the credentials that REST accepts", () => {
+  const operations = Object.values(document.paths).flatMap(Object.values);
+  const used = new Set(operations.flatMap(({ security }) => security.flatMap(Object.keys)));
+  expect([...used].sort()).toEqual(["key", "person", "token"]);
+  expect(Object.keys(document.components.securitySchemes).sort()).toEqual(["key", "person", "token"]);
+});
