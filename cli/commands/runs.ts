@@ -10,7 +10,7 @@ import {
   summaryText,
 } from "@/cli/output/run-text";
 import { note, oneLine, print, printJson } from "@/cli/output/terminal";
-import type { Run } from "@/client/index";
+import { outcomeOf, type Run, type RunSummary } from "@/client/index";
 import { headline } from "@/server/protocol/text";
 import type { ListRunsInput } from "@/server/protocol/wire/run-inputs";
 
@@ -30,6 +30,14 @@ function table(rows: string[][]): string {
 const localTime = (time: string) =>
   new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 
+/** Approval is the end of a `plan` run, and only the middle of a `full` one. */
+function progressLabel(run: RunSummary): string {
+  if (run.scope !== "full" || outcomeOf(run) !== "approved") return stateLabel(run);
+  if (run.status === "completed") return "completed";
+  if (run.waiting_on === "person") return "approved, waiting for a person";
+  return run.waiting_on === "model" ? "approved, in validation" : "approved, not built yet";
+}
+
 export function wait(id: string, flags: ReportFlags): Promise<number> {
   return waitAndReport(connect(), id, flags);
 }
@@ -45,7 +53,7 @@ export async function list({ json, ...query }: ListFlags): Promise<number> {
   else {
     const rows = page.items.map((run) => [
       run.id,
-      stateLabel(run),
+      progressLabel(run),
       `${run.rounds_spent}/${run.max_review_rounds}`,
       localTime(run.updated_at),
       headline(oneLine(run.title), 60),
@@ -59,7 +67,7 @@ export async function list({ json, ...query }: ListFlags): Promise<number> {
 function runText(run: Run): string {
   const facts = [
     ["Title", run.title],
-    ["State", stateLabel(run)],
+    ["State", progressLabel(run)],
     ["Why", run.attention?.detail],
     ["Revision", String(run.revision)],
     ["Approved", run.approved_by && `revision ${run.approved_revision}, by ${run.approved_by.name}`],

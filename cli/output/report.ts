@@ -23,6 +23,11 @@ export type ReportFlags = { timeout: number; json?: boolean };
 
 function nextStep({ outcome, run }: GateResult): string {
   switch (outcome) {
+    case "approved":
+      if (run.scope !== "full") return "";
+      return run.status === "completed"
+        ? "The work is completed, and passed validation."
+        : "The work is not completed yet.";
     case "changes_requested":
       return run.revision === 0
         ? oneLine(run.next)
