@@ -10,6 +10,7 @@ import { badField, Refusal } from "@/server/protocol/refusal";
 import { canonicalJson, type JsonObject } from "@/server/protocol/text";
 import { Id } from "@/server/protocol/wire/common";
 import type { Caller } from "@/server/services/context";
+import { withoutNulls } from "./without-nulls";
 
 type Procedures = ReturnType<typeof appRouter.createCaller>;
 type Names<Group extends "runs" | "traces"> = {
@@ -38,6 +39,8 @@ export type Means = {
   caller: Caller | null;
   /** With `once`, equal inputs are one call, unless the caller brought an idempotency key of its own. */
   call<Name extends keyof Calls>(name: Name, input: JsonObject, options?: { once: boolean }): Answer<Name>;
+  /** The rounds that a new run of this caller gets unasked. */
+  roundCap(): Promise<number>;
   /** The id given, else the token's own. */
   run(given: string | null | undefined): string;
   trace(given: string | null | undefined): string;
@@ -77,6 +80,11 @@ function meansFor(ctx: RequestContext, signal: AbortSignal | undefined): Means {
   };
   return {
     caller: ctx.caller,
+    async roundCap() {
+      const { app, caller } = ctx;
+      const project = caller?.kind === "key" ? await app.access.project(caller.project_id) : undefined;
+      return project?.settings.max_review_rounds ?? app.env.AGENT_TEAM_MAX_REVIEW_ROUNDS;
+    },
     run: (given) => required("run_id", given ?? token?.run_id),
     trace: (given) => required("trace_id", given ?? (token && traceId(token.run_id, token.trace))),
     call(name, { wait, ...input }, options) {
@@ -110,15 +118,16 @@ export function defineTool<Shape extends z.ZodRawShape, Output extends z.ZodObje
   const { name, description, output, run } = definition;
   const { type, meta } = operation(definition.procedure);
   const input = z.strictObject(definition.input);
+  const inputSchema = publish(input, "input");
   return {
     name,
     description,
-    inputSchema: publish(input, "input"),
+    inputSchema,
     outputSchema: publish(output, "output"),
     readOnly: type === "query",
     callers: typeof meta.rule === "object" ? meta.rule.callers : [],
     async call(ctx, args, signal) {
-      const parsed = input.safeParse(args ?? {});
+      const parsed = input.safeParse(withoutNulls(args ?? {}, inputSchema as object));
       if (parsed.error) {
         const issues = issuesOf(parsed.error);
         const message = `Fix this and call again. ${describeIssues(issues)}`;

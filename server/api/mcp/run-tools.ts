@@ -16,8 +16,10 @@ const newRun = {
     author: true,
     external_id: true,
     repository: true,
-    max_review_rounds: true,
   }).shape,
+  max_review_rounds: CreateRunInput.shape.max_review_rounds.describe(
+    "To have fewer rounds than the project gives. Only a person can grant more.",
+  ),
   // A copy without the schema's id, which would be published as a reference.
   anchor: z
     .strictObject(RootTaskAnchor.shape)
@@ -28,8 +30,12 @@ const newRun = {
 export const PageSize = z.int().min(1).max(100).default(20);
 
 /** Without a name of the caller's, a run is named after its content, so that a re-sent call finds it. */
-function findOrCreate({ call }: Means, { wait, ...input }: JsonObject, content: unknown = input) {
-  return call("runs.create", { ...input, wait, external_id: input.external_id ?? fingerprint(content) });
+async function findOrCreate(means: Means, { wait, ...input }: JsonObject, content: unknown = input) {
+  // Over REST a program sets this. Here the model does, and must not loosen its own gate.
+  const { max_review_rounds: asked } = input;
+  const rounds = typeof asked === "number" && { max_review_rounds: Math.min(asked, await means.roundCap()) };
+  const external_id = input.external_id ?? fingerprint(content);
+  return means.call("runs.create", { ...input, ...rounds, wait, external_id });
 }
 
 function answerFor(plan: Plan, run: RunView) {
