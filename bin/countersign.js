@@ -1,5 +1,12 @@
 #!/usr/bin/env node
 // CommonJS, by this folder's package.json: starting the ES module loader would slow every call of a hook.
+
+// Codex reads a hook's exit code 2 as "send the model back", and would do so without end.
+if (process.argv[2] === "hook" && process.argv[3] === "codex") {
+  process.on("exit", (code) => {
+    if (code === 2) process.exitCode = 1;
+  });
+}
 require("./check-node.js");
 
 const { existsSync } = require("node:fs");

@@ -1,9 +1,11 @@
-import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Gate, riskyPlan, safePlan, startDeadServer, startGate, type Variables } from "@/test/command";
+import { REVIEW_SOCKET } from "@/local/review-mark";
+import { withReviewSocket } from "@/server/models/review-socket";
+import { type Gate, riskyPlan, safePlan, startDeadServer, startGate } from "@/test/command";
+import { startConversation } from "@/test/conversation";
 
 let gate: Gate;
 beforeAll(async () => {
@@ -16,110 +18,7 @@ afterAll(() => gate.stop());
 const AGENTS = ["claude", "codex", "gemini"] as const;
 const UNRELATED = "# Dark mode\n\nMove each colour into a token; follow the system's preference.\n";
 
-/** One conversation with a coding agent, whose events have the vendor's shape and one field that we do not know. */
-function conversation(agent: (typeof AGENTS)[number]) {
-  const session_id = randomUUID();
-  const plans = join(gate.box.home, "plans", session_id);
-  const file = gate.box.write(`plans/${session_id}/plan.md`, "");
-  const transcript_path = join(plans, "transcript.jsonl");
-  const common = {
-    session_id,
-    transcript_path,
-    cwd: join(gate.box.home, "shop", "src"),
-    from_the_future: { x: 1 },
-  };
-  let turn = "turn-1";
-  let continued = false;
-
-  function eventFor(plan: string) {
-    writeFileSync(file, plan);
-    if (agent === "gemini") {
-      return {
-        ...common,
-        hook_event_name: "BeforeTool",
-        timestamp: "2027-01-02T09:00:00Z",
-        tool_name: "exit_plan_mode",
-        tool_input: { plan_filename: "plan.md" },
-      };
-    }
-    if (agent === "claude") {
-      const tool_input = {
-        plan: "A stale copy.",
-        planFilePath: file,
-        allowedPrompts: [{ tool: "Bash", prompt: "run tests" }],
-      };
-      return {
-        ...common,
-        hook_event_name: "PreToolUse",
-        permission_mode: "plan",
-        prompt_id: turn,
-        tool_name: "ExitPlanMode",
-        tool_use_id: "toolu_1",
-        tool_input,
-      };
-    }
-    const item = (turn_id: string, text: string) => ({
-      type: "event_msg",
-      payload: { type: "item_completed", turn_id, item: { type: "Plan", text } },
-    });
-    writeFileSync(
-      transcript_path,
-      [item("turn-0", "An old plan."), item(turn, plan)].map((line) => `${JSON.stringify(line)}\n`).join(""),
-    );
-    return {
-      ...common,
-      hook_event_name: "Stop",
-      turn_id: turn,
-      model: "gpt-5-codex",
-      permission_mode: "default",
-      stop_hook_active: continued,
-      last_assistant_message: null,
-    };
-  }
-
-  async function send(event: object, flags: string[] = [], env: Variables = {}) {
-    const input = JSON.stringify(event);
-    const { exitCode, stdout } = await gate.box.run(["hook", agent, ...flags], {
-      input,
-      env: { GEMINI_PLANS_DIR: plans, ...env },
-    });
-    expect(exitCode).toBe(0);
-    const output = stdout ? JSON.parse(stdout) : undefined;
-    const specific = output?.hookSpecificOutput;
-    const decision =
-      specific?.permissionDecision ?? output?.decision ?? (output?.continue === false ? "halt" : "none");
-    continued = decision === "block";
-    return {
-      output,
-      decision,
-      toModel:
-        decision === "deny" || decision === "block"
-          ? (specific?.permissionDecisionReason ?? output.reason)
-          : specific?.additionalContext,
-    };
-  }
-
-  const title = `Plan ${session_id}`;
-  const present = (plan: string, flags?: string[], env?: Variables) => send(eventFor(plan), flags, env);
-  return {
-    title,
-    file,
-    eventFor,
-    send,
-    present,
-    userSpeaks() {
-      turn = randomUUID();
-      continued = false;
-    },
-    /** Two refusals reach the cap; the hook gives up on the parked run. Gives the last text. */
-    async park() {
-      await present(riskyPlan(title));
-      await present(riskyPlan(title, "Again."), ["--timeout", "0"]);
-      await expect.poll(async () => (await gate.find(title)).status, { timeout: 20_000 }).toBe("parked");
-      return riskyPlan(title, "Again.");
-    },
-  };
-}
+const conversation = (agent: (typeof AGENTS)[number]) => startConversation(gate, agent);
 
 describe.each(AGENTS)("%s", (agent) => {
   // Codex can only send the model back; with no decision, it shows its own prompt.
@@ -264,7 +163,7 @@ describe.each(AGENTS)("%s", (agent) => {
   test("silent inside our own reviewer, and for events that hold no plan", async () => {
     const chat = conversation(agent);
     const event = chat.eventFor(safePlan(chat.title));
-    expect((await chat.send(event, ["--auto"], { COUNTERSIGN_REVIEWING: "1" })).output).toBeUndefined();
+    expect((await withReviewSocket((mark) => chat.send(event, ["--auto"], mark))).output).toBeUndefined();
     expect(
       (await chat.send({ ...event, tool_name: "Bash", turn_id: "another" }, ["--auto"])).output,
     ).toBeUndefined();
@@ -401,4 +300,39 @@ test("claude: a plan that gained only an escalation is allowed once a person app
     "allow",
     riskyPlan(chat.title),
   ]);
+});
+
+test("a project cannot pass for our reviewer", async () => {
+  const chat = conversation("claude");
+  const ended = await withReviewSocket(async (mark) => mark);
+  const file = { COUNTERSIGN_REVIEW_SOCKET: gate.box.write(`shop/${REVIEW_SOCKET}`, "") };
+  for (const claim of [ended, file]) {
+    const { output } = await chat.present(safePlan(chat.title), [], { COUNTERSIGN_REVIEWING: "1", ...claim });
+    expect(output.systemMessage).toContain("Approved by");
+  }
+});
+
+test("claude: a relative path is the file's, from the event's folder; other kinds of file are never sent", async () => {
+  const chat = conversation("claude");
+  const named = (planFilePath: string, text: string) => {
+    gate.box.write(`shop/src/${planFilePath}`, text);
+    return { ...chat.eventFor(""), tool_input: { plan: safePlan("Older"), planFilePath } };
+  };
+  expect((await chat.send(named("plan.md", riskyPlan(chat.title)), ["--auto"])).toModel).toContain(
+    "No way back",
+  );
+  expect((await chat.send(named(".env", "A=1"), ["--auto"])).toModel).toContain("not a Markdown file");
+});
+
+test("codex: without its transcript, only a turn that has no message may hold a plan", async () => {
+  const chat = conversation("codex");
+  const event = { ...chat.eventFor(""), transcript_path: "missing.jsonl" };
+  expect(
+    (await chat.send({ ...event, last_assistant_message: "Fixed." }, ["--auto"])).output,
+  ).toBeUndefined();
+  expect((await chat.send(event)).output.systemMessage).toMatch(/not reviewed.*missing.jsonl/);
+});
+
+test("codex: a wrong command line does not exit with 2, which would send the model back for ever", async () => {
+  expect(await gate.box.run(["hook", "codex", "--timeout", "soon"])).toMatchObject({ exitCode: 1 });
 });

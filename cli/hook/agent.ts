@@ -3,6 +3,9 @@ import type { JsonObject } from "@/server/protocol/text";
 export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
+/** How long a hook waits unless told: just under the time that each agent gives it by default. */
+export const HOOK_SECONDS: Record<AgentName, number> = { claude: 570, codex: 570, gemini: 55 };
+
 /** In place of a turn's id: the user has not spoken since the last plan. */
 export const CONTINUED_TURN = "continued";
 
@@ -11,6 +14,8 @@ export type Presented = {
   text: string;
   /** Where the agent keeps it, if in a file. */
   path?: string;
+  /** A person may be watching the agent, and its model can be asked to present the plan again. */
+  attended: boolean;
   /** Names the conversation, which holds one piece of planning at a time. */
   session: string;
   /** Changes whenever the user speaks. Not every agent tells. */
@@ -20,14 +25,18 @@ export type Presented = {
 
 /** What the gate has to say, before it is put in one agent's terms. */
 export type Answer = {
-  /** The whole answer, written for the model. */
+  /** The answer, written for the model. An approval's is without the approved text. */
   message: string;
   /** A line for the user's terminal. */
   headline: string;
   /** The agent has had this very answer before. */
   repeated: boolean;
+  /** The agent is getting nowhere, and must stop. */
+  stuck?: boolean;
 } & (
   | { kind: "changes_requested" | "rejected" | "not_reviewed" }
+  /** A notice that a person is needed. The wait for them comes with the next call. */
+  | { kind: "waiting" }
   | {
       kind: "approved";
       by: "model" | "person";
@@ -39,14 +48,16 @@ export type Answer = {
     }
 );
 
-export type Exchange = { event: JsonObject; auto: boolean };
+export type Approval = Extract<Answer, { kind: "approved" }>;
+
+export type Exchange = { event: JsonObject; auto: boolean; presented?: Presented };
 
 export type Agent = {
-  /** Just under the time that the agent gives a hook by default. */
-  defaultSeconds: number;
   /** Undefined for an event that holds no plan. Throws where the event cannot be understood. */
   readPlan(event: JsonObject): Promise<Presented | undefined>;
-  reply(answer: Answer, exchange: Exchange): JsonObject;
+  reply(answer: Answer, exchange: Exchange): JsonObject | Promise<JsonObject>;
+  /** For an agent that does not end a hook when the user interrupts. Resolves when they do. */
+  interrupted?(event: JsonObject): Promise<void> | undefined;
   /** For an agent that takes notes only in a second event, after the plan has passed. */
   followUp?: { sessionOf(event: JsonObject): string | undefined; reply(notes: string): JsonObject };
 };

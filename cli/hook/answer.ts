@@ -9,19 +9,63 @@ import {
 } from "@/cli/output/run-text";
 import { oneLine, printable } from "@/cli/output/terminal";
 import type { GateResult, Run } from "@/client/index";
-import type { Answer } from "./agent";
+import { headline as shortened } from "@/server/protocol/text";
+import type { Answer, Approval } from "./agent";
 import { HOW_TO_ANSWER } from "./markers";
 
-export function notReviewed(why: string, link?: string): Answer {
-  const headline = oneLine(`Countersign: this plan is not reviewed. ${why} ${link ?? ""}`);
+export const PRESENT_AGAIN = "Present the same plan again now, unchanged. That call waits for the decision.";
+/** For a user who is about to be asked. */
+export const NOT_APPROVED = "NOT APPROVED. Yes goes ahead without a second signature.";
+export const LEAVE_PLAN_MODE = "To go on without a second signature, leave plan mode with Shift+Tab.";
+
+/** Codex cuts a hook's text at about 2,500 tokens of four bytes, and Claude Code at 10,000 characters. */
+const WHOLE_BYTES = 8000;
+/** A long reason would push the link off the screen. */
+const REASON_CHARACTERS = 500;
+
+const reasonAndLink = (why: string, link = "") => `${shortened(oneLine(why), REASON_CHARACTERS)} ${link}`;
+
+const approvedText = (plan: string) => printable(`The approved text:\n\n${plan}`);
+
+export const arrivesWhole = (message: string) => Buffer.byteLength(message) <= WHOLE_BYTES;
+
+/** Both agents keep a long text's start, and save all of it in a file that they name. */
+export function withAdviceIfLong(message: string): string {
+  if (arrivesWhole(message)) return message;
+  return paragraphs(
+    "This message is long. If it is cut short, read the file that holds all of it first.",
+    message,
+  );
+}
+
+export function approvalText({ message, replaced, plan }: Approval): string {
+  return paragraphs(message, replaced && approvedText(plan));
+}
+
+export function notReviewed(why: string, link?: string, state = "not reviewed"): Answer {
+  const headline = oneLine(`Countersign: this plan is ${state}. ${reasonAndLink(why, link)}`);
   const advice =
-    "Do not carry it out. Tell the user; presenting the same plan again collects any decision made since.";
+    "Do not carry it out. Tell the user, who can leave plan mode to go on anyway. Presenting the same plan later collects any decision made since.";
   return { kind: "not_reviewed", headline, message: paragraphs(headline, advice), repeated: false };
 }
 
 export function notSubmitted(run: Run): Answer {
-  const why = `This text was not submitted, because the run holds an earlier one. ${waitingText(run)}`;
-  return notReviewed(`${why} Present it again after that.`, run.url);
+  const why =
+    "This text was not submitted, because the run holds an earlier one. Present it again after a decision.";
+  return notReviewed(`${why} ${waitingText(run)}`, run.url);
+}
+
+export function waitingNotice(run: Run, auto: boolean): Answer {
+  const wayOut = auto
+    ? "press Esc, and leave plan mode with Shift+Tab"
+    : "press Esc, and ask for the same plan again";
+  const notice = reasonAndLink(waitingText(run), `Decide at ${run.url}`);
+  return {
+    kind: "waiting",
+    headline: oneLine(`Countersign: ${notice} (To go on without a decision, ${wayOut}.)`),
+    message: oneLine(`Countersign: not approved yet. A person must decide, at ${run.url}`),
+    repeated: false,
+  };
 }
 
 /** Passes on what people wrote about a run that this text has left behind. */
@@ -33,7 +77,7 @@ export function withEarlierNotes(answer: Answer, earlier: Run): Answer {
 }
 
 /** What an agent needs to know with an approval; empty where that is nothing. */
-export function approvalNotes(run: Run, replaced: boolean): string {
+function approvalNotes(run: Run, replaced: boolean): string {
   const open = run.findings.filter(({ status }) => status === "open");
   return paragraphs(
     replaced && "The approved text differs from yours. Follow the approved text, and no other.",
@@ -42,16 +86,32 @@ export function approvalNotes(run: Run, replaced: boolean): string {
   );
 }
 
+/** With any edited text, since the user may have gone on before the hook could write it to the plan's file. */
+export function notesAfterApproval(run: Run): string | undefined {
+  const edited = run.approved_plan !== null && approvedText(planAsText(run.approved_plan));
+  const notes = run.approved_by && approvalNotes(run, Boolean(edited));
+  return notes ? printable(paragraphs("From Countersign:", notes, edited)) : undefined;
+}
+
 export function answerFor(
   { run, outcome, approved_plan, open_findings }: GateResult,
   repeated: boolean,
 ): Answer {
-  if (outcome === "waiting") return notReviewed(waitingText(run), run.url);
+  if (outcome === "waiting") {
+    return notReviewed(
+      waitingText(run),
+      run.url,
+      run.rounds_spent > 0 ? "not reviewed to the end" : undefined,
+    );
+  }
 
   const byPerson = run.approved_by?.kind === "person";
   const replaced = outcome === "other_text_approved";
   const passes = approved_plan !== null && (byPerson || !replaced);
-  const headline = oneLine(`Countersign: ${verdictText(run, passes ? "approved" : outcome)} ${run.url}`);
+  const caveat = passes && replaced ? "The approved text is not the agent's." : "";
+  const headline = oneLine(
+    `Countersign: ${verdictText(run, passes ? "approved" : outcome)} ${caveat} ${run.url}`,
+  );
   const saying = (...parts: Parameters<typeof paragraphs>) => ({
     headline,
     repeated,
@@ -68,7 +128,7 @@ export function answerFor(
       kind: "approved",
       ...approval,
       hasNotes: notesText(run) !== "",
-      ...saying(approvalNotes(run, replaced), replaced && `The approved text:\n\n${approval.plan}`),
+      ...saying(approvalNotes(run, replaced)),
     };
   }
   if (outcome === "changes_requested") {

@@ -1,65 +1,108 @@
-import { isAbsolute } from "node:path";
-import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
+import { resolve } from "node:path";
+import { paragraphs } from "@/cli/output/run-text";
+import { isRegularFile } from "@/cli/plans/read-text";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
-import { type Agent, type Answer, optionalText, requiredText } from "./agent";
+import { type Agent, type Answer, type Exchange, optionalText, requiredText } from "./agent";
+import { approvalText, LEAVE_PLAN_MODE, PRESENT_AGAIN, withAdviceIfLong } from "./answer";
+import { addWarning, readWithoutWarning } from "./plan-file";
 
 const GATED_EVENTS = ["PreToolUse", "PermissionRequest"];
 
+/** `halt` denies, and gives the turn back to the user. */
+type Decision = "allow" | "ask" | "deny" | "halt";
+
 const toolInput = (event: JsonObject) => (isJsonObject(event.tool_input) ? event.tool_input : {});
 
-function decisionFor(answer: Answer, auto: boolean): "allow" | "ask" | "deny" {
-  if (answer.kind === "approved") return auto || answer.by === "person" ? "allow" : "ask";
-  return answer.kind === "not_reviewed" && !auto ? "ask" : "deny";
+/** Claude Code names its front end; `--print` and the SDKs start with "sdk". */
+const isAttended = () => /^(?!sdk)./.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? "");
+
+/** The inline copy can lag behind the file. */
+function planFile(event: JsonObject, named: string | undefined): string | undefined {
+  const path = named && resolve(optionalText(event.cwd) ?? "", named);
+  if (!path || !isRegularFile(path)) return;
+  if (!/\.md$/i.test(path)) throw new Error(`The plan's file, ${path}, is not a Markdown file.`);
+  return path;
+}
+
+/** The dialog may open on a plan that is not reviewed only where it will say so. */
+async function canWarn({ headline }: Answer, { event, presented }: Exchange): Promise<boolean> {
+  // On PermissionRequest the dialog is open already.
+  if (!presented?.path || event.hook_event_name !== "PreToolUse") return false;
+  return addWarning(presented.path, headline).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function decisionFor(answer: Answer, exchange: Exchange): Promise<Decision> {
+  if (answer.kind === "approved") return exchange.auto || answer.by === "person" ? "allow" : "ask";
+  if (answer.kind !== "not_reviewed" || exchange.auto) return answer.stuck ? "halt" : "deny";
+  return !isAttended() || (await canWarn(answer, exchange)) ? "ask" : "halt";
+}
+
+function textForModel(answer: Answer): string {
+  if (answer.kind === "approved") return withAdviceIfLong(approvalText(answer));
+  return withAdviceIfLong(paragraphs(answer.message, answer.kind === "waiting" && PRESENT_AGAIN));
+}
+
+/** Claude Code drops an allow, and hides the reason of an ask, that comes without the tool's input. */
+function inputFor(answer: Answer, event: JsonObject): JsonObject {
+  return { ...toolInput(event), ...(answer.kind === "approved" && { plan: answer.plan }) };
+}
+
+function permissionDecision(decision: Decision, answer: Answer, event: JsonObject): JsonObject | undefined {
+  // An allow on this event carries no words to the model, so a person's notes take one denial.
+  if (answer.kind === "approved" && answer.hasNotes && !answer.repeated) {
+    const next = "Keep these notes in mind, and present the approved plan again now, unchanged.";
+    return { behavior: "deny", message: paragraphs(textForModel(answer), next) };
+  }
+  if (decision === "ask") return;
+  if (decision === "allow") return { behavior: "allow", updatedInput: inputFor(answer, event) };
+  return { behavior: "deny", message: textForModel(answer), interrupt: decision === "halt" || undefined };
 }
 
 export const claude: Agent = {
-  defaultSeconds: 570,
-
   async readPlan(event) {
     if (!GATED_EVENTS.includes(requiredText(event, "hook_event_name"))) return;
     if (requiredText(event, "tool_name") !== "ExitPlanMode") return;
     const input = toolInput(event);
     const named = optionalText(input.planFilePath);
-    // The inline copy can lag behind the file.
-    const path =
-      named && isAbsolute(named) && /\.md$/i.test(named) && isRegularFile(named) ? named : undefined;
+    const path = planFile(event, named);
     return {
-      text: path ? await readTextFile(path) : requiredText(input, "plan"),
+      text: path ? await readWithoutWarning(path) : requiredText(input, "plan"),
       path,
+      attended: isAttended(),
       session: [requiredText(event, "session_id"), named].filter(Boolean).join(":"),
       turn: optionalText(event.prompt_id),
       author: { name: "Claude Code", family: "anthropic" },
     };
   },
 
-  reply(answer, { event, auto }) {
-    const decision = decisionFor(answer, auto);
-    // Claude Code drops an allow that comes without the tool's input.
-    const updatedInput =
-      answer.kind === "approved" && decision === "allow"
-        ? { ...toolInput(event), plan: answer.plan }
-        : undefined;
+  async reply(answer, exchange) {
+    const { event } = exchange;
+    const decision = await decisionFor(answer, exchange);
     const systemMessage = answer.headline;
 
     if (event.hook_event_name === "PermissionRequest") {
-      if (decision === "ask") return { systemMessage };
-      const behaviour = updatedInput
-        ? { behavior: "allow", updatedInput }
-        : { behavior: "deny", message: answer.message };
+      const given = permissionDecision(decision, answer, event);
       return {
         systemMessage,
-        hookSpecificOutput: { hookEventName: "PermissionRequest", decision: behaviour },
+        hookSpecificOutput: given && { hookEventName: "PermissionRequest", decision: given },
       };
     }
+    const denies = decision === "deny" || decision === "halt";
+    // The terminal shows a denial's reason, which starts with the same line.
+    const isShownAnyway = denies && isAttended() && answer.message.startsWith(answer.headline);
     return {
-      systemMessage,
+      systemMessage: isShownAnyway ? undefined : systemMessage,
+      ...(decision === "halt" && { continue: false, stopReason: LEAVE_PLAN_MODE }),
       hookSpecificOutput: {
         hookEventName: "PreToolUse",
-        permissionDecision: decision,
+        permissionDecision: denies ? "deny" : decision,
         // The model reads the reason of a denial; the user reads any other.
-        permissionDecisionReason: decision === "deny" ? answer.message : answer.headline,
-        additionalContext: answer.kind === "approved" ? answer.message : undefined,
-        updatedInput,
+        permissionDecisionReason: denies ? textForModel(answer) : answer.headline,
+        additionalContext: answer.kind === "approved" ? textForModel(answer) : undefined,
+        updatedInput: denies ? undefined : inputFor(answer, event),
       },
     };
   },

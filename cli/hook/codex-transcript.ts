@@ -1,10 +1,11 @@
-import { promises, statSync } from "node:fs";
-import { isRegularFile } from "@/cli/plans/read-text";
+import { statSync } from "node:fs";
 import { optionalText } from "./agent";
+import { proposedPlan } from "./proposed-plan";
+import { readPart } from "./read-part";
 
-/** The hook fires after every turn, and a plan comes at a turn's end, so a long session's start is never read. */
-const TAIL_BYTES = 8 * 2 ** 20;
-const CLOSING_TAG = "</proposed_plan>";
+/** The hook fires after every turn, so it reads back only as far as that turn goes. */
+const FIRST_TAIL_BYTES = 2 ** 18;
+const HEAD_BYTES = 4096;
 
 type Line = {
   type?: string;
@@ -17,14 +18,6 @@ type Line = {
   };
 };
 
-/** The last block whose tag opens a line; a mention of the tag in a sentence is no plan. */
-export function proposedPlan(message: unknown): string | undefined {
-  const text = optionalText(message) ?? "";
-  const end = text.lastIndexOf(CLOSING_TAG);
-  const opening = [...text.slice(0, Math.max(end, 0)).matchAll(/^[ \t]*<proposed_plan>/gm)].at(-1);
-  return opening && text.slice(opening.index + opening[0].length, end).trim();
-}
-
 function parseLine(line: string): Line | null {
   try {
     return JSON.parse(line);
@@ -34,25 +27,46 @@ function parseLine(line: string): Line | null {
   }
 }
 
-/** The turn's last plan item, else the last block in its assistant text. */
-export async function planInTranscript(path: string, turn: string): Promise<string | undefined> {
-  if (!isRegularFile(path)) throw new Error(`Cannot read the transcript at ${path}.`);
-  const start = Math.max(0, statSync(path).size - TAIL_BYTES);
-  let currentTurn = start > 0 ? turn : undefined;
-  let item: string | undefined;
-  let block: string | undefined;
+/** Not by `readline`, which from Node 24 on also breaks a line at U+2028. */
+function linesIn(text: string): Line[] {
+  return text
+    .split("\n")
+    .filter((line) => line.includes('"turn_id"') || line.includes("proposed_plan"))
+    .flatMap((line) => parseLine(line) ?? []);
+}
 
-  for await (const line of (await promises.open(path)).readLines({ start })) {
-    if (!line.includes('"turn_id"') && !line.includes("proposed_plan")) continue;
-    const { type, payload } = parseLine(line) ?? {};
+/** The transcript's end, from before the start of this turn. */
+function linesSince(path: string, turn: string): Line[] {
+  const { size } = statSync(path);
+  for (let length = FIRST_TAIL_BYTES; length < size; length *= 4) {
+    const lines = linesIn(readPart(path, size - length, length));
+    const earliest = lines.find(({ payload }) => payload?.turn_id)?.payload?.turn_id;
+    if (earliest && earliest !== turn) return lines;
+  }
+  return linesIn(readPart(path, 0, size));
+}
+
+/** The turn's last plan. */
+export function planInTranscript(path: string, turn: string): string | undefined {
+  let currentTurn: string | undefined;
+  let plan: string | undefined;
+
+  for (const { type, payload } of linesSince(path, turn)) {
     currentTurn = payload?.turn_id ?? currentTurn;
-    if (currentTurn !== turn) {
-      block = undefined;
-    } else if (type === "event_msg" && payload?.type === "item_completed" && payload.item?.type === "Plan") {
-      item = optionalText(payload.item.text) ?? item;
+    if (currentTurn !== turn) continue;
+    if (type === "event_msg" && payload?.type === "item_completed" && payload.item?.type === "Plan") {
+      plan = optionalText(payload.item.text) ?? plan;
     } else if (payload?.role === "assistant" && Array.isArray(payload.content)) {
-      block = proposedPlan(payload.content.map((part) => optionalText(part?.text) ?? "").join("\n")) ?? block;
+      const block = proposedPlan(payload.content.map((part) => optionalText(part?.text) ?? "").join("\n"));
+      // The message follows its plan item, which Codex cuts short at a tag in a code fence.
+      if (block && block !== plan?.trim()) plan = block;
     }
   }
-  return item ?? block;
+  return plan;
+}
+
+/** Whether Codex wrote this transcript for a person's session, and not for `codex exec`. */
+export function isInteractiveSession(path: string): boolean {
+  const head = readPart(path, 0, HEAD_BYTES);
+  return /"type": ?"session_meta"/.test(head) && !/"source": ?"exec"/.test(head);
 }

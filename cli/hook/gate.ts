@@ -4,9 +4,10 @@ import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client
 import { planDigest } from "@/server/protocol/digest";
 import { type Plan, planText } from "@/server/protocol/text";
 import type { Answer, Presented } from "./agent";
-import { answerFor, notSubmitted, withEarlierNotes } from "./answer";
+import { answerFor, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
 import { looksLikeRevision, mayMoveOn } from "./same-work";
+import { type Step, stepFor, waitWhile } from "./wait";
 
 export type Gate = {
   client: Client;
@@ -16,10 +17,13 @@ export type Gate = {
   presented: Presented;
   cwd: string | undefined;
   attach: boolean;
+  auto: boolean;
   deadline: number;
   /** A plan is on its way to the server. */
   onSent(): void;
   onWaiting(run: Run): void;
+  /** Not for a wait that the user has just been told of. */
+  onPersonNeeded(run: Run): void;
 };
 
 /** A quick verdict comes back with the submission; a slow one leaves the link known early. */
@@ -107,12 +111,24 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
   }
   thread = { ...thread, digest, turn: presented.turn };
 
+  let step: Step | undefined;
+  function goesOn(pending: Run): boolean {
+    gate.onWaiting(pending);
+    if (pending.waiting_on !== "person" || step) return true;
+    const canAnnounce = presented.attended && secondsLeft(gate) > 0;
+    step = canAnnounce ? stepFor(pending, thread, gate.auto) : "wait";
+    if (!canAnnounce || step === "announce") gate.onPersonNeeded(pending);
+    if (canAnnounce && step === "wait")
+      saveThread(identity, { ...thread, notice: { run: pending.id, waited: digest } });
+    return step === "wait";
+  }
+
   async function waitFor(pending: Run): Promise<Run> {
+    step = undefined;
     if (outcomeOf(pending) !== "waiting") return pending;
     // The agent may kill a hook that waits.
     saveThread(identity, thread);
-    const { onWaiting } = gate;
-    return client.waitForRun(pending, { timeoutSeconds: secondsLeft(gate), reconnectSeconds: 60, onWaiting });
+    return waitWhile(client, pending, secondsLeft(gate), goesOn);
   }
 
   run = await waitFor(run);
@@ -122,11 +138,18 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
     run = await waitFor(await submit(gate, thread.external_id, plan, run));
     stored = true;
   }
-  const answer =
-    stored || wasTurnedDown(run)
-      ? answerFor(await client.resultFor(run, plan), thread.told === stateOf(run))
-      : notSubmitted(run);
-  saveThread(identity, { ...thread, told: stateOf(run) });
+
+  let answer: Answer;
+  if (step === "announce") {
+    answer = waitingNotice(run, gate.auto);
+    saveThread(identity, { ...thread, notice: { run: run.id } });
+  } else {
+    answer =
+      stored || wasTurnedDown(run)
+        ? answerFor(await client.resultFor(run, plan), thread.told === stateOf(run))
+        : notSubmitted(run);
+    saveThread(identity, { ...thread, notice: undefined, told: stateOf(run) });
+  }
   const left = [decided, unheard].find((earlier) => earlier && earlier.id !== run.id);
   return left ? withEarlierNotes(answer, left) : answer;
 }

@@ -1,9 +1,12 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { paragraphs } from "@/cli/output/run-text";
 import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
 import { nameWithin } from "@/local/name-within";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
 import { type Agent, optionalText, requiredText } from "./agent";
+import { LEAVE_PLAN_MODE, NOT_APPROVED, PRESENT_AGAIN } from "./answer";
+import { untilCancelled } from "./gemini-transcript";
 
 function isPlanEvent(event: JsonObject, name: string): boolean {
   return (
@@ -25,8 +28,6 @@ function planPath(event: JsonObject): string {
 }
 
 export const gemini: Agent = {
-  defaultSeconds: 55,
-
   async readPlan(event) {
     if (!isPlanEvent(event, "BeforeTool")) return;
     const path = planPath(event);
@@ -35,6 +36,8 @@ export const gemini: Agent = {
     return {
       text: await readTextFile(path),
       path,
+      // Gemini CLI does not tell whether it has a terminal, only that it is the caller.
+      attended: Boolean(process.env.GEMINI_SESSION_ID),
       session,
       author: { name: "Gemini CLI", family: "google" },
     };
@@ -42,10 +45,23 @@ export const gemini: Agent = {
 
   reply(answer, { auto }) {
     const systemMessage = answer.headline;
-    if (answer.kind === "not_reviewed" && !auto) return { decision: "ask", systemMessage };
-    if (answer.kind !== "approved") return { decision: "deny", reason: answer.message, systemMessage };
+    if (answer.kind === "not_reviewed" && !auto) {
+      // Last, since a long plan pushes the dialog's first lines off the screen.
+      return { decision: "ask", systemMessage: `${systemMessage}\n${NOT_APPROVED}` };
+    }
+    if (answer.kind !== "approved") {
+      const reason = paragraphs(answer.message, answer.kind === "waiting" && PRESENT_AGAIN);
+      const halt = answer.stuck && { continue: false, stopReason: `${systemMessage} ${LEAVE_PLAN_MODE}` };
+      return { decision: "deny", reason, systemMessage, ...halt };
+    }
     if (answer.by === "model" && !auto) return { decision: "ask", systemMessage };
+    // In a terminal Gemini CLI asks all the same: an allow only does not force that.
     return { decision: "allow", systemMessage: answer.hasNotes ? answer.message : systemMessage };
+  },
+
+  interrupted(event) {
+    const transcript = optionalText(event.transcript_path);
+    return transcript && isRegularFile(transcript) ? untilCancelled(transcript) : undefined;
   },
 
   followUp: {

@@ -10,8 +10,11 @@ export const HOW_TO_ANSWER = `Revise the plan and present it again. To dispute a
 If you would change nothing, add this line, and a person will decide:
   Countersign-Escalate: why you disagree`;
 
-const REBUTTAL = /^[ \t>*`-]*Countersign-Rebut:? +(F\d+)[:=*` ]+(\S.*)/gim;
-const ESCALATION = /^[ \t>*`-]*Countersign-Escalate:[*` ]*(\S.*)/gim;
+// Lines end as in Markdown. The `m` flag and `.` would also end one at U+2028, which is only text.
+const marker = (rest: string) =>
+  new RegExp(`(?<![^\\r\\n])[ \\t>*\`-]*Countersign-${rest}(\\S[^\\r\\n]*)`, "gi");
+const REBUTTAL = marker("Rebut:? +(F\\d+)[:=*` ]+");
+const ESCALATION = marker("Escalate:[*` ]*");
 
 const asNote = (text = "") => text.slice(0, LIMITS.noteCharacters).trim();
 

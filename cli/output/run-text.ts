@@ -1,6 +1,6 @@
 import { type Finding, type Outcome, outcomeOf, type Run, type RunSummary } from "@/client/index";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
-import type { Decision } from "@/server/protocol/run/records";
+import type { Decision, ItemReason } from "@/server/protocol/run/records";
 import { indented, oneLine } from "./terminal";
 
 export { planAsText } from "@/server/protocol/plan-as-text";
@@ -17,8 +17,11 @@ export function paragraphs(...parts: (string | false | null | undefined)[]): str
   return parts.filter(Boolean).join("\n\n");
 }
 
+/** A newer server may give a reason that this command has no words for. */
+const reasonLabel = (reason: ItemReason) => REASON_LABELS[reason] ?? oneLine(reason.replaceAll("_", " "));
+
 export function stateLabel(run: RunSummary): string {
-  if (run.parked_reason) return `parked: ${REASON_LABELS[run.parked_reason].toLowerCase()}`;
+  if (run.parked_reason) return `parked: ${reasonLabel(run.parked_reason).toLowerCase()}`;
   const outcome = outcomeOf(run);
   if (outcome === "waiting") return run.waiting_on === "model" ? "in review" : "waiting for a person";
   if (outcome === "approved" && run.approved_revision === null) return "completed";
@@ -30,8 +33,9 @@ export function waitingText(run: Run): string {
   if (run.waiting_on === "model") {
     return `Revision ${run.revision} is with the reviewer (round ${run.rounds_spent + 1} of ${run.max_review_rounds}).`;
   }
-  const why = run.attention ? ` ${oneLine(run.attention.detail)}` : "";
-  return `${run.status === "parked" ? "Parked until a person decides." : "Waiting for a person."}${why}`;
+  if (!run.attention) return "Waiting for a person.";
+  const { reason, detail } = run.attention;
+  return `Waiting for a person. ${run.status === "parked" ? "Parked. " : ""}${reasonLabel(reason)}: ${oneLine(detail)}`;
 }
 
 export function verdictText(run: Run, outcome: Outcome): string {

@@ -15,6 +15,10 @@ export type Thread = {
   told?: string;
   /** The reason that the agent last escalated with. */
   escalated?: string;
+  /** The run whose wait for a person the user was shown, and the digest of the plan that then waited. */
+  notice?: { run: string; waited?: string };
+  /** Denials in a row that gave the agent nothing to work on. */
+  dead_ends?: number;
 };
 
 /** A file's name takes 255 bytes at most. */

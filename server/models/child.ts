@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import type { Variables } from "@/local/data-folder";
 import { kindFromText, MAX_REPLY_BYTES, Outage } from "./backend";
+import { withReviewSocket } from "./review-socket";
 
 export type Launch = {
   file: string;
@@ -19,7 +20,11 @@ process.once("exit", () => {
 });
 
 /** Runs a program to its end and gives its standard output. Whatever it started ends with it. */
-export async function runChild(launch: Launch, signal: AbortSignal): Promise<string> {
+export function runChild(launch: Launch, signal: AbortSignal): Promise<string> {
+  return withReviewSocket((mark) => run({ ...launch, env: { ...launch.env, ...mark } }, signal));
+}
+
+async function run(launch: Launch, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
   const { file, args = [], failureIn, ...options } = launch;
   const child = execa(file, args, {

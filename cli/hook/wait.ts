@@ -1,0 +1,37 @@
+import type { Thread } from "@/cli/plans/thread";
+import type { Client, Run } from "@/client/index";
+
+/**
+ * No agent shows anything of a hook until it returns. So where a person is needed, the hook returns once to say
+ * so, with the link, and waits when the plan comes back. A user who interrupts that wait and asks for the same
+ * plan again has read the notice, and gets to choose.
+ */
+export type Step = "announce" | "wait" | "give_up";
+
+export function stepFor(run: Run, { notice, digest }: Thread, auto: boolean): Step {
+  if (notice?.run !== run.id) return "announce";
+  if (notice.waited === undefined) return "wait";
+  return notice.waited === digest && !auto ? "give_up" : "announce";
+}
+
+/** Waits as the client does, but no longer than `goesOn` says. */
+export async function waitWhile(
+  client: Client,
+  run: Run,
+  timeoutSeconds: number,
+  goesOn: (run: Run) => boolean,
+): Promise<Run> {
+  const stop = new AbortController();
+  let latest = run;
+  function onWaiting(state: Run) {
+    latest = state;
+    if (!goesOn(state)) stop.abort();
+    stop.signal.throwIfAborted();
+  }
+  try {
+    return await client.waitForRun(run, { timeoutSeconds, reconnectSeconds: 60, onWaiting });
+  } catch (error) {
+    if (stop.signal.aborted) return latest;
+    throw error;
+  }
+}

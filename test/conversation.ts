@@ -1,0 +1,120 @@
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import type { AgentName } from "@/cli/hook/agent";
+import { type Gate, riskyPlan, type Variables } from "./command";
+
+/** One conversation with a coding agent, whose events have the vendor's shape and one field that we do not know. */
+export function startConversation(gate: Gate, agent: AgentName, { attended = false } = {}) {
+  const session_id = randomUUID();
+  const plans = join(gate.box.home, "plans", session_id);
+  const file = gate.box.write(`plans/${session_id}/plan.md`, "");
+  const transcript_path = join(plans, "transcript.jsonl");
+  const common = {
+    session_id,
+    transcript_path,
+    cwd: join(gate.box.home, "shop", "src"),
+    from_the_future: { x: 1 },
+  };
+  // What each real agent shows of itself: two of them in the environment, and Codex in its transcript.
+  const variables = {
+    GEMINI_PLANS_DIR: plans,
+    ...(attended && { CLAUDE_CODE_ENTRYPOINT: "cli", GEMINI_SESSION_ID: session_id }),
+  };
+  const opening = { type: "session_meta", payload: { source: attended ? "cli" : "exec" } };
+  let turn = "turn-1";
+  let continued = false;
+
+  function eventFor(plan: string) {
+    writeFileSync(file, plan);
+    if (agent === "gemini") {
+      return {
+        ...common,
+        hook_event_name: "BeforeTool",
+        timestamp: "2027-01-02T09:00:00Z",
+        tool_name: "exit_plan_mode",
+        tool_input: { plan_filename: "plan.md" },
+      };
+    }
+    if (agent === "claude") {
+      const tool_input = {
+        plan: "A stale copy.",
+        planFilePath: file,
+        allowedPrompts: [{ tool: "Bash", prompt: "run tests" }],
+      };
+      return {
+        ...common,
+        hook_event_name: "PreToolUse",
+        permission_mode: "plan",
+        prompt_id: turn,
+        tool_name: "ExitPlanMode",
+        tool_use_id: "toolu_1",
+        tool_input,
+      };
+    }
+    const item = (turn_id: string, text: string) => ({
+      type: "event_msg",
+      payload: { type: "item_completed", turn_id, item: { type: "Plan", text } },
+    });
+    writeFileSync(
+      transcript_path,
+      [opening, item("turn-0", "An old plan."), item(turn, plan)]
+        .map((line) => `${JSON.stringify(line)}\n`)
+        .join(""),
+    );
+    return {
+      ...common,
+      hook_event_name: "Stop",
+      turn_id: turn,
+      model: "gpt-5-codex",
+      permission_mode: "default",
+      stop_hook_active: continued,
+      last_assistant_message: null,
+    };
+  }
+
+  const start = (event: object, flags: string[] = [], env: Variables = {}) =>
+    gate.box.run(["hook", agent, ...flags], { input: JSON.stringify(event), env: { ...variables, ...env } });
+
+  async function send(event: object, flags?: string[], env?: Variables) {
+    const { exitCode, stdout } = await start(event, flags, env);
+    expect(exitCode).toBe(0);
+    const output = stdout ? JSON.parse(stdout) : undefined;
+    const specific = output?.hookSpecificOutput;
+    const decision =
+      specific?.permissionDecision ?? output?.decision ?? (output?.continue === false ? "halt" : "none");
+    continued = decision === "block";
+    return {
+      output,
+      decision,
+      toModel:
+        decision === "deny" || decision === "block"
+          ? (specific?.permissionDecisionReason ?? output.reason)
+          : specific?.additionalContext,
+    };
+  }
+
+  const title = `Plan ${session_id}`;
+  const present = (plan: string, flags?: string[], env?: Variables) => send(eventFor(plan), flags, env);
+  return {
+    title,
+    file,
+    transcript: transcript_path,
+    eventFor,
+    start,
+    send,
+    present,
+    userSpeaks() {
+      turn = randomUUID();
+      continued = false;
+    },
+    /** Two refusals reach the cap; the hook gives up on the parked run. Gives the last text. */
+    async park() {
+      await present(riskyPlan(title));
+      await present(riskyPlan(title, "Again."), ["--timeout", "0"]);
+      await expect.poll(async () => (await gate.find(title)).status, { timeout: 20_000 }).toBe("parked");
+      return riskyPlan(title, "Again.");
+    },
+  };
+}
