@@ -115,7 +115,7 @@ function createProgram(finish: (exitCode: number) => void): Command {
       commaList,
     )
     .option("--workspace <folders...>", "folders in which a command-line reviewer may read your code")
-    .option("--auto", "let a model's approval skip your own prompt")
+    .option("--auto", "deny whatever is not reviewed; a model's approval skips Claude Code's prompt")
     .option("--attach", "send the tracked files that a plan cites")
     .option("--timeout <seconds>", "how long a hook waits", seconds, 3600)
     .option("--no-open", "never open the browser when a plan needs a person")

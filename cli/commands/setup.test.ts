@@ -56,17 +56,22 @@ test("hooks go in once, beside other settings, and --remove leaves the files as 
   await box.run(["setup", "--yes", "--no-start", "--auto"]);
   expect((await box.run(["setup", "--yes", "--no-start", "--timeout", "100"])).exitCode).toBe(0);
 
+  const statusMessage = expect.stringContaining("Countersign");
   const command = (agent: string) =>
     expect.stringMatching(new RegExp(`^'?/.*countersign.js'? hook ${agent} --timeout 100 --open --data `));
   expect(JSON.parse(read(".claude/settings.json")).hooks.PreToolUse).toEqual([
     JSON.parse(CLAUDE_SETTINGS).hooks.PreToolUse[0],
     {
       matcher: "ExitPlanMode",
-      hooks: [{ type: "command", command: command("claude"), timeout: 130, onFailure: "block" }],
+      hooks: [
+        { type: "command", command: command("claude"), timeout: 130, onFailure: "block", statusMessage },
+      ],
     },
   ]);
   expect(JSON.parse(read(".codex/hooks.json"))).toEqual({
-    hooks: { Stop: [{ hooks: [{ type: "command", command: command("codex"), timeout: 130 }] }] },
+    hooks: {
+      Stop: [{ hooks: [{ type: "command", command: command("codex"), timeout: 130, statusMessage }] }],
+    },
   });
   const group = {
     matcher: "exit_plan_mode",

@@ -3,17 +3,19 @@ import { isOursToStart, isUp, startBackgroundServer, stopBackgroundServer } from
 import { connect } from "@/cli/connect";
 import { AGENT_NAMES } from "@/cli/hook/agent";
 import { note, print } from "@/cli/output/terminal";
-import { CODING_AGENTS } from "@/cli/setup/coding-agents";
+import { checkHook } from "@/cli/setup/hook-checks";
 import { applyChange, withoutHook } from "@/cli/setup/hook-settings";
 import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/setup/proposal";
 import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
 import { firstAdminVariables } from "@/cli/setup/server-variables";
 import type { Client } from "@/client/index";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
-import { checkReviewers, printCheck } from "./doctor";
+import { type Check, checkReviewers, printCheck } from "./doctor";
 
 /** An agent's shell has no terminal, and only a person may be given the first admin's link. */
 const isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+const exitCodeFor = (checks: Check[]) => (checks.some(({ state }) => state === "fail") ? 2 : 0);
 
 async function remove(flags: SetupFlags): Promise<number> {
   const changes = (flags.agents ? chosenAgents(flags.agents) : AGENT_NAMES).flatMap(
@@ -80,10 +82,12 @@ export async function setup(flags: SetupFlags): Promise<number> {
 
   const changed = saveSettings(proposal.settings);
   proposal.files.forEach(applyChange);
-  for (const { title, afterwards = "" } of proposal.agents.map((name) => CODING_AGENTS[name])) {
-    print(`Installed the hook for ${title}. ${afterwards}`.trim(), "green");
-  }
-  if (!flags.start) return 0;
+  // Every new hook waits for Codex's trust, so that is the next step and no failure.
+  const hooks = proposal.agents
+    .map((agent) => checkHook(agent))
+    .map((check): Check => (check.awaitsTrust ? { ...check, state: "warn" } : check));
+  hooks.forEach(printCheck);
+  if (!flags.start) return exitCodeFor(hooks);
 
   const isCurrent = await serveNewSettings(client, changed);
   const status = await client.status();
@@ -96,5 +100,5 @@ export async function setup(flags: SetupFlags): Promise<number> {
   const checks = isCurrent ? await checkReviewers(client, status) : [];
   checks.forEach(printCheck);
   showSignIn(status.url, status.has_admin, local);
-  return checks.some(({ state }) => state === "fail") ? 2 : 0;
+  return exitCodeFor([...hooks, ...checks]);
 }

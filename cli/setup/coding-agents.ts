@@ -8,39 +8,50 @@ export type CodingAgent = {
   title: string;
   family: string;
   settingsFile: string;
+  /** What the agent reads in that file beyond plain JSON. */
+  accepts?: "comments" | "byte-order mark";
+  /** The first is the one that gates. */
   events: string[];
   matcher?: string;
   /** The rest of the hook's entry, given the seconds that the agent must allow it. */
   entry(seconds: number): Record<string, unknown>;
-  afterwards?: string;
+  /** How long the agent lets a hook with this `timeout` run. */
+  secondsAllowed(timeout: unknown): number;
 };
 
 const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
+
+/** Shown beside the spinner. It cannot change during the wait. */
+const statusMessage = "Countersign: waiting for a second signature";
 
 export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
   claude: {
     title: "Claude Code",
     family: "anthropic",
     settingsFile: join(CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json"),
+    accepts: "byte-order mark",
     events: ["PreToolUse"],
     matcher: "ExitPlanMode",
-    entry: (timeout) => ({ timeout, onFailure: "block" }),
+    entry: (timeout) => ({ timeout, onFailure: "block", statusMessage }),
+    secondsAllowed: (timeout = 600) => Number(timeout),
   },
   codex: {
     title: "Codex",
     family: "openai",
     settingsFile: join(CODEX_HOME || join(homedir(), ".codex"), "hooks.json"),
     events: ["Stop"],
-    entry: (timeout) => ({ timeout }),
-    afterwards: "Codex skips a new hook until you trust it: run /hooks there.",
+    entry: (timeout) => ({ timeout, statusMessage }),
+    secondsAllowed: (timeout = 600) => Number(timeout),
   },
   gemini: {
     title: "Gemini CLI",
     family: "google",
     settingsFile: join(GEMINI_CLI_HOME || homedir(), ".gemini", "settings.json"),
+    accepts: "comments",
     events: ["BeforeTool", "AfterTool"],
     matcher: "exit_plan_mode",
     entry: (seconds) => ({ name: "countersign", timeout: seconds * 1000 }),
+    secondsAllowed: (timeout = 60_000) => Number(timeout) / 1000,
   },
 };
 

@@ -1,12 +1,109 @@
+import { existsSync } from "node:fs";
+import { type ParseError, parse } from "jsonc-parser/lib/esm/main.js";
+import which from "which";
 import type { Check } from "@/cli/commands/doctor";
-import { describeHooks } from "./hook-settings";
+import { type AgentName, HOOK_SECONDS } from "@/cli/hook/agent";
+import { messageOf } from "@/cli/output/terminal";
+import { CODING_AGENTS, installedAgents } from "./coding-agents";
+import { readHookCommand } from "./hook-command";
+import { type InstalledHook, mentionsOurHook, ourHooks, requireRoomForHook } from "./hook-settings";
+import { lineAt, readSettings } from "./settings-file";
+import { claudeObstacle } from "./switches/claude";
+import { codexObstacle } from "./switches/codex";
+import { geminiObstacle } from "./switches/gemini";
+import type { Obstacle, Surroundings } from "./switches/layers";
 
-/** One check for each installed hook. */
+const AGENTS_SWITCHES = { claude: claudeObstacle, codex: codexObstacle, gemini: geminiObstacle };
+const SET_UP_AGAIN = "Run `countersign setup` again.";
+
+const present = (): Surroundings => ({ cwd: process.cwd(), variables: process.env, root: "/" });
+
+/** We read more kinds of JSON than the agents do. */
+function syntaxObstacle(name: AgentName, text: string): Obstacle | undefined {
+  const { title, settingsFile, accepts } = CODING_AGENTS[name];
+  const errors: ParseError[] = [];
+  const read = accepts === "byte-order mark" ? text.replace(/^\uFEFF/, " ") : text;
+  parse(read, errors, { disallowComments: accepts !== "comments" });
+  const [error] = errors;
+  if (!error) return;
+  const what = { "\uFEFF": "byte-order mark", "/": "comment" }[text.charAt(error.offset)] ?? "trailing comma";
+  const cause = `${title} cannot read ${settingsFile}, which has a ${what} at line ${lineAt(text, error.offset)}.`;
+  return { cause, fix: "Take it out." };
+}
+
+function matches(matcher: unknown, tool: string | undefined): boolean {
+  if (!tool || !matcher || matcher === "*") return true;
+  try {
+    return new RegExp(String(matcher)).test(tool);
+  } catch {
+    return false;
+  }
+}
+
+function entryObstacle(name: AgentName, { entry }: InstalledHook): Obstacle | undefined {
+  const { programs, node, hasLauncher, seconds = HOOK_SECONDS[name] } = readHookCommand(entry.command);
+  const needsThatNode = node && !(hasLauncher && which.sync("node", { nothrow: true }));
+  const missing = [...(needsThatNode ? [node] : []), ...programs].find((path) => !existsSync(path));
+  if (missing) return { cause: `It runs ${missing}, which is gone.`, fix: SET_UP_AGAIN };
+  if (entry.type !== "command" || entry.async === true) {
+    return { cause: "Its entry is not a command that the agent waits for.", fix: SET_UP_AGAIN };
+  }
+  if (CODING_AGENTS[name].secondsAllowed(entry.timeout) > seconds) return;
+  return { cause: `The agent would end it before its ${seconds} seconds are over.`, fix: SET_UP_AGAIN };
+}
+
+export type HookCheck = Check & { awaitsTrust?: boolean };
+
+function inspect(agent: AgentName, surroundings: Surroundings): Omit<HookCheck, "name"> {
+  const { settingsFile, events, matcher } = CODING_AGENTS[agent];
+  const text = readSettings(settingsFile) ?? "";
+  requireRoomForHook(agent, text);
+  const hooks = ourHooks(text, settingsFile);
+  if (hooks.length === 0) {
+    const fix = "To have them reviewed, run `countersign setup`.";
+    return { state: "warn", detail: "None is installed, so its plans are not reviewed.", fix };
+  }
+  const hook = hooks.find((found) => found.event === events[0] && matches(found.matcher, matcher));
+  const misplaced: Obstacle = {
+    cause: `It is not under ${[events[0], matcher].filter(Boolean).join(" for ")} in ${settingsFile}.`,
+    fix: SET_UP_AGAIN,
+  };
+  const obstacle = hook
+    ? (syntaxObstacle(agent, text) ??
+      entryObstacle(agent, hook) ??
+      AGENTS_SWITCHES[agent](settingsFile, surroundings, hook))
+    : misplaced;
+  if (obstacle) {
+    const { cause, fix, kind } = obstacle;
+    const detail = `This hook will not run${kind === "here" ? " here" : ""}. ${cause}`;
+    return { state: "fail", detail, fix, awaitsTrust: kind === "trust" };
+  }
+  const { node = "", hasLauncher } = readHookCommand(hook?.entry.command ?? "");
+  return !hasLauncher && /\d\.\d/.test(node)
+    ? {
+        state: "warn",
+        detail: `Installed, but an upgrade of Node will take away ${node}.`,
+        fix: SET_UP_AGAIN,
+      }
+    : { state: "ok", detail: "Installed." };
+}
+
+/** Whether an agent's hook will run, as far as files and variables tell. */
+export function checkHook(agent: AgentName, surroundings = present()): HookCheck {
+  const name = `Hook for ${CODING_AGENTS[agent].title}`;
+  let state: Check["state"] = "fail";
+  try {
+    if (!mentionsOurHook(agent)) state = "warn";
+    return { name, ...inspect(agent, surroundings) };
+  } catch (error) {
+    return { name, state, detail: `This hook will not run. ${messageOf(error)}`, fix: SET_UP_AGAIN };
+  }
+}
+
+/** One check for each coding agent on this machine. */
 export function checkHooks(): Check[] {
-  return describeHooks().map(({ title, fault }) => {
-    const name = `Hook for ${title}`;
-    return fault
-      ? { name, state: "fail", detail: fault, fix: "Run `countersign setup` again." }
-      : { name, state: "ok", detail: "Installed." };
+  return installedAgents().map((agent) => {
+    const { awaitsTrust: _, ...check } = checkHook(agent);
+    return check;
   });
 }

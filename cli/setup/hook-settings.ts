@@ -1,114 +1,138 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { writeFileSync as writeAtomically } from "atomically";
-// The package's main file is UMD, which cannot be bundled.
-import {
-  applyEdits,
-  type JSONPath,
-  modify,
-  type ParseError,
-  parse,
-  printParseErrorCode,
-} from "jsonc-parser/lib/esm/main.js";
-import { quote, parse as shellWords } from "shell-quote";
-import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
-import { messageOf } from "@/cli/output/terminal";
-import { isJsonObject } from "@/server/protocol/text";
+import { getNodeValue, type Node } from "jsonc-parser/lib/esm/main.js";
+import type { AgentName } from "@/cli/hook/agent";
+import { dataFolder, readIfPresent } from "@/local/data-folder";
+import { sha256 } from "@/server/protocol/digest";
+import type { JsonObject } from "@/server/protocol/text";
 import { CODING_AGENTS } from "./coding-agents";
-
-type Group = { hooks?: { command?: unknown }[] };
-type Settings = { hooks?: Record<string, Group[] | undefined> };
+import { OUR_COMMAND } from "./hook-command";
+import {
+  holdsOnly,
+  itemsOf,
+  lineAt,
+  membersOf,
+  readSettings,
+  settingsTree,
+  valuesOf,
+  withItem,
+  without,
+} from "./settings-file";
 
 /** An agent's settings file, and what it is to hold. Null takes the file away. */
-export type FileChange = { path: string; text: string | null };
+export type FileChange = { name: AgentName; path: string; text: string | null; original?: string | null };
 
-const OUR_COMMAND = /countersign(\.js)?["']? hook (claude|codex|gemini)\b/;
+export type InstalledHook = {
+  event: string;
+  matcher: unknown;
+  entry: JsonObject & { command: string };
+  /** Its group's index, and its own within that. */
+  place: [number, number];
+  node: Node;
+};
 
-function read(path: string): string {
-  return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
-}
-
-function settingsIn(text: string, path: string): Settings {
-  const errors: ParseError[] = [];
-  const settings: unknown = parse(text, errors, { allowEmptyContent: true, allowTrailingComma: true }) ?? {};
-  const [error] = errors;
-  if (error) {
-    const line = text.slice(0, error.offset).split("\n").length;
-    throw new Error(
-      `${path} is not valid JSON (${printParseErrorCode(error.error)}, line ${line}). Repair it first.`,
-    );
-  }
-  if (isJsonObject(settings) && (settings.hooks === undefined || isJsonObject(settings.hooks)))
-    return settings;
-  throw new Error(`${path} does not hold an object of settings. Repair it first.`);
-}
-
-/** Changes one value, and leaves the rest of the text, with its comments and indentation, as it is. */
-function edit(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  return applyEdits(text, modify(text, path, value, { formattingOptions }));
-}
-
-function ourHooks({ hooks = {} }: Settings) {
-  return Object.entries(hooks).flatMap(([event, groups]) =>
-    (Array.isArray(groups) ? groups : []).flatMap((group, groupIndex) =>
-      (Array.isArray(group?.hooks) ? group.hooks : []).flatMap((hook, index, siblings) => {
-        if (typeof hook?.command !== "string" || !OUR_COMMAND.test(hook.command)) return [];
-        // A hook goes together with whatever held nothing else.
-        const whole: JSONPath = ["hooks", event, groupIndex, "hooks", index];
-        const depth =
-          siblings.length > 1 ? 5 : groups?.length !== 1 ? 3 : Object.keys(hooks).length > 1 ? 2 : 1;
-        return [{ command: hook.command, path: whole.slice(0, depth) }];
-      }),
+export function ourHooks(text: string, path: string): InstalledHook[] {
+  const events = valuesOf(settingsTree(text, path), "hooks").flatMap(membersOf);
+  return events.flatMap(({ key: event, value: groups }) =>
+    itemsOf(groups).flatMap((group, groupIndex) =>
+      valuesOf(group, "hooks")
+        .flatMap(itemsOf)
+        .flatMap((node, index): InstalledHook[] => {
+          const entry = getNodeValue(node);
+          if (typeof entry?.command !== "string" || !OUR_COMMAND.test(entry.command)) return [];
+          return [{ event, matcher: getNodeValue(group).matcher, entry, place: [groupIndex, index], node }];
+        }),
     ),
   );
 }
 
-function withoutOurHooks(text: string, path: string): string {
-  const [first] = ourHooks(settingsIn(text, path));
-  return first ? withoutOurHooks(edit(text, first.path, undefined), path) : text;
+/** Throws where a hook of ours could not be put into this text, or would not be read from it. */
+export function requireRoomForHook(name: AgentName, text: string): void {
+  const { settingsFile: path, events } = CODING_AGENTS[name];
+  function only(parent: Node | undefined, key: string, type: "object" | "array"): Node | undefined {
+    const [value, repeat] = valuesOf(parent, key);
+    if (repeat) {
+      throw new Error(
+        `${path} has "${key}" twice (again on line ${lineAt(text, repeat.offset)}), and a hook in the wrong one will not run. Merge them first.`,
+      );
+    }
+    if (value && value.type !== type) {
+      const kind = type === "array" ? "a list" : "an object";
+      throw new Error(
+        `In ${path}, "${key}" (line ${lineAt(text, value.offset)}) is not ${kind}. Repair it first.`,
+      );
+    }
+    return value;
+  }
+  const hooks = only(settingsTree(text, path), "hooks", "object");
+  for (const event of events) only(hooks, event, "array");
 }
 
-export function withHook(name: AgentName, words: string[], seconds: number): FileChange {
+/** A hook goes together with whatever held nothing else: its group, its event, and "hooks" itself. */
+function withEmptiedParents(text: string, hook: Node): Node {
+  const group = hook.parent?.parent?.parent;
+  if (!hook.parent || !group || !holdsOnly(text, hook.parent, hook)) return hook;
+  let node = group;
+  while (node.parent?.parent && holdsOnly(text, node.parent, node)) node = node.parent.parent;
+  return node;
+}
+
+function withoutOurHooks(text: string, path: string): string {
+  const [first] = ourHooks(text, path);
+  return first ? withoutOurHooks(without(text, withEmptiedParents(text, first.node)), path) : text;
+}
+
+/** Nothing in a file tells its own empty list or layout from ours, so `setup` keeps the text that it found. */
+const originalFile = (name: AgentName) => join(dataFolder().root, `before-${name}-hook.json`);
+
+/** The file without our hooks: byte for byte as it was, where nobody has changed it since. */
+function originalOf(name: AgentName, text: string | null): string | null {
+  const path = CODING_AGENTS[name].settingsFile;
+  if (text === null || ourHooks(text, path).length === 0) return text;
+  const kept = JSON.parse(readIfPresent(originalFile(name)) || "{}");
+  const isUntouched = kept.digest === sha256(text);
+  const rest: string | null = isUntouched ? kept.original : withoutOurHooks(text, path);
+  if (rest !== null && (isUntouched || !/^\s*\{\s*\}\s*$/.test(rest))) return rest;
+  return lstatSync(path).isSymbolicLink() ? "{}\n" : null;
+}
+
+export function withHook(name: AgentName, command: string, seconds: number): FileChange {
   const { settingsFile: path, events, matcher, entry } = CODING_AGENTS[name];
-  const command =
-    process.platform === "win32"
-      ? words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ")
-      : quote(words);
+  const present = readSettings(path);
+  const earlier = ourHooks(present ?? "", path);
+  const original = originalOf(name, present);
+  const start = original && settingsTree(original, path) ? original : `{}\n${original?.trim() ?? ""}`;
+  requireRoomForHook(name, start);
+
   const group = { matcher, hooks: [{ type: "command", command, ...entry(seconds) }] };
-  const start = withoutOurHooks(read(path).trim() ? read(path) : "{}\n", path);
-  return { path, text: events.reduce((text, event) => edit(text, ["hooks", event, -1], group), start) };
+  // Codex trusts a hook by its place in the list, so the user's own must not move.
+  const placeIn = (event: string) => earlier.find((hook) => hook.event === event)?.place[0] ?? -1;
+  const text = events.reduce((text, event) => withItem(text, ["hooks", event, placeIn(event)], group), start);
+  return { name, path, text, original };
+}
+
+/** Whether the file may hold a hook of ours, whatever its encoding, and even if it is damaged. */
+export function mentionsOurHook(name: AgentName): boolean {
+  const path = CODING_AGENTS[name].settingsFile;
+  return existsSync(path) && OUR_COMMAND.test(readFileSync(path, "latin1").replace(/[\\\0]/g, ""));
 }
 
 /** Undefined where there is no hook of ours to take out. */
 export function withoutHook(name: AgentName): FileChange | undefined {
+  if (!mentionsOurHook(name)) return;
   const path = CODING_AGENTS[name].settingsFile;
-  const before = read(path);
-  if (!OUR_COMMAND.test(before.replaceAll("\\", ""))) return;
-  const text = withoutOurHooks(before, path);
-  return { path, text: /^\s*\{\s*\}\s*$/.test(text) && !lstatSync(path).isSymbolicLink() ? null : text };
+  const present = readSettings(path);
+  const text = originalOf(name, present);
+  return text === present ? undefined : { name, path, text };
 }
 
-export function applyChange({ path, text }: FileChange): void {
+export function applyChange({ name, path, text, original }: FileChange): void {
   mkdirSync(dirname(path), { recursive: true });
   if (text === null) rmSync(path);
   else writeAtomically(path, text);
-}
 
-/** The installed hooks, each with what would keep it from running. */
-export function describeHooks(): { title: string; fault?: string }[] {
-  return AGENT_NAMES.flatMap((name) => {
-    const { title, settingsFile } = CODING_AGENTS[name];
-    try {
-      const [hook] = withoutHook(name) ? ourHooks(settingsIn(read(settingsFile), settingsFile)) : [];
-      const programs = shellWords(hook?.command ?? "").slice(0, 2);
-      const missing = programs.find(
-        (word) => typeof word === "string" && word.startsWith("/") && !existsSync(word),
-      );
-      return hook ? [{ title, fault: missing && `It runs ${missing}, which is gone.` }] : [];
-    } catch (error) {
-      return [{ title, fault: messageOf(error) }];
-    }
-  });
+  if (text === null || original === undefined) rmSync(originalFile(name), { force: true });
+  else
+    writeAtomically(originalFile(name), JSON.stringify({ digest: sha256(text), original }), { mode: 0o600 });
 }

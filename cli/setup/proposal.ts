@@ -6,6 +6,7 @@ import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
 import { paragraphs } from "@/cli/output/run-text";
 import { dataFolder, readVariables } from "@/local/data-folder";
 import { agentsOnPath, CODING_AGENTS, installedAgents } from "./coding-agents";
+import { hookCommand } from "./hook-command";
 import { type FileChange, withHook } from "./hook-settings";
 import { type ChosenReviewer, describeReviewer, vendorsWithKeys } from "./reviewers";
 import type { SettingChanges } from "./saved-settings";
@@ -49,23 +50,23 @@ function hookFile(agent: AgentName, flags: SetupFlags): FileChange {
     .filter((name) => flags[name])
     .map((name) => `--${name}`);
   const data = process.env.COUNTERSIGN_DATA?.trim() ? ["--data", dataFolder().root] : [];
-  const words = [
-    process.execPath,
-    COMMAND_FILE,
-    "hook",
-    agent,
-    "--timeout",
-    String(flags.timeout),
-    ...switches,
-    ...data,
-  ];
-  return withHook(agent, words, Math.ceil(flags.timeout) + MARGIN_SECONDS);
+  const command = hookCommand([agent, "--timeout", String(flags.timeout), ...switches, ...data]);
+  return withHook(agent, command, Math.ceil(flags.timeout) + MARGIN_SECONDS);
 }
 
 function workspaces(folders: string[]): string {
   const missing = folders.find((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory());
   if (missing) throw new Error(`The workspace ${missing} is not a folder.`);
   return folders.map((folder) => resolve(folder)).join(delimiter);
+}
+
+function describeAuto(agents: AgentName[]): string {
+  const effects = agents.map((agent) =>
+    agent === "claude"
+      ? "In Claude Code, a model's approval will skip your own prompt."
+      : `${CODING_AGENTS[agent].title} will still ask you in a terminal: no hook can skip its prompt.`,
+  );
+  return ["A plan that is not reviewed will be denied.", ...effects].join(" ");
 }
 
 const list = (heading: string, lines: string[]) => lines.length > 0 && [heading, ...lines].join("\n  ");
@@ -124,7 +125,7 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
     flags.reviewers &&
       process.env.COUNTERSIGN_REVIEWERS &&
       "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or `countersign serve` will use it instead.",
-    flags.auto && "A model's approval will skip your own prompt.",
+    flags.auto && describeAuto(agents),
     spareVendors.length > 0 &&
       `There is a key for ${spareVendors.join(" and ")}. To use it: --reviewers ${spareVendors[0]}:MODEL`,
     list(

@@ -1,0 +1,48 @@
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { parse, quote } from "shell-quote";
+import which from "which";
+import { COMMAND_FILE } from "@/cli/background";
+
+export const OUR_COMMAND = /countersign(\.js)?["']? hook (claude|codex|gemini)\b/;
+
+const LAUNCHER = join(dirname(COMMAND_FILE), "with-node");
+
+/** This Node by its name on PATH, which an upgrade keeps. Its own path, as under Homebrew, may hold its version. */
+function lastingNode(): string {
+  const onPath = which.sync("node", { all: true, nothrow: true }) ?? [];
+  // fnm's links last only as long as a shell.
+  const lasts = (path: string) => isAbsolute(path) && !path.includes("fnm_multishells");
+  const same = onPath.filter((path) => lasts(path) && realpathSync(path) === realpathSync(process.execPath));
+  return same.find((path) => path !== process.execPath || !/\d/.test(path)) ?? process.execPath;
+}
+
+/** The line that an agent gives to its shell. */
+export function hookCommand(args: string[]): string {
+  const words = [lastingNode(), COMMAND_FILE, "hook", ...args];
+  return process.platform === "win32"
+    ? words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ")
+    : quote([LAUNCHER, ...words]);
+}
+
+export type HookCall = {
+  /** The files that must be there. */
+  programs: string[];
+  node?: string;
+  /** It finds another Node where that one is gone. */
+  hasLauncher: boolean;
+  seconds?: number;
+};
+
+export function readHookCommand(command: string): HookCall {
+  const words = parse(command, process.env).filter((word) => typeof word === "string");
+  const paths = words.slice(0, words.indexOf("hook")).filter((word) => isAbsolute(word));
+  const node = paths.find((path) => /[\\/]node(js|\.exe)?$/.test(path));
+  const timeout = /--timeout[ =]([\d.]+)/.exec(command)?.[1];
+  return {
+    programs: paths.filter((path) => path !== node),
+    node,
+    hasLauncher: paths.some((path) => path.endsWith("/with-node")),
+    seconds: timeout ? Number(timeout) : undefined,
+  };
+}

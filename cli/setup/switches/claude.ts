@@ -1,0 +1,55 @@
+import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import {
+  decidingLayer,
+  type Layer,
+  type Obstacle,
+  projectFolders,
+  readLayer,
+  type Surroundings,
+  switchedOff,
+} from "./layers";
+
+const MANAGED_FOLDER =
+  process.platform === "darwin" ? "Library/Application Support/ClaudeCode" : "etc/claude-code";
+/** What `--bare` and `--safe-mode` set. */
+const NO_HOOKS_VARIABLES = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+const isOn = (value: unknown) => /^(1|true|yes|on)$/i.test(String(value));
+
+function managedLayers(root: string): Layer[] {
+  const dropIns = join(root, MANAGED_FOLDER, "managed-settings.d");
+  const names = existsSync(dropIns) ? readdirSync(dropIns).filter((name) => /^[^.].*\.json$/.test(name)) : [];
+  return [
+    join(root, MANAGED_FOLDER, "managed-settings.json"),
+    ...names.sort().map((name) => join(dropIns, name)),
+  ].map((path) => readLayer(path, JSON.parse));
+}
+
+export function claudeObstacle(
+  settingsFile: string,
+  { cwd, variables, root }: Surroundings,
+): Obstacle | undefined {
+  const managed = managedLayers(root);
+  const project = ["settings.json", "settings.local.json"].flatMap((name) =>
+    projectFolders(cwd, homedir()).map((folder) =>
+      readLayer(join(folder, ".claude", name), JSON.parse, "here"),
+    ),
+  );
+  const layers = [readLayer(settingsFile, JSON.parse), ...project, ...managed];
+
+  const all = decidingLayer(layers, "disableAllHooks");
+  if (all?.value === true) return switchedOff(all, "sets disableAllHooks");
+  const managedOnly = decidingLayer(managed, "allowManagedHooksOnly");
+  if (managedOnly?.value === true) return switchedOff(managedOnly, "sets allowManagedHooksOnly");
+  const pluginsOnly = decidingLayer(managed, "strictPluginOnlyCustomization");
+  if (pluginsOnly && [pluginsOnly.value].flat().some((value) => value === true || value === "hooks")) {
+    return switchedOff(pluginsOnly, "allows hooks from plugins only (strictPluginOnlyCustomization)");
+  }
+  for (const name of NO_HOOKS_VARIABLES) {
+    const layer = decidingLayer(layers, "env", name);
+    if (layer && isOn(layer.value)) return switchedOff(layer, `sets ${name}`);
+    if (isOn(variables[name])) return { cause: `${name} is set.`, fix: "Unset it.", kind: "here" };
+  }
+}
