@@ -141,6 +141,7 @@ describe("bad input gets a clear refusal and changes nothing", () => {
     ["too long a wait", '{"scope":"plan","plan":"x","wait":51}', 400, /wait/],
     ["a plan over 2 MB", plan(`"${"é".repeat(1_100_000)}"`), 413, /limit is 2 MB/],
     ["a request over 16 MB", plan(`"${"x".repeat(17_000_000)}"`), 413, /at most/],
+    ["a repeated key", plan('{"step": "drop it", "step": "keep it"}'), 400, /"step" is repeated/],
     ["deep nesting", plan(`${'{"a":'.repeat(100_000)}1${"}".repeat(100_000)}`), 413, /64 levels/],
     ["a number that would change", plan('{"id":12345678901234567891}'), 400, /as a string/],
     ["malformed JSON", '{"scope":', 400, /not JSON/],

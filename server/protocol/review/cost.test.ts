@@ -45,8 +45,10 @@ describe("limits", () => {
       true,
       [],
     ]);
-    expect(value.findings.map(({ title }) => title)).toEqual([expect.stringContaining(cause)]);
-    expect(JSON.stringify(value).length).toBeLessThan(3 * LIMITS.noteCharacters);
+    expect(value.findings).toMatchObject([
+      { title: expect.stringContaining(cause), detail: expect.stringContaining(cause) },
+    ]);
+    expect(JSON.stringify(value).length).toBeLessThan(LIMITS.noteCharacters);
   });
 
   test("at the limits, a reply is read", () => {

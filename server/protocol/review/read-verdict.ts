@@ -9,6 +9,9 @@ import { type Line, linesOf } from "./lines";
 import type { Reading, Review, ReviewReply } from "./reply";
 import { readStructured } from "./structured";
 
+/** Of a reply past a limit. The round's transcript holds the rest. */
+const OPENING_CHARACTERS = 2000;
+
 function refusal(text: string, summary: string, unclear: boolean): Review {
   const detail = clip(text, LIMITS.ledgerCharacters);
   const findings = [{ severity: "major" as const, title: headline(summary), detail, quote: "" }];
@@ -21,8 +24,9 @@ function unclear(text: string, why: string): Reading<Review> {
 
 /** It is final. The reply may have refused, so an outage or a second asking would be a fresh roll. */
 function pastLimit(text: string, { why }: Excess): Reading<Review> {
-  const opening = clip(text, LIMITS.noteCharacters);
-  return { kind: "clear", value: refusal(opening, `The review was not read: ${why}.`, true) };
+  const opening = clip(text, OPENING_CHARACTERS).replace(/^/gm, "    ");
+  const detail = `The reviewer's reply counts as a refusal, because ${why}. It began:\n\n${opening}`;
+  return { kind: "clear", value: refusal(detail, `The review was not read: ${why}.`, true) };
 }
 
 function clear(reply: ReviewReply, form: Review["form"]): Reading<Review> {

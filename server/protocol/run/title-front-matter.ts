@@ -11,7 +11,7 @@ export function splitFrontMatter(text: string): { front: string; body: string } 
   return { front: rest.slice(0, closing.index), body: rest.slice(closing.index + closing[0].length) };
 }
 
-const BLOCK = /^[>|][+\d-]{0,2}(?:[ \t]+#.*)?(?:\n|$)/;
+const BLOCK = /^[>|][+\d-]{0,2}[ \t]*(?:#.*)?(?:\n|$)/;
 const QUOTED = /^(?:"""(.*?)"""|"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)')(?: #.*)?$/;
 
 /**

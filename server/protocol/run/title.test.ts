@@ -49,7 +49,7 @@ test("a title is found in each form, however the file was saved", () => {
     fc.property(
       fc.constantFrom(...TITLED),
       start,
-      fc.constantFrom("\n", "\r\n", "\r"),
+      fc.constantFrom("\n", "\r\n", "\r", "  \n"),
       (plan, before, ending) => {
         const saved = (before + plan).replaceAll("\n", ending);
         expect([titleOfPlan(saved), ownTitle(saved)]).toEqual(["Add an index", "Add an index"]);
