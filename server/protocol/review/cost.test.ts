@@ -120,13 +120,7 @@ describe("growth", () => {
     ["half-width marks", (size) => [OK, `a${fill("\u0301", size / 2)}${fill("\uFF9E", size / 2)}`]],
     ["quotations that end early", (size) => [fill("> # a\nb\n", size / 2), "Do it."]],
     ["tags after a long indent", (size) => [`a\n${fill(" ", size / 2)}${fill("<q>", size / 2)}`, "Do it."]],
-    [
-      "a near copy of the plan",
-      (size) => [
-        json({ verdict: "pass", summary: `${fill("a", 300)}b${fill("a", size / 4)}` }),
-        `"verdict" pass summary ${fill("a", size)}`,
-      ],
-    ],
+    ["a near copy of the plan", (size) => [`LGTM\n${fill("a", size / 4)}`, fill("a", size)]],
   ])("is linear for %s", (_, make) =>
     expectLinear(make, ([reply, plan]) => readReview(reply, promptFor(plan))),
   );
