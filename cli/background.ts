@@ -72,9 +72,11 @@ async function freePort(client: Client, port: string | undefined): Promise<void>
 function serverEnvironment(lastAddress: URL): Variables {
   const folder = dataFolder();
   const given = existsSync(folder.settings) ? {} : ownVariables(process.env);
-  const port = given.PORT ?? readSettingsFile(folder).PORT?.trim();
+  const saved = readSettingsFile(folder);
+  const port = given.PORT ?? saved.PORT?.trim();
+  const unsaved = Object.entries(machineVariables(process.env)).filter(([name]) => !saved[name]);
   return {
-    ...machineVariables(process.env),
+    ...Object.fromEntries(unsaved),
     ...given,
     // Links that were handed out before the reboot keep working.
     ...(!port && isLoopback(lastAddress) && { PORT: lastAddress.port }),

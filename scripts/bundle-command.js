@@ -73,6 +73,8 @@ export async function bundleCommand(make) {
     ...minified,
     entryPoints: later,
     plugins: [lazyBuiltins],
+    // jsonc-parser's main file loads its parts in a way that cannot be bundled.
+    mainFields: ["module", "main"],
     chunkNames: "cli-[hash]",
     // For a CommonJS dependency that calls `require` with a name that it computes.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

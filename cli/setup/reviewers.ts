@@ -1,10 +1,16 @@
+import { type Account, shownAddress } from "@/local/cli-accounts/account";
+import { claudeAccount } from "@/local/cli-accounts/claude";
+import { codexAccount } from "@/local/cli-accounts/codex";
+import { geminiAccount } from "@/local/cli-accounts/gemini";
 import type { Variables } from "@/local/data-folder";
 import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { familyOf } from "@/server/protocol/review/families";
 
 type Kind = {
   /** Who gets the plan, unless the variable in `address` names another place. */
-  recipient: string;
+  recipient?: string;
+  /** A coding agent's own settings have a say in both. */
+  account?(variables: Variables): Account;
   /** What must follow the colon. A coding agent needs nothing there. */
   argument?: "MODEL" | "FAMILY";
   /** It needs one of these. */
@@ -16,17 +22,13 @@ type Kind = {
 const { openai, anthropic, google, compatible } = VENDOR_VARIABLES;
 
 const KINDS: Record<string, Kind> = {
-  claude: { recipient: "Anthropic, through your Claude Code login", ...anthropic },
-  codex: {
-    recipient: "OpenAI, through your Codex login",
-    ...openai,
-    keys: ["CODEX_API_KEY", ...openai.keys],
-  },
-  gemini: { recipient: "Google, through your Gemini CLI login", ...google },
+  claude: { account: claudeAccount },
+  codex: { account: codexAccount },
+  gemini: { account: geminiAccount },
   openai: { recipient: "OpenAI", argument: "MODEL", required: openai.keys, ...openai },
   anthropic: { recipient: "Anthropic", argument: "MODEL", required: anthropic.keys, ...anthropic },
   google: { recipient: "Google", argument: "MODEL", required: google.keys, ...google },
-  compatible: { recipient: "", argument: "MODEL", required: [compatible.address], ...compatible },
+  compatible: { argument: "MODEL", required: [compatible.address], ...compatible },
   command: {
     recipient: "the program in COUNTERSIGN_REVIEW_COMMAND",
     argument: "FAMILY",
@@ -36,12 +38,25 @@ const KINDS: Record<string, Kind> = {
 
 /** The variables, set now, that hold the key and the address of a model named as in COUNTERSIGN_REVIEWERS. */
 export function variablesOfModel(name: string, variables: Variables): string[] {
-  const { keys = [], address } = KINDS[name.split(":")[0] ?? ""] ?? {};
-  return [keys.find((key) => variables[key]), address].flatMap((one) => (one && variables[one] ? one : []));
+  const { keys = [], address, account } = KINDS[name.split(":")[0] ?? ""] ?? {};
+  const names = account?.(variables).needs ?? [keys.find((key) => variables[key]), address];
+  return names.flatMap((one) => (one && variables[one] ? one : []));
+}
+
+function accountOf({ account, recipient = "", address = "", keys = [] }: Kind, variables: Variables) {
+  const key = keys.find((name) => variables[name]);
+  return (
+    account?.(variables) ?? {
+      recipient: shownAddress(variables[address] ?? recipient),
+      billed: key && `the API key in ${key}`,
+      settings: { model: undefined },
+    }
+  );
 }
 
 export type ChosenReviewer = {
   name: string;
+  /** Who gets the plan, and whose account pays. */
   recipient: string;
   family: string | null;
   readsCode: boolean;
@@ -61,10 +76,11 @@ export function describeReviewer(name: string, variables: Variables): ChosenRevi
   if (kind.required && !credential) {
     throw new Error(`The reviewer ${name} needs ${kind.required[0]}. Set it and run this again.`);
   }
+  const { recipient, billed, settings } = accountOf(kind, variables);
   return {
     name,
-    recipient: (kind.address && variables[kind.address]) ?? kind.recipient,
-    family: familyOf({ model: argument }) ?? familyOf({ model: prefix }),
+    recipient: billed ? `${recipient}, billed to ${billed}` : recipient,
+    family: familyOf({ model: argument || String(settings.model ?? "") }) ?? familyOf({ model: prefix }),
     readsCode: !kind.argument,
   };
 }

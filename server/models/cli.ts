@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import type { Variables } from "@/local/data-folder";
+import { loopbackOffProxy } from "@/local/loopback";
 import { nameWithin } from "@/local/name-within";
 import { type Backend, jsonSchemaOf, kindFromText, Outage } from "./backend";
 import { runChild } from "./child";
@@ -27,18 +28,23 @@ export async function readableWorkspace(
 /** A coding agent as a reviewer. It always starts in an empty folder, so no repository's hooks or settings load. */
 export function cliBackend(cli: Cli, model: string, env: Variables, workspaces: string[]): Backend {
   return async ({ prompt, schema, repository }, signal) => {
+    const { variables, settings, gateway } = cli.account(env);
+    const ofAccount = { ...env, ...variables };
     const workspace = await readableWorkspace(repository, workspaces);
     const scratch = await mkdtemp(join(tmpdir(), "countersign-review-"));
     try {
       const cwd = join(scratch, "empty");
       await mkdir(cwd);
       const save = async (name: string, content: string) => {
-        await writeFile(join(scratch, name), content);
-        return join(scratch, name);
+        const path = join(scratch, name);
+        await mkdir(dirname(path), { recursive: true });
+        await writeFile(path, content);
+        return path;
       };
       const args = await cli.arguments({
         workspace,
         env,
+        settings,
         schema: JSON.stringify(jsonSchemaOf(schema)),
         save,
       });
@@ -50,7 +56,7 @@ export function cliBackend(cli: Cli, model: string, env: Variables, workspaces: 
           file: cli.program,
           args: [...args, ...(model ? ["--model", model] : [])],
           cwd,
-          env: { ...env, ...cli.variables, PWD: cwd },
+          env: { ...ofAccount, ...loopbackOffProxy(ofAccount, [gateway]), ...cli.variables, PWD: cwd },
           input: cli.escape?.(prompt + whereabouts) ?? prompt + whereabouts,
           failureIn: (output) => cli.read(output).failure,
         },

@@ -1,3 +1,4 @@
+import type { Variables } from "@/local/data-folder";
 import type { Env } from "@/server/env";
 import { familyOf } from "@/server/protocol/review/families";
 import { apiBackend, apiMeasure, lazyModel } from "./api";
@@ -31,6 +32,16 @@ function keysInUse({ COUNTERSIGN_REVIEWERS, COUNTERSIGN_PLANNER = "" }: Env): st
   return entries.flatMap((entry) => vendors.get(split(entry)[0])?.keys ?? []);
 }
 
+/** Codex is given the user's model along with their provider, and that model may be of any family. */
+function usersModel(cli: Cli, variables: Variables): string {
+  try {
+    return String(cli.account(variables).settings.model ?? "");
+  } catch {
+    // Each review reports settings that cannot be read.
+    return "";
+  }
+}
+
 /** What an entry such as "openai:MODEL" stands for. `setting` names the variable that it came from. */
 export function parseEntry(
   entry: string,
@@ -57,8 +68,14 @@ export function parseEntry(
     const withheld = [...vendors.values()].flatMap(({ family, keys }) => (family === cli.family ? [] : keys));
     const variables = childEnvironment(env.variables, withheld);
     const direct = withoutNotices(cliBackend(cli, argument, variables, env.COUNTERSIGN_WORKSPACES));
-    const backend = variables[cli.address] ? checkedByRecall(direct) : direct;
-    return { family: familyOf({ model: argument }) ?? cli.family, model: argument || null, backend };
+    const checked = checkedByRecall(direct);
+    const backend: Backend = async (question, signal) =>
+      (cli.account(variables).gateway === undefined ? direct : checked)(question, signal);
+    return {
+      family: familyOf({ model: argument || usersModel(cli, variables) }) ?? cli.family,
+      model: argument || null,
+      backend,
+    };
   }
 
   if (kind !== "command")

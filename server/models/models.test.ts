@@ -47,6 +47,7 @@ function given(reviewers: string, variables = {}, pace = {}) {
   const env = readEnv({
     PATH: process.env.PATH,
     COUNTERSIGN_DATA: folder,
+    HOME: folder,
     ...mock.variables(reviewers),
     ...variables,
   });

@@ -1,4 +1,4 @@
-import { VENDOR_VARIABLES } from "@/local/vendor-variables";
+import { claudeAccount } from "@/local/cli-accounts/claude";
 import { parseJson } from "@/server/protocol/review/json-answer";
 import { busiest, type Cli } from "./program";
 
@@ -15,12 +15,13 @@ type ClaudeResult = {
 export const claude: Cli = {
   program: "claude",
   family: "anthropic",
-  address: VENDOR_VARIABLES.anthropic.address,
+  account: claudeAccount,
   // Left to itself it retries even a bad key for minutes, and the cause would read as a time-out.
   variables: { CLAUDE_CODE_MAX_RETRIES: "1" },
-  arguments: async ({ workspace, schema }) => [
+  arguments: async ({ workspace, schema, settings, save }) => [
     ...["--print", "--safe-mode", "--restricted", "--strict-mcp-config", "--no-session-persistence"],
     ...(workspace ? ["--tools", "Read,Grep,Glob", "--add-dir", workspace] : ["--tools", ""]),
+    ...["--settings", await save("settings.json", JSON.stringify(settings))],
     ...["--permission-mode", "dontAsk", "--output-format", "json", "--json-schema", schema],
   ],
   read(stdout) {

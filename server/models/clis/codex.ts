@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { codexAccount } from "@/local/cli-accounts/codex";
 import type { Variables } from "@/local/data-folder";
-import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { parseJson } from "@/server/protocol/review/json-answer";
+import { isJsonObject } from "@/server/protocol/text";
 import type { Cli } from "./program";
 
 type CodexEvent = {
@@ -34,17 +35,30 @@ function codexInstallation({ PATH = "" }: Variables): string[] {
   return program ? [realpathSync(program).replace(/(\/node_modules)\/.*/, "$1")] : [];
 }
 
+/** TOML on one line, as `-c` takes it. */
+function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline)}]`;
+  return isJsonObject(value) ? `{${assignments(value, JSON.stringify)}}` : JSON.stringify(value);
+}
+
+function assignments(table: object, spell: (name: string) => string = String): string[] {
+  return Object.entries(table).flatMap(([name, value]) =>
+    value === undefined ? [] : `${spell(name)}=${inline(value)}`,
+  );
+}
+
 export const codex: Cli = {
   program: "codex",
   family: "openai",
-  address: VENDOR_VARIABLES.openai.address,
-  async arguments({ workspace, schema, env, save }) {
+  account: codexAccount,
+  async arguments({ workspace, schema, env, settings: ofAccount, save }) {
     const off = [...CODEX_EXTRAS, ...(workspace ? [] : ["shell_tool"])];
     // "--sandbox read-only" would let it read the whole disk, the server's data folder included.
     const readable = [":minimal", ...(workspace ? [workspace, ...codexInstallation(env)] : [])].map(
       (path) => `${JSON.stringify(path)}="read"`,
     );
     const settings = [
+      ...assignments(ofAccount),
       'default_permissions="review"',
       `permissions.review.filesystem={${readable.join(",")}}`,
       'shell_environment_policy.inherit="core"',

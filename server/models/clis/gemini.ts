@@ -1,11 +1,13 @@
-import { VENDOR_VARIABLES } from "@/local/vendor-variables";
+import { geminiAccount } from "@/local/cli-accounts/gemini";
 import { parseJson } from "@/server/protocol/review/json-answer";
 import { busiest, type Cli } from "./program";
 
 type GeminiResult = {
   response?: string;
   error?: { message?: string; code?: unknown };
-  stats?: { models?: Record<string, { tokens?: { prompt?: number; candidates?: number } }> };
+  stats?: {
+    models?: Record<string, { tokens?: { prompt?: number; candidates?: number; thoughts?: number } }>;
+  };
 };
 
 const rule = (tools: string | string[], decision: string, priority: number) =>
@@ -14,8 +16,10 @@ const rule = (tools: string | string[], decision: string, priority: number) =>
 export const gemini: Cli = {
   program: "gemini",
   family: "google",
-  address: VENDOR_VARIABLES.google.address,
+  account: geminiAccount,
   async arguments({ workspace, save }) {
+    // It loads the first .env that it finds on its way up, and anyone may put one in the temporary folder.
+    await save(".gemini/.env", "");
     const reading = rule(["read_file", "list_directory", "glob", "grep_search"], "allow", 999);
     const policy = await save("policy.toml", rule("*", "deny", 998) + (workspace ? reading : ""));
     return [
@@ -33,6 +37,7 @@ export const gemini: Cli = {
     if (error) return { failure: status + (error.message ?? "it reported an error") };
     const model = busiest(stats?.models, ({ tokens }) => tokens?.candidates);
     const tokens = stats?.models?.[model ?? ""]?.tokens;
-    return { text: response, model, usage: { input: tokens?.prompt, output: tokens?.candidates } };
+    const output = tokens && (tokens.candidates ?? 0) + (tokens.thoughts ?? 0);
+    return { text: response, model, usage: { input: tokens?.prompt, output } };
   },
 };

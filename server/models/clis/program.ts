@@ -1,16 +1,17 @@
+import type { Account } from "@/local/cli-accounts/account";
 import type { Variables } from "@/local/data-folder";
 import type { Reply } from "@/server/models/backend";
 
 export type Cli = {
   program: string;
   family: string;
-  /** The variable that sends it to another server than its vendor's. */
-  address: string;
+  account(variables: Variables): Account;
   variables?: Variables;
   arguments(call: {
     workspace: string | null;
     schema: string;
     env: Variables;
+    settings: Account["settings"];
     /** Writes a file for this call, and gives its path. */
     save(name: string, content: string): Promise<string>;
   }): Promise<string[]>;
