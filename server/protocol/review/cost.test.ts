@@ -120,7 +120,10 @@ describe("growth", () => {
     ["half-width marks", (size) => [OK, `a${fill("\u0301", size / 2)}${fill("\uFF9E", size / 2)}`]],
     ["quotations that end early", (size) => [fill("> # a\nb\n", size / 2), "Do it."]],
     ["tags after a long indent", (size) => [`a\n${fill(" ", size / 2)}${fill("<q>", size / 2)}`, "Do it."]],
-    ["a near copy of the plan", (size) => [`LGTM\n${fill("a", size / 4)}`, fill("a", size)]],
+    [
+      "a near copy of the plan",
+      (size) => [`LGTM\n${fill("lgtm", 300)}x${fill("lgtm", size / 4)}`, fill("lgtm", size)],
+    ],
   ])("is linear for %s", (_, make) =>
     expectLinear(make, ([reply, plan]) => readReview(reply, promptFor(plan))),
   );
