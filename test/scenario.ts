@@ -9,6 +9,7 @@ import { initialState } from "@/server/protocol/state";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
+import { Project } from "./project";
 import { ANCHOR, brief, report } from "./work";
 
 export const AGENT: Actor = { kind: "agent", id: "key", name: "agent" };
@@ -26,17 +27,21 @@ const EXCHANGE = {
   transcript: "transcript",
 };
 
-export const draft = (plan: string) => ({
+export const draft = (plan: string, files: Record<string, string> = {}) => ({
   digest: planDigest(plan),
   format: "text" as const,
   bytes: plan.length,
   body: plan,
-  attachments: [],
+  attachments: Object.entries(files).map(([name, body]) => ({ name, bytes: body.length, body })),
 });
 
 /** Commands as a scripted agent, model or person would send them. */
 export const commands = {
-  submit: (plan: string, rebuttals = []) => ({ type: "submit_plan", draft: draft(plan), rebuttals }),
+  submit: (plan: string, rebuttals = [], files = {}) => ({
+    type: "submit_plan",
+    draft: draft(plan, files),
+    rebuttals,
+  }),
   verdict: ({ ticket, revision }, verdict: string, review = {}) => ({
     type: "record_verdict",
     ticket,
@@ -96,6 +101,10 @@ type Setup = {
   cap?: number | null;
   default_cap?: number;
   run?: object;
+  /** Scenarios in one project share its refusals. */
+  project?: Project;
+  plan?: string;
+  files?: Record<string, string>;
 };
 
 /** A run driven through the pure rules alone. Scope `plan` starts with revision 1 submitted. */
@@ -107,6 +116,7 @@ export class Scenario {
   seen_version = 0;
   settings: ProjectSettings;
   reviewers;
+  project: Project;
 
   constructor({
     scope = "plan",
@@ -115,14 +125,18 @@ export class Scenario {
     cap = null,
     default_cap = 3,
     run = {},
+    project = new Project(),
+    plan = "Plan 1",
+    files = {},
   }: Setup = {}) {
+    this.project = project;
     this.settings = ProjectSettings.parse(settings);
     this.reviewers = reviewers ?? [{ name: MODEL.name, family: "openai" }];
     this.send({
       type: "create_run",
       run: {
         ...{
-          id: RUN_ID,
+          id: RUN_ID.slice(0, -3) + String(++project.runs).padStart(3, "0"),
           project_id: "project",
           scope,
           title: "A run",
@@ -140,7 +154,7 @@ export class Scenario {
       },
       requested_cap: cap,
       default_cap,
-      submission: scope === "plan" ? commands.submit("Plan 1") : null,
+      submission: scope === "plan" ? commands.submit(plan, [], files) : null,
     });
   }
 
@@ -177,7 +191,9 @@ export class Scenario {
       reviewers,
       seen_version,
       keep,
+      recalled: this.project.recall(this.state, command as Command),
     });
+    this.project.note(this.state, outcome.state);
     this.state = outcome.state;
     this.events.push(...outcome.events);
     if (outcome.refusal) throw outcome.refusal;

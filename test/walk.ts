@@ -45,7 +45,11 @@ export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[];
     report("failed"),
     {},
   ];
-  const outage = { kind: pick(["outage", "outage", "too_long"]), cause: "Down.", tokens: dice(2) * 50 };
+  const outage = {
+    kind: pick(["outage", "outage", "too_long", "daily_budget", "server_failed"]),
+    cause: "Down.",
+    tokens: dice(2) * 50,
+  };
   const [run, validating] = [
     dice(3) ? given.run : pick(asked.runs),
     dice(3) ? trace : (pick(asked.traces) ?? trace),
@@ -128,7 +132,8 @@ export function forwardMove(given: Scenario): Move | undefined {
 
 function forwardMoveOn(trace: Trace): Move | undefined {
   const { number, status, attention, path } = trace;
-  if (attention?.alarm) return move({ type: "grant", trace: number, bound: null, extra: 1000 }, PERSON);
+  if (attention?.alarm && status !== "validating")
+    return move({ type: "grant", trace: number, bound: null, extra: 1000 }, PERSON);
   const [replan] = replanActions(trace);
   if (replan) return act(number, replan.id);
   if (trace.owed) return act(path.at(-1), owedActionId(trace), trace.owed.kind === "delegate");

@@ -11,6 +11,7 @@ const DECISION_VERBS: Record<Decision["decision"], string> = {
   reject: "rejected",
   resume: "resumed the run at",
   escalate: "escalated",
+  review_again: "asked for a new review of",
 };
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {

@@ -54,7 +54,7 @@ function OpenItem({ item }: { item: InboxItem }) {
         {item.alarm && <Deliveries deliveries={item.deliveries} />}
         {mayAct && <ItemActions item={item} />}
       </div>
-      {isOpenOutage(item) && <OutagePanel item={item} mayRetry={mayAct} />}
+      {isOpenOutage(item) && <OutagePanel item={item} />}
     </section>
   );
 }

@@ -4,20 +4,24 @@ import Link from "next/link";
 import { useState } from "react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
-import { Button } from "@/components/ui/button";
+import { useHasRole } from "@/components/shell/session";
+import { Button, buttonStyle } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import { toast } from "@/components/ui/toast";
 import { AWAITED, type InboxItem, type Outage, PLANNER } from "@/server/protocol/wire/inbox";
-import { sharers } from "./sharing";
+import { whatIsHeld } from "./sharing";
 
 type OutageItem = InboxItem & { reason: Outage };
 
 /** All that one outage holds can be tried again at once, but decided only one by one. */
-export function OutagePanel({ item, mayRetry }: { item: OutageItem; mayRetry: boolean }) {
+export function OutagePanel({ item }: { item: OutageItem }) {
   const [listing, setListing] = useState(false);
+  const { project_id } = item;
+  const isBudget = item.reason === "daily_budget";
+  const mayEnd = useHasRole(project_id, isBudget ? "admin" : "reviewer");
   const reviewer = item.reason === "planner_unavailable" ? PLANNER : null;
   const test = useMutation({
     ...useTRPC().system.testReviewers.mutationOptions(),
@@ -30,18 +34,26 @@ export function OutagePanel({ item, mayRetry }: { item: OutageItem; mayRetry: bo
     <section aria-label="Outage" className="flex flex-col gap-2 rounded-md border bg-panel p-3">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         <p className="min-w-56 flex-1">
-          <strong className="font-medium">This outage holds {sharers(item, "run")}.</strong>{" "}
+          <strong className="font-medium">{whatIsHeld(item)}.</strong>{" "}
           <span className="text-muted">
-            Each goes on by itself once {AWAITED[item.reason]} answers. A decision here is about this run
-            alone.
+            Each goes on by itself once {AWAITED[item.reason]}. A decision here is about this run alone.
           </span>
         </p>
         <div className="flex gap-1.5 max-md:w-full max-md:*:flex-auto">
           <Button icon={List} onClick={() => setListing(true)}>
             Show the runs
           </Button>
-          {mayRetry && (
-            <Button icon={RefreshCw} busy={test.isPending} onClick={() => test.mutate({ reviewer })}>
+          {mayEnd && isBudget && (
+            <Link href={`/settings?project=${project_id}&tab=bounds`} className={buttonStyle()}>
+              Raise the budget
+            </Link>
+          )}
+          {mayEnd && !isBudget && (
+            <Button
+              icon={RefreshCw}
+              busy={test.isPending}
+              onClick={() => test.mutate({ reviewer, project_id })}
+            >
               Test and retry all
             </Button>
           )}
@@ -69,7 +81,7 @@ function HeldRuns({ item, onClose }: { item: OutageItem; onClose: () => void }) 
   );
   return (
     <Dialog
-      title="Runs held by the outage"
+      title="Runs that are held"
       description="Open one to decide it without waiting for the model."
       onClose={onClose}
     >

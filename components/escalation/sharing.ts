@@ -9,3 +9,10 @@ export function isOpenOutage(item: InboxItem): item is InboxItem & { reason: Out
 export function sharers({ shared_by }: InboxItem, noun: string): string {
   return `${plural(shared_by, noun)}${shared_by >= MOST_COUNTED ? " or more" : ""}`;
 }
+
+/** "An outage holds 12 runs". A budget also holds single tasks. */
+export function whatIsHeld(item: InboxItem): string {
+  return item.reason === "daily_budget"
+    ? `The daily budget holds ${sharers(item, "item")}`
+    : `An outage holds ${sharers(item, "run")}`;
+}

@@ -1,5 +1,5 @@
 import { CircleCheck, ListTree } from "lucide-react";
-import { isOpenOutage, sharers } from "@/components/escalation/sharing";
+import { isOpenOutage, whatIsHeld } from "@/components/escalation/sharing";
 import { reasonLook } from "@/components/run/looks";
 import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
@@ -28,7 +28,9 @@ export function InboxRow({
   const owner = item.owner?.id === useMe().id ? "You" : item.owner?.name;
   const person = item.closed_at ? item.closed_by : owner;
   // The detail of a task's item opens with the task's title.
-  const task = item.trace_id && (/^“(.+)” (?:has|was) /.exec(item.detail)?.[1] ?? item.detail);
+  const standsForAll = folded && isOpenOutage(item);
+  const task =
+    !standsForAll && item.trace_id && (/^“(.+)” (?:has|was) /.exec(item.detail)?.[1] ?? item.detail);
   const opensGroup = task && (!previous || groupOf(previous) !== groupOf(item));
   return (
     <li className="border-b">
@@ -51,9 +53,7 @@ export function InboxRow({
         className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 gap-y-0.5 px-4 py-2.5 -outline-offset-2 hover:bg-hover aria-[current]:bg-accent-soft data-task:pl-9 md:py-2"
       >
         <span className="col-span-2 truncate font-medium">
-          {folded && isOpenOutage(item)
-            ? `An outage holds ${sharers(item, "run")}`
-            : (task ?? item.run_title)}
+          {standsForAll ? whatIsHeld(item) : task || item.run_title}
         </span>
         <Status
           {...(item.closed_at ? { ...look, tone: "neutral", icon: CircleCheck } : look)}

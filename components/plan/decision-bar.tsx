@@ -19,7 +19,8 @@ import { MovedNotice } from "./moved-notice";
 
 type Step = { offer: AllowedDecision; editing?: boolean; edited?: Named };
 
-const ORDER = ["approve", "request_changes", "resume", "edit", "reject", "escalate"];
+const ORDER = ["approve", "request_changes", "resume", "edit", "review_again", "reject", "escalate"];
+const QUIET = ["review_again", "reject", "escalate"];
 
 export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (result: RunView) => void }) {
   const { run, reading } = useBench();
@@ -69,7 +70,7 @@ export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (resul
 
 /** Beside a task's decisions, a bare "Reject" would read as one of them. */
 function namingTheRun(offer: AllowedDecision, { scope }: RunView): AllowedDecision {
-  const aboutPlan = offer.decision === "approve" || offer.decision === "request_changes";
+  const aboutPlan = ["approve", "request_changes", "review_again"].includes(offer.decision);
   return aboutPlan || scope === "plan" ? offer : { ...offer, label: `${offer.label} the run` };
 }
 
@@ -134,9 +135,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
         {inView.map(({ id, label, effect, icon, keys, disabled, run: choose }) => (
           <Button
             key={id}
-            variant={
-              id === "approve" ? "primary" : id === "reject" || id === "escalate" ? "ghost" : "secondary"
-            }
+            variant={id === "approve" ? "primary" : QUIET.includes(id) ? "ghost" : "secondary"}
             icon={icon}
             keys={keys}
             disabled={disabled}

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { ShieldCheck, ShieldQuestionMark } from "lucide-react";
+import { History, ShieldCheck, ShieldQuestionMark } from "lucide-react";
 import prettyMs from "pretty-ms";
 import { type ReactNode, useState } from "react";
 import { IMMUTABLE, useTRPC } from "@/components/api/trpc";
 import { SourceView } from "@/components/diff/views";
+import { OtherRunLink } from "@/components/run/other-run-link";
 import { Badge, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
@@ -20,6 +21,9 @@ const INDEPENDENCE: Record<Round["independence"], StatusLook> = {
   same_family: { tone: "warning", icon: ShieldQuestionMark, label: "Same family as the author" },
 };
 
+const ROW = "flex flex-wrap items-center gap-x-2 gap-y-1";
+const LINK = { size: "sm", variant: "ghost", className: "text-accent max-md:-ml-2" } as const;
+
 /** What a plan's reviewer could see. */
 function sawText({ saw }: Exchange): string {
   const extras = [
@@ -31,7 +35,7 @@ function sawText({ saw }: Exchange): string {
 }
 
 type Props = {
-  exchange: Exchange & Partial<Pick<Round, "independence" | "unclear">>;
+  exchange: Exchange & Partial<Pick<Round, "independence" | "unclear" | "repeat_of">>;
   /** A validation is about a trace, and a round about the run. */
   about: { run: string } | { trace: string };
   /** Badges that go first. */
@@ -42,8 +46,20 @@ type Props = {
 export function ExchangeFacts({ exchange, about, children }: Props) {
   const [open, setOpen] = useState(false);
   const { input, output, estimated } = exchange.tokens;
+  if (exchange.repeat_of)
+    return (
+      <div className={ROW}>
+        <Badge icon={History}>Repeated verdict</Badge>
+        <span className="text-muted text-xs">
+          {exchange.model} refused this same text before, and was not asked again.
+        </span>
+        <OtherRunLink id={exchange.repeat_of.run_id} look={LINK}>
+          See that review
+        </OtherRunLink>
+      </div>
+    );
   return (
-    <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+    <div className={ROW}>
       {children}
       {exchange.independence && <StatusBadge {...INDEPENDENCE[exchange.independence]} />}
       {exchange.unclear && <Badge tone="warning">Unclear reply, counted as a refusal</Badge>}
@@ -53,7 +69,7 @@ export function ExchangeFacts({ exchange, about, children }: Props) {
         <span>{`${estimated ? "about " : ""}${plural(input + output, "token")}`}</span>
         <span>{prettyMs(exchange.duration_ms)}</span>
       </Facts>
-      <Button size="sm" variant="ghost" className="text-accent max-md:-ml-2" onClick={() => setOpen(true)}>
+      <Button {...LINK} onClick={() => setOpen(true)}>
         Prompt and reply
       </Button>
       {open && (

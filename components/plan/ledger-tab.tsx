@@ -6,7 +6,8 @@ import { cn } from "@/components/ui/cn";
 import { Column } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { Decision, Finding, Round } from "@/server/protocol/run/records";
+import type { Decision, Round } from "@/server/protocol/run/records";
+import { standingAfter } from "@/server/protocol/run/state";
 import type { RunView } from "@/server/protocol/wire/run-views";
 import { CommentCard } from "./comments";
 import { useBench } from "./context";
@@ -85,22 +86,11 @@ function Entry({ title, look: { icon: Icon, tone, label }, revision, at, childre
   );
 }
 
-/** How an earlier finding stood after a round, or null if it had been closed before. */
-function standing(finding: Finding, round: Round): Finding["status"] | null {
-  if (finding.revision >= round.revision) return null;
-  const here = finding.history.findLast((entry) => entry.round_index === round.round_index);
-  if (here) return here.kind === "resolved" ? "resolved" : "open";
-  const before = finding.history.findLast(
-    (entry) => entry.revision < round.revision && entry.kind !== "rebutted",
-  );
-  return before?.kind === "resolved" || before?.kind === "waived" ? null : "open";
-}
-
 function RoundEntry({ round }: { round: Round }) {
   const { run } = useBench();
   const { findings } = run;
   const earlier = findings.flatMap((finding) => {
-    const status = standing(finding, round);
+    const status = standingAfter(finding, round);
     return status ? { finding, status } : [];
   });
   return (

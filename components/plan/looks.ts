@@ -7,6 +7,7 @@ import {
   Info,
   OctagonAlert,
   Play,
+  RotateCw,
   TriangleAlert,
   Undo2,
   X,
@@ -34,6 +35,7 @@ export const DECISIONS: Record<DecisionKind, StatusLook & { keys: string }> = {
   reject: { tone: "danger", icon: X, label: "Rejected", keys: "x" },
   resume: { tone: "accent", icon: Play, label: "Resumed", keys: "u" },
   escalate: { tone: "warning", icon: ArrowUpRight, label: "Escalated", keys: "s" },
+  review_again: { tone: "accent", icon: RotateCw, label: "Asked for a new review", keys: "Shift+R" },
 };
 
 export function decisionLook({ decision, revoked }: Pick<Decision, "decision" | "revoked">): StatusLook {

@@ -10,6 +10,7 @@ import { Time } from "@/components/ui/time";
 import type { RunView } from "@/server/protocol/wire/run-views";
 import { AttentionNotice } from "./attention";
 import { authorName, runLook } from "./looks";
+import { OtherRunLink } from "./other-run-link";
 
 /** The run's name and standing, and why a person is needed. `linked` leads to the run's own page. */
 export function RunHeader({
@@ -61,7 +62,18 @@ export function RunHeader({
           </span>
         </Facts>
       </div>
-      {run.attention && <AttentionNotice {...run.attention} />}
+      {run.attention && (
+        <AttentionNotice
+          {...run.attention}
+          action={
+            run.refused_in && (
+              <OtherRunLink id={run.refused_in} look={{ className: "max-md:w-full" }}>
+                See the earlier decision
+              </OtherRunLink>
+            )
+          }
+        />
+      )}
       {run.stall && <AttentionNotice {...run.stall} reason="stalled" />}
       {run.imported && (
         <Notice icon={Archive} title="A read-only copy." className="mt-1.5">

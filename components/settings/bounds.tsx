@@ -1,8 +1,15 @@
 import { Section } from "@/components/ui/layout";
 import type { InProject } from "./project";
-import { type NumberName, NumberSetting, SettingsForm } from "./settings-form";
+import { type Draft, type NumberName, NumberSetting, SettingsForm } from "./settings-form";
 
-const GROUPS: Record<string, [name: NumberName, label: string, hint: string][]> = {
+const groupsOf = (draft: Draft): Record<string, [name: NumberName, label: string, hint: string][]> => ({
+  "The project asks no more models at": [
+    [
+      "daily_token_budget",
+      "Tokens a day",
+      `${draft.tokens_spent_today.toLocaleString("en")} spent since midnight UTC.`,
+    ],
+  ],
   "The run parks at": [
     ["max_review_rounds", "Plan review rounds", "For new runs. Once set, no agent can ask for more."],
     ["max_root_validations", "Validations of the final result", "Each one that fails sends it back."],
@@ -17,13 +24,13 @@ const GROUPS: Record<string, [name: NumberName, label: string, hint: string][]> 
     ["max_depth", "Depth", "Levels below the root."],
     ["max_traces", "Tasks in a run", "At every level together."],
   ],
-};
+});
 
 export function Bounds({ project }: InProject) {
   return (
     <SettingsForm project={project} name="bounds">
       {(draft) =>
-        Object.entries(GROUPS).map(([title, bounds]) => (
+        Object.entries(groupsOf(draft)).map(([title, bounds]) => (
           <Section key={title} title={title}>
             <div className="grid gap-4 rounded-lg border p-3 lg:grid-cols-3 [&_label]:font-normal">
               {bounds.map(([name, label, hint]) => (

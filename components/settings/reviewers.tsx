@@ -22,7 +22,7 @@ export function Reviewers({ project }: InProject) {
         draft.server.reviewers.length === 0 ? (
           <NoReviewers />
         ) : (
-          <ReviewerChoice draft={draft} mayTest={project.role !== "viewer"} />
+          <ReviewerChoice draft={draft} project={project} />
         )
       }
     </SettingsForm>
@@ -40,7 +40,7 @@ function NoReviewers() {
   );
 }
 
-function ReviewerChoice({ draft, mayTest }: { draft: Draft; mayTest: boolean }) {
+function ReviewerChoice({ draft, project }: { draft: Draft } & InProject) {
   const { settings, server, readOnly, set } = draft;
   const [outcomes, setOutcomes] = useState<Record<string, Outcome | undefined>>({});
   const all = server.reviewers.map(({ name }) => name);
@@ -54,8 +54,9 @@ function ReviewerChoice({ draft, mayTest }: { draft: Draft; mayTest: boolean }) 
         <TestOutcome outcome={outcomes[name]} />
       </>
     ),
-    action: mayTest && (
+    action: project.role !== "viewer" && (
       <TestButton
+        project={project}
         name={name}
         onOutcome={(outcome) => setOutcomes((before) => ({ ...before, [name]: outcome }))}
       />
@@ -92,9 +93,10 @@ function ReviewerChoice({ draft, mayTest }: { draft: Draft; mayTest: boolean }) 
 }
 
 function TestButton({
+  project,
   name,
   onOutcome,
-}: {
+}: InProject & {
   name: string;
   onOutcome: (outcome: Outcome | undefined) => void;
 }) {
@@ -106,7 +108,11 @@ function TestButton({
     }),
   );
   return (
-    <Button aria-label={`Test ${name}`} busy={test.isPending} onClick={() => test.mutate({ reviewer: name })}>
+    <Button
+      aria-label={`Test ${name}`}
+      busy={test.isPending}
+      onClick={() => test.mutate({ reviewer: name, project_id: project.id })}
+    >
       Test
     </Button>
   );

@@ -45,7 +45,7 @@ export function SettingsForm({ project, name, children }: Props) {
 
   return (
     <Loaded query={query}>
-      {({ settings, server }) => {
+      {({ settings, ...view }) => {
         const differs = ([field, value]: [string, unknown]) =>
           !readOnly && canonicalJson(value) !== canonicalJson(settings[field as keyof ProjectSettings]);
         const changes: Partial<ProjectSettings> = Object.fromEntries(Object.entries(edits).filter(differs));
@@ -54,7 +54,7 @@ export function SettingsForm({ project, name, children }: Props) {
           <Form className="gap-6" onSubmit={() => save.mutate({ project_id, ...changes })}>
             {children({
               settings: { ...settings, ...changes },
-              server,
+              ...view,
               readOnly,
               error: save.error,
               set: (field, value) => setEdits((before) => ({ ...before, [field]: value })),

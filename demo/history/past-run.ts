@@ -1,11 +1,12 @@
 import type { Actor } from "@/server/protocol/actor";
 import { type Command, decide, type Outcome } from "@/server/protocol/decide";
+import { NOTHING_RECALLED } from "@/server/protocol/run/refusals";
 import type { App } from "@/server/services/context";
 import { circumstances } from "@/server/services/execute";
 import { auditOf, itemChanges } from "@/server/services/follow-ups";
 import type { Project } from "@/server/store/access";
 import { NewBodies } from "@/server/store/bodies";
-import { type Commit, commit } from "@/server/store/commit";
+import { type Commit, commit, NO_FOLLOW_UPS } from "@/server/store/commit";
 import type { ItemChanges } from "@/server/store/inbox";
 import { nothingStored } from "@/server/store/runs";
 
@@ -31,7 +32,8 @@ export class PastRun {
       this.project,
       this.bodies,
     );
-    const outcome = decide(this.state, command, { ...given, at: new Date(this.now).toISOString() });
+    const at = new Date(this.now).toISOString();
+    const outcome = decide(this.state, command, { ...given, at, recalled: NOTHING_RECALLED });
     if (outcome.refusal) throw outcome.refusal;
     this.items.push(itemChanges(this.state, outcome, this.project));
     this.outcomes.push(outcome);
@@ -41,9 +43,8 @@ export class PastRun {
 
   async save(): Promise<void> {
     const { app, state: after } = this;
-    const nothing = { after, events: [], bodies: [], jobs: [], audit: [], finished: null, receipt: null };
     const write = async (change: Pick<Commit, "before" | "items"> & Partial<Commit>) => {
-      const stored = await commit(app.db, { ...nothing, ...change });
+      const stored = await commit(app.db, { ...NO_FOLLOW_UPS, after, ...change });
       if (!stored) throw new Error(`“${after.run.title}” could not be stored.`);
       return stored;
     };

@@ -31,6 +31,7 @@ export const HANDLERS: { [Name in QueueName]: Handler<Name> } = {
 /** Work that time alone makes due. Any number of replicas may do it at once. */
 export const SWEEPS: { everySeconds: number; run(app: App): Promise<void> }[] = [
   { everySeconds: 5, run: sweepItems },
+  { everySeconds: 5, run: (app) => app.queue.followClock() },
   { everySeconds: 1, run: indexForSearch },
   { everySeconds: 5, run: tallyRuns },
   { everySeconds: 30, run: checkSilentRuns },

@@ -1,13 +1,18 @@
 import { setMaxListeners } from "node:events";
 import { log } from "@/server/log";
 import type { App, JobSlots } from "@/server/services/context";
-import { HEARTBEAT_SECONDS, type Job, type NewJob, type QueueName } from "@/server/store/queue";
+import { HEARTBEAT_SECONDS, type Job, type NewJob, type QueueName, type Release } from "@/server/store/queue";
 import { HANDLERS, SWEEPS } from "./handlers";
 
 const POLL_MS = 1000;
 /** How often to look for other projects' jobs behind one project's backlog, while there were none last time. */
 const LOOK_BEHIND_MS = 250;
 const NAMES = Object.keys(HANDLERS) as QueueName[];
+
+const INTERRUPTED: Release = { failed: false, seconds: 0 };
+const FAILED: Release = { failed: true, seconds: 0 };
+/** A full disk is no fault of the job's. */
+const DISK_FULL: Release = { failed: false, seconds: 10 };
 
 type Lane = {
   /** Slots taken, by jobs that run or are about to. */
@@ -49,7 +54,7 @@ export class Worker implements JobSlots {
   private readonly stopping = new AbortController();
   private readonly timers: NodeJS.Timeout[] = [];
   /** Jobs that the database may hold to be running here, and that are not. */
-  private readonly dropped = new Set<string>();
+  private readonly dropped = new Map<string, Release>();
   private automatic = false;
   private started = 0;
 
@@ -85,7 +90,7 @@ export class Worker implements JobSlots {
       else {
         this.lanes[job.name].busy--;
         // A commit whose answer was lost may have landed.
-        this.dropped.add(job.id);
+        this.dropped.set(job.id, INTERRUPTED);
       }
     }
     const waiting = committed ? jobs.filter((job) => !job.claimed && job.delay_seconds === 0) : [];
@@ -118,9 +123,11 @@ export class Worker implements JobSlots {
 
   /** Their missing heartbeats would bring them back too, but only after many seconds. */
   private async handBack(): Promise<void> {
-    const ids = [...this.dropped];
-    if (ids.length > 0) await this.app().queue.release(ids);
-    for (const id of ids) this.dropped.delete(id);
+    for (const how of new Set(this.dropped.values())) {
+      const ids = [...this.dropped].flatMap(([id, each]) => (each === how ? id : []));
+      await this.app().queue.release(ids, how);
+      for (const id of ids) this.dropped.delete(id);
+    }
   }
 
   private allRunning() {
@@ -177,14 +184,14 @@ export class Worker implements JobSlots {
   /** A free slot goes first to a project that holds less than its share, so one project's flood holds up only itself. */
   private async fetchBehindBusiest(name: QueueName, free: number): Promise<Job[]> {
     const lane = this.lanes[name];
-    if (Date.now() < lane.lookBehindAt) return [];
+    if (performance.now() < lane.lookBehindAt) return [];
     const share = HANDLERS[name].slots(this.app()) / (lane.projects.size + 1);
     const busiest = [...lane.projects].flatMap(([id, running]) => (running >= share ? id : []));
     // Where every slot came free at once, nobody holds any, and the last to be served stands back.
     const except = lane.projects.size === 0 && lane.lastServed ? [lane.lastServed] : busiest;
     if (except.length === 0) return [];
     const jobs = await this.app().queue.fetch(name, free, except);
-    if (jobs.length === 0) lane.lookBehindAt = Date.now() + LOOK_BEHIND_MS;
+    if (jobs.length === 0) lane.lookBehindAt = performance.now() + LOOK_BEHIND_MS;
     return jobs;
   }
 
@@ -205,17 +212,19 @@ export class Worker implements JobSlots {
   private async handle<Name extends QueueName>(job: Job<Name>): Promise<void> {
     const app = this.app();
     const { signal } = this.stopping;
+    let started = false;
     try {
       // A model is not paid for an answer that could not be kept. An alarm still goes out.
       if (job.name !== "alarm") app.db.assertWritable();
+      started = true;
       await HANDLERS[job.name as Name].run(app, job, signal);
     } catch (error) {
-      if (signal.aborted) {
-        this.dropped.add(job.id);
+      if (signal.aborted || !started) {
+        this.dropped.set(job.id, started ? INTERRUPTED : DISK_FULL);
         return;
       }
-      log.warn({ err: error, job: job.name }, "A job failed and will be tried again");
-      await app.queue.fail(job as Job).catch(() => this.dropped.add(job.id));
+      log.warn({ err: error, job: job.name, failures: (job.failures ?? 0) + 1 }, "A job failed");
+      await app.queue.fail(job as Job).catch(() => this.dropped.set(job.id, FAILED));
     }
   }
 }

@@ -23,6 +23,8 @@ const RETRIES = 3;
 /** A longer Retry-After is not waited out here: the next reviewer is asked, or the caller is told when to return. */
 const LONGEST_PAUSE_MS = 20_000;
 const DAY_SECONDS = 86_400;
+/** About how fast a model writes. */
+const TOKENS_A_SECOND = 50;
 
 /** One call, in its turn. The deadline runs from the end of the queue. */
 function callOnce(seat: Seat, question: Question<unknown>, { deadlineMs }: Pace, signal: AbortSignal) {
@@ -49,7 +51,12 @@ function count(tokens: Tokens, prompt: string, { text, usage }: Reply): void {
   tokens.estimated ||= !usage?.input || usage.output === undefined;
 }
 
-/** A whole reply from one reviewer, with retries. Every reply that was paid for is added to `tokens`. */
+/** A model that is cut off has read the prompt and has been writing ever since, and its vendor may bill both. */
+function abandonedReply({ deadlineMs }: Pace): Reply {
+  return { text: "", model: "", usage: { input: undefined, output: (deadlineMs / 1000) * TOKENS_A_SECOND } };
+}
+
+/** A whole reply from one reviewer, with retries. Every call that was paid for is added to `tokens`. */
 function obtain<T>(seat: Seat, question: Question<T>, tokens: Tokens, pace: Pace, signal: AbortSignal) {
   let timeouts = 0;
   async function attempt() {
@@ -65,7 +72,9 @@ function obtain<T>(seat: Seat, question: Question<T>, tokens: Tokens, pace: Pace
     randomize: true,
     signal,
     onFailedAttempt({ error }) {
-      if (error instanceof Outage && error.detail.spent) count(tokens, question.prompt, error.detail.spent);
+      if (!(error instanceof Outage)) return;
+      const spent = error.kind === "timeout" ? abandonedReply(pace) : error.detail.spent;
+      if (spent) count(tokens, question.prompt, spent);
     },
     async shouldRetry({ error }) {
       if (!(error instanceof Outage)) return false;

@@ -2,7 +2,9 @@ import { checkBudget, recordAgentOutage, recordAgentStep } from "./run/builtin";
 import { answerQuestions, askQuestions, confirmAnchor, proposeAnchor } from "./run/clarify";
 import { createRun } from "./run/create-run";
 import { decideRun, waiveFinding } from "./run/decide-run";
+import type { Draft } from "./run/events";
 import { recordNoVerdict, recordVerdict } from "./run/record-verdict";
+import { yieldToRefusal } from "./run/request-review";
 import { checkSilence, heartbeat } from "./run/silence";
 import { dispute, submitPlan } from "./run/submit-plan";
 import { copyOf, type State } from "./state";
@@ -25,6 +27,7 @@ const RULES = {
   submit_plan: submitPlan,
   dispute,
   record_verdict: recordVerdict,
+  yield_to_refusal: yieldToRefusal,
   record_no_verdict: recordNoVerdict,
   record_agent_step: recordAgentStep,
   record_agent_outage: recordAgentOutage,
@@ -49,6 +52,24 @@ const RULES = {
 type Rules = typeof RULES;
 export type Command = { [Type in keyof Rules]: { type: Type } & Parameters<Rules[Type]>[1] }[keyof Rules];
 export type Outcome = Pick<Turn, "events" | "state" | "made" | "refusal">;
+
+/** The plan that a command may put before a reviewer or approve for one, and whose refusals it must be told. */
+export function draftAtStake({ plan }: State, command: Command): Draft | undefined {
+  const current = plan.revisions.at(-1);
+  switch (command.type) {
+    case "create_run":
+      return command.submission?.draft;
+    case "submit_plan":
+      return command.draft;
+    case "record_verdict":
+    case "yield_to_refusal":
+      return current;
+    case "decide_run":
+      return command.decision === "resume" || command.decision === "review_again" ? current : undefined;
+    default:
+      return undefined;
+  }
+}
 
 /** The events that a command causes, or a thrown `Refusal`. It reads no clock, database or random source. */
 export function decide(state: State, command: Command, given: Circumstances): Outcome {

@@ -10,6 +10,7 @@ const DECIDED: Record<DecisionKind, string> = {
   reject: "rejected the run",
   resume: "resumed the run",
   escalate: "escalated the run",
+  review_again: "asked for a new review",
 };
 
 /** What the event's actor did, to follow their name. It holds no agent's text. */
@@ -32,11 +33,15 @@ export function describeEvent(event: EventBody): string {
       return `submitted revision ${event.revision}`;
     case "plan_repeated":
       return `sent refused revision ${event.revision} again`;
+    case "refusal_recalled":
+      return "found that a person has refused this text before";
     case "review_requested":
       return "asked a model for a review";
     case "person_requested":
       return `asked for a person (${REASON_LABELS[event.reason].toLowerCase()})`;
     case "verdict_given":
+      if (event.round.repeat_of)
+        return `had refused this text before, which stands as round ${event.round.round_index}`;
       return `${DECIDED[event.round.verdict]} in round ${event.round.round_index}`;
     case "verdict_late":
       return `answered too late on revision ${event.late.revision}`;

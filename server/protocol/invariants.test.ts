@@ -129,6 +129,8 @@ test("random agents, models and people never break the rules, and every walk can
     "round_cap",
     "no_progress",
     "budget",
+    "daily_budget",
+    "server_failed",
     "root_unfinished",
     "root_validation_cap",
     "revision_cap",

@@ -24,6 +24,7 @@ export const ProjectSettings = z.strictObject({
   max_failed_children: count(100, 1_000_000),
   max_root_validations: count(3, 1000),
   token_budget: count(5_000_000, 1e12),
+  daily_token_budget: count(50_000_000, 1e12),
   max_depth: count(32, 256),
   max_traces: count(200_000, 10_000_000),
   /** A person reviews the reports of traces down to this depth; the root's children are at 1. */

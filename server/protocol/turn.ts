@@ -4,6 +4,7 @@ import { evolve } from "./evolve";
 import { Refusal } from "./refusal";
 import type { Reviewer } from "./review/reply";
 import type { BodyRef } from "./run/records";
+import type { Recalled } from "./run/refusals";
 import type { ProjectSettings } from "./settings";
 import type { State } from "./state";
 
@@ -15,6 +16,8 @@ export type Circumstances = {
   reviewers: Reviewer[];
   /** The newest version of the run that an agent has been shown. */
   seen_version: number;
+  /** For the draft that `draftAtStake` names, and null where it names none. */
+  recalled: Recalled | null;
   /** Names a body by its hash. The commit stores what was named. */
   keep(value: unknown): BodyRef;
 };
@@ -38,6 +41,11 @@ export class Turn {
 
   get plan() {
     return this.state.plan;
+  }
+
+  get refusals(): Recalled {
+    if (!this.given.recalled) throw new Error("This command was not told of the project's refusals.");
+    return this.given.recalled;
   }
 
   /** Records what the command's actor did. */

@@ -1,17 +1,25 @@
 import type { z } from "zod";
-import type { Answer, NoAnswer } from "@/server/models/types";
+import type { Answer } from "@/server/models/types";
 import type { Actor } from "@/server/protocol/actor";
 import { eligibleReviewers } from "@/server/protocol/review/families";
 import type { Reading } from "@/server/protocol/review/reply";
-import { totalTokens } from "@/server/protocol/run/evolve-run";
-import type { NoVerdict } from "@/server/protocol/run/record-verdict";
+import type { Setback } from "@/server/protocol/run/park";
 import type { BodyRef, Exchange } from "@/server/protocol/run/records";
 import type { Run } from "@/server/protocol/run/state";
 import type { TranscriptView } from "@/server/protocol/wire/run-views";
 import type { NewBodies } from "@/server/store/bodies";
 import type { Job } from "@/server/store/queue";
 import type { App } from "./context";
-import { noAnswer, outageOfFailing, planRetry, type Retry, retryHeldWork } from "./outages";
+import {
+  noAnswer,
+  type Outage,
+  outageOf,
+  outageOfBudget,
+  outageOfFailing,
+  planRetry,
+  type Retry,
+  retryHeldWork,
+} from "./outages";
 
 type Transcript = { prompt: (string | { body: BodyRef })[]; replies: string[] };
 
@@ -30,7 +38,7 @@ type Matter<T> = {
   family: string | null;
   prepare(): Promise<Prepared<T>>;
   record(value: T, actor: Actor, exchange: (bodies: NewBodies) => Exchange): Promise<unknown>;
-  recordOutage(outage: Omit<NoVerdict, "ticket">, retry: Retry): Promise<unknown>;
+  recordOutage(outage: Setback, retry: Retry | null): Promise<unknown>;
 };
 
 /** Longer parts of a prompt are stored by themselves, so that a plan or the instructions are kept once. */
@@ -44,16 +52,17 @@ export async function askModel<T>(
   { run, family, prepare, record, recordOutage }: Matter<T>,
 ): Promise<void> {
   const { outages } = job.data;
-  const postpone = async (outage: NoAnswer, asked: { name: string }[] = []) => {
-    const { kind, cause, tokens } = outage;
-    await recordOutage({ kind, cause, tokens: totalTokens(tokens) }, planRetry(outage, outages, asked));
+  const postpone = async (outage: Outage, asked: { name: string }[] = []) => {
+    await recordOutage(outage, planRetry(outage, outages, asked));
   };
   const failing = outageOfFailing(job);
   if (failing) return postpone(failing);
 
   const { settings } = await app.access.project(run.project_id);
   const reviewers = eligibleReviewers(app.models.reviewers, family, settings);
-  if (reviewers.length === 0) return postpone(noAnswer("No reviewer is configured."));
+  if (reviewers.length === 0) return postpone(outageOf(noAnswer("No reviewer is configured.")));
+  const overBudget = await outageOfBudget(app, run.project_id);
+  if (overBudget) return postpone(overBudget);
 
   const { parts, saw, schema, read } = await prepare();
   const prompt = parts.join("");
@@ -64,7 +73,7 @@ export async function askModel<T>(
     repository: run.repository,
   };
   const answer = await app.models.ask(question, reviewers, signal);
-  if (answer.kind !== "answer") return postpone(answer, reviewers);
+  if (answer.kind !== "answer") return postpone(outageOf(answer), reviewers);
 
   const { name } = answer.reviewer;
   await record(answer.value, { kind: "model", id: null, name }, (bodies) =>

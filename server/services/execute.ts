@@ -1,3 +1,4 @@
+import { log } from "@/server/log";
 import type { Actor } from "@/server/protocol/actor";
 import { type Command, decide, type Outcome } from "@/server/protocol/decide";
 import { isUuid } from "@/server/protocol/ids";
@@ -11,6 +12,7 @@ import { type Attempt, loadReceipt, type Receipt } from "@/server/store/receipts
 import { loadRun, type Stored } from "@/server/store/runs";
 import { type App, actorOf, admitToRun, type Ctx } from "./context";
 import { record } from "./record";
+import { recall, refusalWrites } from "./refusals";
 import { takeTurn } from "./take-turns";
 import { refuseMissingRun } from "./team/tombstone";
 
@@ -25,6 +27,8 @@ export type Work = {
   admit(state: State): string;
   /** Null where there turns out to be nothing to do. */
   command(stored: Stored, bodies: NewBodies, project: Project): Command | null | Promise<Command | null>;
+  /** As the reviewer saw them, which a change of settings may have overtaken. */
+  conventions?: string;
   attempt?: Attempt | null;
   finished?: Job;
   /** Jobs besides those that the events call for. */
@@ -45,7 +49,10 @@ export async function execute(app: App, work: Work): Promise<Done> {
     // Only a commit proves a guess right. A refusal, or nothing to do, is checked against the database.
     let result = guessed && (await decideAndCommit(app, work, guessed, true).catch(unlessRefusal));
     for (let tries = 0; !result; tries++) {
-      if (tries === MOST_TRIES) throw new Refusal("unavailable", "The run is too busy. Send the call again.");
+      if (tries === MOST_TRIES) {
+        log.warn({ tries }, "A command lost every race for its run");
+        throw new Refusal("unavailable", "The run is too busy. Send the call again.");
+      }
       result = await loadAndCommit(app, work);
     }
     return result;
@@ -68,6 +75,8 @@ async function loadAndCommit(app: App, work: Work): Promise<(Result & { stored: 
   requireSameRequest(work.attempt, receipt);
   const stored =
     receipt.run_id === before.state.run.id ? before : await requireRun(app, receipt.run_id ?? "");
+  // The first call may have gone to a project that the caller has since left.
+  work.admit(stored.state);
   return { ...JSON.parse(receipt.result), stored };
 }
 
@@ -92,6 +101,7 @@ export function circumstances(
     settings: project.settings,
     reviewers: app.models.reviewers,
     seen_version: app.seen.versionOf(stored),
+    recalled: null,
     keep: (value) => bodies.put(value),
   };
 }
@@ -100,8 +110,10 @@ async function decideAndCommit(app: App, work: Work, before: Stored, guessed: bo
   const project = await app.access.project(work.admit(before.state));
   const bodies = new NewBodies();
   const command = await work.command(before, bodies, project);
+  const texts = { app, fresh: bodies, conventions: work.conventions ?? project.settings.conventions };
+  const { recalled, absent } = await recall(texts, before.state, command, guessed);
   const outcome: Outcome = command
-    ? decide(before.state, command, circumstances(app, work.actor, before, project, bodies))
+    ? decide(before.state, command, { ...circumstances(app, work.actor, before, project, bodies), recalled })
     : { events: [], state: before.state, made: [], refusal: null };
   const result: Result = { made: outcome.made, refusal: outcome.refusal?.toJSON() ?? null };
   const { attempt, finished = null } = work;
@@ -110,7 +122,8 @@ async function decideAndCommit(app: App, work: Work, before: Stored, guessed: bo
 
   const receipt = attempt ? { ...attempt, result: JSON.stringify(result) } : null;
   const jobs = work.jobs?.(outcome) ?? [];
-  const stored = await record(app, { before, outcome, project, bodies, jobs, finished, receipt });
+  const refusals = await refusalWrites(texts, before.state, outcome.state, absent);
+  const stored = await record(app, { before, outcome, project, bodies, jobs, finished, receipt, refusals });
   return stored && { ...result, stored };
 }
 

@@ -37,7 +37,7 @@ class RunFollower {
   ) {
     app.changes.onChange((change) => {
       if (!following.cares(change)) return;
-      this.lastChange = Date.now();
+      this.lastChange = performance.now();
       if (this.changed.size >= MOST_REMEMBERED) this.startOver();
       if (!this.changed.has(change.run_id)) this.changed.set(change.run_id, this.lastChange);
     });
@@ -46,7 +46,7 @@ class RunFollower {
   /** Does a share of the work, and says whether all is quiet. */
   async tick(): Promise<boolean> {
     const { shareMs, settlingMs } = this.following;
-    const now = Date.now();
+    const now = performance.now();
     const idle = now - this.lastChange > 1000;
     if (this.changed.size < MOST_REMEMBERED / 2) await this.inTurn(() => this.checkMore());
     await this.work(now + (idle ? shareMs.idle : shareMs.busy), now - settlingMs);
@@ -55,7 +55,7 @@ class RunFollower {
 
   /** Takes in all that has changed so far. False if there is too much to wait for. */
   catchUp(): Promise<boolean> {
-    const now = Date.now();
+    const now = performance.now();
     return this.work(now + LONGEST_WAIT_MS, now);
   }
 
@@ -75,7 +75,7 @@ class RunFollower {
       else await this.checkMore();
       return false;
     };
-    while (!(await this.inTurn(step))) if (Date.now() >= until) return false;
+    while (!(await this.inTurn(step))) if (performance.now() >= until) return false;
     return true;
   }
 

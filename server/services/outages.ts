@@ -1,8 +1,16 @@
 import type { NoAnswer } from "@/server/models/types";
-import type { Hastening, Job, Postponed } from "@/server/store/queue";
+import { totalTokens } from "@/server/protocol/run/evolve-run";
+import type { Setback } from "@/server/protocol/run/park";
+import { plural } from "@/server/protocol/text";
+import { type Hastening, hasFailedTooOften, type Job, type Postponed } from "@/server/store/queue";
 import type { App } from "./context";
 
 export type Retry = { data: Required<Postponed>; seconds: number };
+export type Outage = Setback & { retry_after_seconds?: number | null };
+
+export function outageOf({ kind, cause, tokens, retry_after_seconds }: NoAnswer): Outage {
+  return { kind, cause, tokens: totalTokens(tokens), retry_after_seconds };
+}
 
 /** An outage in which no model was asked. */
 export function noAnswer(cause: string): NoAnswer {
@@ -14,20 +22,28 @@ export function noAnswer(cause: string): NoAnswer {
   };
 }
 
-const MOST_FAILURES = 5;
-
-/** A job that keeps failing here is an outage like any other, so that a person hears of it. */
-export function outageOfFailing({ failures = 0 }: Job, advice = ""): NoAnswer | null {
-  if (failures < MOST_FAILURES) return null;
-  return noAnswer(`The server failed at this several times. Its log has the cause. ${advice}`.trim());
+/** The job may be what keeps stopping the server, so it is not tried again unless a person asks. */
+export function outageOfFailing(job: Job): Outage | null {
+  if (!hasFailedTooOften(job)) return null;
+  const cause = `The server failed or went down ${job.failures} times while it worked on this, and has stopped trying. Its log may have the cause.`;
+  return { kind: "server_failed", cause, tokens: 0 };
 }
 
-/** When to ask again: soon while failing is free, ever more rarely while it costs tokens. */
-export function planRetry(outage: NoAnswer, outages: number, asked: { name: string }[]): Retry {
+/** Asked before every call to a model. */
+export async function outageOfBudget(app: App, projectId: string): Promise<Outage | null> {
+  const { daily_token_budget: budget } = (await app.access.project(projectId)).settings;
+  if (!(await app.spending.hasReached(projectId, budget))) return null;
+  const cause = `This project has spent its daily budget of ${plural(budget, "token")}, so no model is asked. An admin can raise it in the project's settings.`;
+  return { kind: "daily_budget", cause, tokens: 0 };
+}
+
+/** When to ask again: soon while failing is free, ever more rarely while it costs tokens, and null for never. */
+export function planRetry(outage: Outage, outages: number, asked: { name: string }[]): Retry | null {
+  if (outage.kind === "server_failed") return null;
   const retry_after = outage.retry_after_seconds ?? 0;
-  const backOff = Math.min(5 * 2 ** outages, outage.tokens.output > 0 ? 3600 : 60);
+  const backOff = Math.min(5 * 2 ** outages, outage.tokens > 0 ? 3600 : 60);
   // What is too long for a model is no shorter when that model recovers.
-  const waits_for = outage.kind === "too_long" ? [] : asked.map(({ name }) => name);
+  const waits_for = outage.kind === "outage" ? asked.map(({ name }) => name) : [];
   return { data: { outages: outages + 1, waits_for, retry_after }, seconds: Math.max(backOff, retry_after) };
 }
 

@@ -12,7 +12,7 @@ import { alarmJobs } from "./alarms/alarm-jobs";
 import type { App } from "./context";
 import { auditOf, itemChanges, jobsAfter } from "./follow-ups";
 
-type Decided = Pick<Commit, "before" | "jobs" | "finished" | "receipt"> & {
+type Decided = Pick<Commit, "before" | "jobs" | "finished" | "receipt" | "refusals"> & {
   outcome: Outcome;
   project: Project;
   bodies: NewBodies;
@@ -23,8 +23,9 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
   const { before } = decided;
   const { events, state: after } = outcome;
   const { id: run_id, project_id, sequence } = after.run;
-  const unstored = [...decided.bodies.contents].filter(([ref]) => !app.bodies.isStored(run_id, ref));
-  const bodies = events.length > 0 ? unstored : [];
+  const bodies = events.length > 0 ? unstored(decided.bodies, before.state) : [];
+  const tokens = after.run.tokens_spent - before.state.run.tokens_spent;
+  const spent = tokens > 0 ? { project_id, tokens } : null;
   const items = itemChanges(before.state, outcome, project);
   const jobs = [
     ...jobsAfter(outcome),
@@ -45,9 +46,11 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
       bodies,
       items,
       jobs,
+      spent,
       audit: auditOf(outcome),
     });
     if (!stored) return null;
+    if (spent) app.spending.note(spent);
     for (const [ref, content] of bodies) app.bodies.remember(run_id, ref, content);
     app.recentRuns.set(run_id, { ...stored, state: headOf(after) });
     if (events.length === 0) return stored;
@@ -66,6 +69,13 @@ export async function record(app: App, { outcome, project, ...decided }: Decided
   } finally {
     app.slots.settle(jobs, stored !== null);
   }
+}
+
+/** A prompt repeats the revision under review. The state that the commit is guarded by proves that it is stored. */
+function unstored({ contents }: NewBodies, { plan }: State): Commit["bodies"] {
+  const current = plan.revisions.at(-1);
+  const stored = new Set(current && [current, ...current.attachments].map(({ body }) => body));
+  return [...contents].filter(([ref]) => !stored.has(ref));
 }
 
 /** The state as loading the run alone gives it. */

@@ -13,9 +13,9 @@ type Sweep<Row> = {
 
 /** Deals with what time has made due. A row that fails stays first in line, so it must hold up no other. */
 export async function sweep<Row>({ findDue, keyOf, handle }: Sweep<Row>): Promise<void> {
-  const until = Date.now() + LONGEST_SWEEP_MS;
+  const until = performance.now() + LONGEST_SWEEP_MS;
   const failures = new Map<string, unknown>();
-  for (let limit = BATCH; Date.now() < until; ) {
+  for (let limit = BATCH; performance.now() < until; ) {
     const due = await findDue(limit);
     for (const [key, row] of new Map(due.map((row) => [keyOf(row), row]))) {
       if (!failures.has(key)) await handle(row).catch((error) => failures.set(key, error));

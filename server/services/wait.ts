@@ -1,6 +1,6 @@
 import type { Change } from "@/server/store/changes";
 import type { Stored } from "@/server/store/runs";
-import type { Ctx } from "./context";
+import { type Ctx, notFound } from "./context";
 
 export type Waiting = {
   seconds: number | undefined;
@@ -10,8 +10,15 @@ export type Waiting = {
   reload(sequence: number): Promise<Stored>;
 };
 
+/** A wait outlives the check that admitted its caller. Links never wait. */
+async function mayStillRead({ app, caller: { kind, id } }: Ctx, projectId: string): Promise<boolean> {
+  if (kind !== "person") return (await app.access.key({ id })) !== null;
+  return (await app.access.project(projectId)).members.some((member) => member.id === id);
+}
+
 /** Holds an answer until it is `ready`, the time is up, or the caller has gone. */
-export async function waitUntil({ app, signal }: Ctx, first: Stored, waiting: Waiting): Promise<Stored> {
+export async function waitUntil(ctx: Ctx, first: Stored, waiting: Waiting): Promise<Stored> {
+  const { app, signal } = ctx;
   if (!waiting.seconds || waiting.ready(first)) return first;
   const { id } = first.state.run;
   let stored = first;
@@ -39,6 +46,7 @@ export async function waitUntil({ app, signal }: Ctx, first: Stored, waiting: Wa
           wake = resolve;
         });
     }
+    if (stored !== first && !(await mayStillRead(ctx, stored.state.run.project_id))) throw notFound("run");
     return stored;
   } finally {
     unwatch();

@@ -40,10 +40,6 @@ export class Bodies {
 
   constructor(private readonly db: Database) {}
 
-  isStored(runId: string, ref: BodyRef): boolean {
-    return this.recent.has(runId + ref);
-  }
-
   remember(runId: string, ref: BodyRef, content: Buffer): void {
     // A small Buffer is a view of a shared slab, which the cache would otherwise keep alive.
     const own = Buffer.allocUnsafeSlow(content.length);

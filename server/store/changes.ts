@@ -127,7 +127,7 @@ export class Changes {
     if (number !== null) {
       if (!this.replicas.has(from)) this.introduce();
       if (number !== (this.replicas.get(from)?.number ?? 0) + 1) this.emitter.emit("missed");
-      this.replicas.set(from, { number, heardAt: Date.now() });
+      this.replicas.set(from, { number, heardAt: performance.now() });
     }
     for (const signal of signals) this.emitter.emit(signal);
     for (const change of changes) this.deliver(change);
@@ -137,7 +137,7 @@ export class Changes {
     this.outgoing();
     for (const [id, { heardAt }] of this.replicas) {
       // It may have died between a commit and telling of it.
-      if (Date.now() - heardAt > SILENT_MS && this.replicas.delete(id)) this.emitter.emit("missed");
+      if (performance.now() - heardAt > SILENT_MS && this.replicas.delete(id)) this.emitter.emit("missed");
     }
     if (!this.doubtful && (this.db.kind === "embedded" || this.watches.size === 0)) return;
     for (const { id, ...run } of await loadSequences(this.db, [...this.watches.keys()])) {

@@ -14,7 +14,9 @@ import { closeItems, type ItemChanges, insertItems } from "./inbox";
 import { pack, packValue } from "./packing";
 import { deleteJob, hastenValidations, insertJobs, type Job, type NewJob } from "./queue";
 import type { Attempt } from "./receipts";
+import { deleteRefusals, insertRefusals, type RefusalWrites, stillAbsent } from "./refusals";
 import { externalHash, type Stored } from "./runs";
+import { addSpending, type Spent } from "./spending";
 import { bytes, Sql } from "./sql";
 import { insertContextItems, upsertTraces } from "./trace-rows";
 
@@ -29,19 +31,35 @@ export type Commit = {
   /** The job whose work this is. */
   finished: Job | null;
   receipt: (Attempt & { result: string }) | null;
+  refusals: RefusalWrites;
+  spent: Spent | null;
 };
 
-const UNIQUE_VIOLATION = "23505";
+/** A commit that sets nothing in motion. */
+export const NO_FOLLOW_UPS = {
+  events: [],
+  bodies: [],
+  items: { opened: [], closed: null },
+  jobs: [],
+  audit: [],
+  finished: null,
+  receipt: null,
+  refusals: { absent: [], made: [], lifted: [] },
+  spent: null,
+} satisfies Omit<Commit, "before" | "after">;
+
+/** Another commit took the receipt, or raised the shared alarm, first. Any other violation would only come again. */
+const RACED_CONSTRAINTS = ["receipts_pkey", "inbox_items_group_key_key"];
 const TRACES_AT_ONCE = 5000;
 
 /**
  * Writes a command and everything that follows from it, in one statement and one fsync. Every part reads from
- * `head`, which has a row only if the run is still at the sequence that the command saw. Otherwise, or if its
- * receipt exists already, nothing is written and the answer is null.
+ * `head`, which has a row only if the run is as the command saw it, and its text has not been refused since.
+ * Otherwise, or if its receipt exists already, nothing is written and the answer is null.
  */
 export async function commit(db: Writer, change: Commit): Promise<Stored | null> {
   db.assertWritable();
-  const { before, after, events, bodies, items, jobs, audit, finished, receipt } = change;
+  const { before, after, events, bodies, items, jobs, audit, finished, receipt, refusals, spent } = change;
   let hash = before.hash;
   const link = (event: Event) => {
     const data = JSON.stringify(event);
@@ -53,7 +71,7 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
   const contexts = changedIn(before.state.contexts, after.contexts);
 
   const sql = new Sql();
-  const head = writeHead(sql, before, after, hash);
+  const head = writeHead(sql, before, after, hash, stillAbsent(sql, refusals.absent));
   const parts = [
     events.length > 0 && insertEvents(sql, eventRows.flat()),
     bodies.length > 0 && insertBodies(sql, bodies),
@@ -67,6 +85,9 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
     audit.length > 0 && insertAudit(sql, audit),
     finished && `${deleteJob(sql, finished)} AND EXISTS (SELECT FROM head)`,
     receipt && insertReceipt(sql, receipt),
+    refusals.made.length > 0 && insertRefusals(sql, refusals.made),
+    ...refusals.lifted.map((key) => deleteRefusals(sql, key)),
+    spent && addSpending(sql, spent, "FROM head"),
   ].filter(Boolean);
   const steps = [`head AS (${head})`, ...parts.map((part, index) => `part${index} AS (${part})`)];
 
@@ -74,7 +95,7 @@ export async function commit(db: Writer, change: Commit): Promise<Stored | null>
     const written = await db.query(sql.statement(`WITH ${steps.join(",\n")} SELECT FROM head`));
     if (written.length === 0) return null;
   } catch (error) {
-    if (error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION) return null;
+    if (error instanceof pg.DatabaseError && RACED_CONSTRAINTS.includes(error.constraint ?? "")) return null;
     throw error;
   }
   db.countCommit();
@@ -91,7 +112,13 @@ async function inSlices<Item, Result>(items: Item[], size: number, work: (slice:
   return results;
 }
 
-function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer): string {
+function writeHead(
+  sql: Sql,
+  before: Stored,
+  { run, plan }: State,
+  hash: Buffer,
+  conditions: string[],
+): string {
   const was = before.state.run;
   const columns: Record<string, string> = {
     sequence: sql.bind(run.sequence, "int"),
@@ -105,10 +132,13 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
   const checkAt = sql.bind(silenceDue(run, null), "timestamptz");
 
   if (was.sequence > 0) {
+    const unmoved = [`id = ${id}`, `sequence = ${sql.bind(was.sequence, "int")}`, ...conditions];
+    // After a failover, another history may have reached the same sequence.
+    if (run.sequence > was.sequence) unmoved.push(`hash = ${sql.bind(before.hash, "bytea")}`);
     const assignments = Object.entries(columns).map(([name, value]) => `${name} = ${value}`);
     return `UPDATE runs SET ${assignments.join(", ")},
         check_at = CASE WHEN ${checkAt} IS NOT NULL THEN least(check_at, ${checkAt}) END
-      WHERE id = ${id} AND sequence = ${sql.bind(was.sequence, "int")} RETURNING id`;
+      WHERE ${unmoved.join(" AND ")} RETURNING id`;
   }
   Object.assign(columns, {
     id,
@@ -119,8 +149,8 @@ function writeHead(sql: Sql, before: Stored, { run, plan }: State, hash: Buffer)
     generation: sql.bind(run.generation, "int"),
   });
   // The conflict is a second call with the same external_id.
-  return `INSERT INTO runs (${Object.keys(columns).join(", ")}) VALUES (${Object.values(columns).join(", ")})
-    ON CONFLICT DO NOTHING RETURNING id`;
+  return `INSERT INTO runs (${Object.keys(columns).join(", ")}) SELECT ${Object.values(columns).join(", ")}
+    WHERE ${["true", ...conditions].join(" AND ")} ON CONFLICT DO NOTHING RETURNING id`;
 }
 
 export function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {

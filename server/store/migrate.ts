@@ -5,11 +5,17 @@ import type pg from "pg";
 import { PACKAGE_ROOT, VERSION } from "@/local/package-root";
 import type { Reader } from "./database";
 import { readerOn, withoutDeadline } from "./pool";
+import { rememberRefusals } from "./upgrades/remember-refusals";
 
 export const MIGRATIONS_FOLDER = join(PACKAGE_ROOT, "prisma", "migrations");
 
 export type Migration = { name: string; sql: string };
 type Applied = { name: string; checksum: string | null };
+
+/** What follows a migration's SQL where that cannot read the rows, which are compressed. */
+const UPGRADES: Record<string, (db: Reader) => Promise<void>> = {
+  "0002_refusals_and_spending": rememberRefusals,
+};
 
 /** Prisma's own table, so that its tools agree about what has been applied. */
 const CREATE_HISTORY = `
@@ -83,6 +89,7 @@ export async function applyMigration(db: Reader, migration: Migration): Promise<
   try {
     await db.query({ text: CREATE_HISTORY });
     await db.query({ text: migration.sql });
+    await UPGRADES[migration.name]?.(db);
     await db.query({
       text: `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
         VALUES ($1, $2, $3, clock_timestamp(), 1)`,

@@ -67,7 +67,7 @@ export function inOneTransaction<T>(
 
 /** Lets calls that were just cut off finish their last queries, so that they do not meet a closed pool. */
 export async function untilQuiet(pool: pg.Pool, mostMs: number): Promise<void> {
-  const deadline = Date.now() + mostMs;
+  const deadline = performance.now() + mostMs;
   do await sleep(5);
-  while (pool.totalCount > pool.idleCount && Date.now() < deadline);
+  while (pool.totalCount > pool.idleCount && performance.now() < deadline);
 }

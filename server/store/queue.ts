@@ -25,6 +25,7 @@ export type Job<Name extends QueueName = QueueName> = {
     name: Each;
     data: JobData[Each];
     project_id?: string | null;
+    /** Starts that threw, or during which the server went down. */
     failures?: number;
   };
 }[Name];
@@ -34,6 +35,12 @@ export type NewJob = Job & { delay_seconds: number; claimed: boolean };
 
 export function newJob<Name extends QueueName>(name: Name, data: JobData[Name], delay_seconds = 0): NewJob {
   return { id: uuid(), name, data, delay_seconds, claimed: false } as NewJob;
+}
+
+const MOST_FAILURES = 5;
+
+export function hasFailedTooOften({ failures = 0 }: Job): boolean {
+  return failures >= MOST_FAILURES;
 }
 
 export const HEARTBEAT_SECONDS = 10;
@@ -64,6 +71,9 @@ export function insertJobs(sql: Sql, jobs: NewJob[], guard = ""): string {
 export function deleteJob(sql: Sql, job: Job): string {
   return `DELETE FROM pgboss.job WHERE name = ${sql.bind(job.name, "text")} AND id = ${sql.bind(job.id, "uuid")}`;
 }
+
+/** Whether a job's start counts as a failure, and how long until its next. */
+export type Release = { failed: boolean; seconds: number };
 
 export type Hastening = {
   queues: QueueName[];
@@ -115,7 +125,7 @@ export class Queue {
   static async start(db: Database): Promise<Queue> {
     const queue = new Queue(db, await startBoss(db, true));
     // With no other server on the database, whatever was running died with the last process.
-    if ((await db.countServers()) === 0) await queue.release(null);
+    if ((await db.countServers()) === 0) await queue.release(null, { failed: true, seconds: 0 });
     return queue;
   }
 
@@ -152,11 +162,12 @@ export class Queue {
     await this.boss.fail(job.name, job.id);
   }
 
-  /** Hands running jobs back: these, or with null all of them. */
-  async release(ids: string[] | null): Promise<void> {
-    const text = `UPDATE pgboss.job SET state = 'created', started_on = NULL, heartbeat_on = NULL
+  /** Hands running jobs back: these, or with null all of them. pg-boss counts a failure where `started_on` stays. */
+  async release(ids: string[] | null, { failed, seconds }: Release): Promise<void> {
+    const text = `UPDATE pgboss.job SET state = 'created', started_on = CASE WHEN $3 THEN started_on END,
+        heartbeat_on = NULL, start_after = now() + make_interval(secs => $4)
       WHERE name = ANY($1::text[]) AND state = 'active' AND ($2::uuid[] IS NULL OR id = ANY($2::uuid[]))`;
-    await this.db.query({ text, values: [QUEUES, ids] });
+    await this.db.query({ text, values: [QUEUES, ids, failed, seconds] });
   }
 
   /** The commit does this too, but cannot see a job that another replica held at the same moment. */
@@ -170,6 +181,15 @@ export class Queue {
     const due = `CASE WHEN data->'waits_for' <@ to_jsonb($3::text[]) THEN ${ONCE_ALLOWED} ELSE now() END`;
     const text = `${hastenTo(due)} AND name = ANY($1::text[]) AND ($2::text[] IS NULL OR data->'waits_for' ?| $2)`;
     await this.db.query(prepared(text, [queues, answered ?? null, honoured]));
+  }
+
+  /** After the clock is set back, moves jobs back with it, so that none waits longer than it was meant to. */
+  async followClock(): Promise<void> {
+    const ahead = "(greatest(created_on, started_on, heartbeat_on) - now())";
+    const times = ["created_on", "started_on", "heartbeat_on", "start_after"];
+    const text = `UPDATE pgboss.job SET ${times.map((time) => `${time} = ${time} - ${ahead}`).join(", ")}
+      WHERE name = ANY($1::text[]) AND state <= 'active' AND ${ahead} > interval '5 seconds'`;
+    await this.db.query(prepared(text, [QUEUES]));
   }
 
   async stop(): Promise<void> {

@@ -50,19 +50,17 @@ export async function loadRun(db: Database, id: string, traces = [ROOT]): Promis
 
 const GENERATIONS_READ = 20;
 
-/** The latest runs with this id. One that has not ended comes first, since a revocation can reopen an older one. */
-export async function loadLineage(
+/** The latest run with this id, or before it one that has not ended, since a revocation can reopen an older one. */
+export async function loadByExternalId(
   db: Database,
   projectId: string,
   externalId: string,
-  most = GENERATIONS_READ,
-): Promise<Stored[]> {
+): Promise<Stored | undefined> {
   const text = `SELECT ${COLUMNS} FROM (
       SELECT * FROM runs WHERE project_id = $2 AND external_hash = $3 ORDER BY generation DESC LIMIT ${GENERATIONS_READ}
-    ) AS runs ORDER BY waiting_on = 'nobody', generation DESC LIMIT $4`;
-  return (await db.query<Row>(prepared(text, [[ROOT], projectId, externalHash(externalId), most]))).map(
-    fromRow,
-  );
+    ) AS runs ORDER BY waiting_on = 'nobody', generation DESC LIMIT 1`;
+  const [row] = await db.query<Row>(prepared(text, [[ROOT], projectId, externalHash(externalId)]));
+  return row && fromRow(row);
 }
 
 export async function loadSequences(db: Database, ids: string[]) {

@@ -6,6 +6,7 @@ import { type DatabaseOptions, openDatabase } from "./database";
 import { Queue } from "./queue";
 import type { Stored } from "./runs";
 import { Seen } from "./seen";
+import { Spending } from "./spending";
 
 export async function openStore(options: DatabaseOptions) {
   const db = await openDatabase(options);
@@ -40,7 +41,7 @@ export async function openStore(options: DatabaseOptions) {
       await changes.stop();
       await db.close();
     };
-    return { db, changes, access, bodies, recentRuns, seen, queue, close };
+    return { db, changes, access, bodies, recentRuns, seen, spending: new Spending(db), queue, close };
   } catch (error) {
     await changes.stop();
     await db.close();

@@ -53,7 +53,9 @@ async function report({ agent }: Callers, outcome: string) {
 
 const PLANNER = { COUNTERSIGN_PLANNER: "compatible:llama-test" };
 const SETTINGS = { token_budget: 1, max_root_validations: 1 };
-const PARK: Record<ParkedReason, (callers: Callers) => Promise<Json>> = {
+/** These two need a server of their own, and have one in the tests of spending and of failing jobs. */
+const REASONS = ParkedReason.exclude(["daily_budget", "server_failed"]).options;
+const PARK: Record<(typeof REASONS)[number], (callers: Callers) => Promise<Json>> = {
   round_cap: (callers) => submit(callers, "REFUSE", { max_review_rounds: 1, wait: 0.1 }),
   reviewer_unavailable: (callers) => submit(callers, "OUTAGE"),
   planner_unavailable: ({ agent }) =>
@@ -91,7 +93,7 @@ const PARK: Record<ParkedReason, (callers: Callers) => Promise<Json>> = {
 
 async function parkForEveryReason(callers: Callers) {
   const parked = [];
-  for (const reason of ParkedReason.options) parked.push({ reason, run: await PARK[reason](callers) });
+  for (const reason of REASONS) parked.push({ reason, run: await PARK[reason](callers) });
   for (const { run, reason } of parked) {
     await expect
       .poll(async () => (await callers.agent.get(`/runs/${run.id}`)).parked_reason, SOON)

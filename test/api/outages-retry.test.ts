@@ -117,16 +117,17 @@ test("“test and retry all” also moves a review that waits for a reviewer whi
   expect(await finished({ run })).toEqual(["run"]);
 });
 
-test("a built-in agent's step that keeps failing inside the server parks its run, until it works", async () => {
+test("a built-in agent's step that keeps failing inside the server parks its run, until a person resumes it", async () => {
   await start();
   models.script(pipeline());
   const run = await WORK.step();
   await server.app.db.query({ text: "UPDATE pgboss.job SET retry_count = 5" });
   await runJobs();
   expect((await server.admin.get("/inbox")).items).toMatchObject([
-    { reason: "planner_unavailable", alarm: true, detail: expect.stringContaining("Its log has the cause") },
+    { reason: "server_failed", alarm: true, detail: expect.stringContaining("Its log may have the cause") },
   ]);
-  await setDue(run, "0");
+  expect(await server.app.db.query({ text: "SELECT FROM pgboss.job WHERE name = 'agent'" })).toEqual([]);
+  await server.decide(await server.admin.get(`/runs/${run.id}`), "resume", { reason: "It is mended." });
   expect(await finished({ run })).toEqual(["run"]);
 });
 
@@ -141,7 +142,7 @@ test("a reply that the server keeps failing to act on waits for a person, and is
   await sql("UPDATE pgboss.job SET retry_count = 5, start_after = now()");
   await runJobs();
   const parked = await server.admin.get(`/runs/${run.id}`);
-  expect(parked.attention).toMatchObject({ alarm: true, detail: expect.stringContaining("Resume the run") });
+  expect(parked.attention).toMatchObject({ reason: "server_failed", alarm: true });
 
   await sql("ALTER TABLE pgboss.job DROP CONSTRAINT broken");
   await server.decide(parked, "resume", { reason: "It is mended." });

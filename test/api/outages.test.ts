@@ -58,14 +58,15 @@ describe.concurrent("an outage spends no round, and a person sees its cause", ()
 
 test("a review that keeps failing inside the server parks its run", async (context) => {
   const token = "jobs-token-0123456789abcdef0123456789";
-  const { server, submit, expectHeld } = await start(context, {
+  const { server, submit, read } = await start(context, {
     COUNTERSIGN_WORKER: "off",
     COUNTERSIGN_JOBS_TOKEN: token,
   });
   const run = await submit();
   await server.app.db.query({ text: "UPDATE pgboss.job SET retry_count = 5" });
   await bearer(server.url, token).post("/api/jobs/run");
-  await expectHeld(run, /Its log has the cause/);
+  expect((await read(run)).attention).toMatchObject({ reason: "server_failed", alarm: true });
+  expect(await server.app.db.query({ text: "SELECT FROM pgboss.job WHERE name = 'review'" })).toEqual([]);
 });
 
 test("a held run goes to a person once its reviewer is no longer configured", async (context) => {

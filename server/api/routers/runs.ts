@@ -62,7 +62,7 @@ export const runs = router({
   decide: reviewer
     .meta({
       rest: "POST /runs/{id}/decisions",
-      summary: "Approve, request changes, reject, resume or escalate",
+      summary: "Approve, request changes, reject, resume, escalate or review again",
     })
     .input(input.DecideInput)
     .output(RunView)

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { procedureFor, router, viewer } from "@/server/api/trpc";
 import { Label } from "@/server/protocol/fields";
 import { Reviewer } from "@/server/protocol/review/reply";
+import { Id } from "@/server/protocol/wire/common";
 import { followChanges } from "@/server/services/system/follow-changes";
-import { getStatus, testReviewers } from "@/server/services/system/status";
+import { getStatus } from "@/server/services/system/status";
+import { testReviewers } from "@/server/services/system/test-reviewers";
 
 export const system = router({
   status: procedureFor(["person", "key"], "viewer")
@@ -26,6 +28,7 @@ export const system = router({
     .input(
       z.strictObject({
         reviewer: Label.nullish().describe('One reviewer\'s name, or "planner". Without it, every reviewer.'),
+        project_id: Id.nullish().describe("Whose daily budget pays, for people in several projects."),
       }),
     )
     .output(

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from "@/server/protocol/events";
 import { ROOT } from "@/server/protocol/ids";
 import type { Tokens } from "@/server/protocol/review/reply";
-import { TraceBound, type ValidationResult } from "@/server/protocol/trace/records";
+import { isAlarm, type ValidationResult } from "@/server/protocol/trace/records";
 import { APPROVED_IN, amountOf, type Counts, count } from "./counts";
 import { cellIndex, countsAt, type Tally } from "./tally";
 
@@ -42,7 +42,9 @@ function countRunEvent(tally: Tally, event: Event): void {
       tally.step = "person";
       break;
     case "verdict_given":
-      countVerdict(tally, event);
+      // A repeat was counted where it was first given.
+      if (event.round.repeat_of) noteFindings(tally, event.findings, -1);
+      else countVerdict(tally, event);
       break;
     case "verdict_late":
       countTokens(countsAt(tally, cellIndex(tally, event.late.reviewer)), "plan", event.late.tokens);
@@ -102,7 +104,7 @@ function countVerdict(tally: Tally, { round, findings }: EventOf<"verdict_given"
 
 function countDecision(tally: Tally, { decision: { decision }, findings }: EventOf<"decision_made">): void {
   noteFindings(tally, findings, -1);
-  if (decision === "resume" || decision === "escalate") return;
+  if (decision === "resume" || decision === "escalate" || decision === "review_again") return;
   tally.own.decided = 1;
   // Once the build is under way, a rejection need not be about the plan.
   const refuses = decision === "request_changes" || (decision === "reject" && !tally.building);
@@ -135,8 +137,9 @@ function countTraceEvent(tally: Tally, event: Event & { trace: number }): void {
       if (isRoot) tally.root = "model";
       break;
     case "trace_flagged":
-      if (isRoot && event.reason === "validation_needed") tally.root = "person";
-      if (TraceBound.safeParse(event.reason).success) raiseAlarm(tally, event);
+      if (isRoot && (event.reason === "validation_needed" || event.reason === "daily_budget"))
+        tally.root = "person";
+      if (isAlarm(event.reason)) raiseAlarm(tally, event);
       break;
     case "validation_given":
     case "root_returned":

@@ -8,6 +8,7 @@ import {
   hasEnded,
   isPlanning,
   isRefused,
+  isRefusedByModelAlone,
   modelApproves,
   openFindings,
   type Run,
@@ -59,6 +60,14 @@ export function offerOf(state: State, decision: DecisionKind, settings: ProjectS
       return offer("Resume", resumeEffect(state), boundReached(state));
     case "escalate":
       return offer("Escalate", "Parks the run and alarms someone else.");
+    case "review_again":
+      if (!isPlanning(run) || !isRefusedByModelAlone(state.plan, state.plan.revisions.at(-1)))
+        return "A new review is only for a revision that a model has refused, and no person.";
+      return offer(
+        "Review again",
+        `Sets the reviewer's refusal aside, and has revision ${run.revision} reviewed once more.`,
+        rounds(run),
+      );
   }
 }
 
@@ -86,13 +95,15 @@ function boundReached(state: State): RunBound | null {
   return resumesInPlan(state) ? rounds(state.run) : null;
 }
 
-/** A refused revision is never reviewed again, so resuming hands it back to its author. */
+/** Resuming hands a refused revision back to its author. */
 export function resumesInPlan({ run, plan }: State): boolean {
   return isPlanning(run) && (run.parked?.cause === "no_progress" || isRefused(plan.revisions.at(-1)));
 }
 
 function resumeEffect(state: State): string {
   if (resumesInPlan(state)) return "Lets the agent revise its plan for the reviewer once more.";
+  if (state.run.parked?.reason === "daily_budget")
+    return "Tries again now. The run is held again while the project's daily budget is spent.";
   return state.run.phase === "review"
     ? "Starts the review again."
     : "Lets the work go on from where it stopped.";

@@ -2,12 +2,16 @@ import { ROOT } from "@/server/protocol/ids";
 import type { State } from "@/server/protocol/state";
 import { isAgentsTurn } from "@/server/protocol/trace/next";
 import type { Turn } from "@/server/protocol/turn";
+import { hold, parkIfOverBudget, type Setback } from "./park";
 import type { AgentRole } from "./records";
-import { park, parkIfOverBudget } from "./request-review";
 import { isClarifying, type Run } from "./state";
 
+/** Parked until the built-in agents' model can be asked again. */
 export function isHeldByPlanner(run: Run): boolean {
-  return run.parked?.reason === "planner_unavailable";
+  return (
+    run.parked?.reason === "planner_unavailable" ||
+    (run.parked?.reason === "daily_budget" && run.ticket === null)
+  );
 }
 
 /** The built-in role that the run's phase calls for. An outage does not change it: a step is how recovery is seen. */
@@ -36,13 +40,9 @@ export function recordAgentStep(turn: Turn, { role, model, tokens, recovered }: 
   if (recovered && isHeldByPlanner(turn.run)) turn.follow({ type: "run_resumed" });
 }
 
-export function recordAgentOutage(
-  turn: Turn,
-  outage: { role: AgentRole; cause: string; tokens: number },
-): void {
-  if (outage.tokens > 0) turn.emit({ type: "tokens_spent", tokens: outage.tokens });
-  if (roleInRun(turn.run) !== outage.role || parkIfOverBudget(turn) || turn.run.parked) return;
-  park(turn, "planner_unavailable", outage.cause);
+export function recordAgentOutage(turn: Turn, { role, ...setback }: { role: AgentRole } & Setback): void {
+  if (setback.tokens > 0) turn.emit({ type: "tokens_spent", tokens: setback.tokens });
+  if (roleInRun(turn.run) === role) hold(turn, setback, "planner_unavailable");
 }
 
 /** Before a step, so that a reply which was paid for is still acted on. */

@@ -3,11 +3,11 @@ import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import type { Turn } from "@/server/protocol/turn";
 import { askForAnchor } from "./clarify";
-import { hasEnded, isRefused, type RunOrigin, shortDigest } from "./state";
+import { hasEnded, isRefused, type RunOrigin } from "./state";
 import { knownRevision, type Submission, submitPlan } from "./submit-plan";
 
 export type CreateRun = {
-  run: Omit<RunOrigin, "max_review_rounds">;
+  run: Omit<RunOrigin, "max_review_rounds" | "refused_before">;
   requested_cap: number | null;
   /** The server's, for projects that set none. */
   default_cap: number;
@@ -63,22 +63,9 @@ export function isSucceededBy(state: State, digest: string): boolean {
   return state.run.scope === "plan" && hasEnded(state.run) && !knownRevision(state, digest);
 }
 
-const MOST_REMEMBERED = 200;
-
-/** What a new run takes over from the earlier ones with its `external_id`, the newest first. */
-export function inheritance([newest, ...older]: [State, ...State[]]) {
-  const { run, plan } = newest;
+/** The next run under an `external_id` goes on with the same work, so rewording a plan does not shake off a refusal. */
+export function inheritance({ run, plan }: State) {
   const stoppedAfterRefusal =
     run.status === "stopped" && (run.person_required || plan.revisions.some(isRefused));
-  const refused = [newest, ...older].flatMap(({ run, plan }) => [
-    ...plan.revisions.flatMap((revision) =>
-      run.status === "failed" || isRefused(revision) ? shortDigest(revision.digest) : [],
-    ),
-    ...(run.refused_before ?? []),
-  ]);
-  return {
-    generation: run.generation + 1,
-    person_required: run.status === "failed" || stoppedAfterRefusal,
-    refused_before: [...new Set(refused)].slice(0, MOST_REMEMBERED),
-  };
+  return { generation: run.generation + 1, person_required: run.status === "failed" || stoppedAfterRefusal };
 }

@@ -1,3 +1,5 @@
+import { describeEvent } from "@/server/protocol/describe-event";
+import type { Event } from "@/server/protocol/events";
 import { LIMITS } from "@/server/protocol/limits";
 import { badField, Refusal } from "@/server/protocol/refusal";
 import { headline } from "@/server/protocol/text";
@@ -21,6 +23,8 @@ export type DecideRun = {
   extra: number | null;
   /** With `escalate`: the person's id. */
   to: string | null;
+  /** What made the run's version, to tell the loser of a race. */
+  last_move?: Event;
 };
 
 export function decideRun(turn: Turn, command: DecideRun): void {
@@ -63,6 +67,8 @@ export function decideRun(turn: Turn, command: DecideRun): void {
       detail: `${turn.given.actor.name}: ${reason}`,
       to,
     });
+  } else if (decision === "review_again") {
+    requestReview(turn, { ...turn.refusals, model: null });
   } else if (sendsBack || backToPlan) {
     returnRoot(turn, ["validating", "awaiting_review"]);
     turn.follow({ type: "plan_sent_back" });
@@ -73,12 +79,15 @@ export function decideRun(turn: Turn, command: DecideRun): void {
 
 function admit(turn: Turn, command: DecideRun): Offer {
   requirePerson(turn);
-  const { version, revision, last_move } = turn.run;
+  const { version, revision } = turn.run;
   // A tab left open must not pass judgement on a plan that its reader never saw.
   if (command.version !== version || command.revision !== revision) {
+    const how = command.last_move
+      ? `: ${command.last_move.actor.name} ${describeEvent(command.last_move)}`
+      : "";
     throw new Refusal(
       "stale",
-      `The run has moved: ${last_move.by.name} ${last_move.what}. It is now at revision ${revision}, ` +
+      `The run has moved${how}. It is now at revision ${revision}, ` +
         `version ${version}. Read it again before you decide.`,
     );
   }

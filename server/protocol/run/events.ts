@@ -13,6 +13,7 @@ export type RunEvent =
   | { type: "anchor_confirmed"; anchor: record.BodyRef }
   | { type: "plan_submitted"; revision: number; draft: Draft; rebuttals: { id: string; text: string }[] }
   | { type: "plan_repeated"; revision: number }
+  | { type: "refusal_recalled"; run_id: string }
   | { type: "review_requested" }
   | { type: "person_requested"; reason: record.PersonReason; detail: string }
   | {

@@ -1,6 +1,6 @@
 import type { Event } from "@/server/protocol/events";
 import type { NewFinding } from "./events";
-import type { Finding } from "./records";
+import type { DecisionKind, Finding } from "./records";
 import type { PlanHistory, Run } from "./state";
 
 type Entry = Pick<Finding["history"][number], "kind" | "note">;
@@ -26,7 +26,7 @@ export function evolvePlan(plan: PlanHistory, event: Event, run: Run): PlanHisto
       );
       return {
         ...plan,
-        revisions: event.round.verdict === "approve" ? plan.revisions : currentRefused(plan, run),
+        revisions: event.round.verdict === "approve" ? plan.revisions : markCurrent(plan, run.version),
         rounds: [...plan.rounds, { ...event.round, created_at: event.at }],
         findings: withNew(annotated(plan.findings, new Map(entries), inRound), event.findings, inRound),
       };
@@ -36,7 +36,7 @@ export function evolvePlan(plan: PlanHistory, event: Event, run: Run): PlanHisto
     case "decision_made":
       return {
         ...plan,
-        revisions: event.decision.decision === "request_changes" ? currentRefused(plan, run) : plan.revisions,
+        revisions: revisionsAfter(event.decision.decision, plan, run),
         decisions: [...plan.decisions, { ...event.decision, by: event.actor, created_at: event.at }],
         findings: withNew(plan.findings, event.findings, source),
       };
@@ -49,10 +49,18 @@ export function evolvePlan(plan: PlanHistory, event: Event, run: Run): PlanHisto
   }
 }
 
-function currentRefused(plan: PlanHistory, run: Run): PlanHistory["revisions"] {
-  return plan.revisions.map((revision) =>
-    revision.revision === run.revision ? { ...revision, refused_in_version: run.version } : revision,
+function markCurrent(
+  { revisions }: PlanHistory,
+  refused_in_version: number | null,
+): PlanHistory["revisions"] {
+  return revisions.map((revision) =>
+    revision.revision === revisions.length ? { ...revision, refused_in_version } : revision,
   );
+}
+
+function revisionsAfter(decision: DecisionKind, plan: PlanHistory, run: Run): PlanHistory["revisions"] {
+  if (decision === "request_changes") return markCurrent(plan, run.version);
+  return decision === "review_again" ? markCurrent(plan, null) : plan.revisions;
 }
 
 function annotated(findings: Finding[], entries: Map<string, Entry>, source: Source): Finding[] {

@@ -1,8 +1,7 @@
-import { describeEvent } from "@/server/protocol/describe-event";
 import type { Event } from "@/server/protocol/events";
 import type { Tokens } from "@/server/protocol/review/reply";
 import type { ItemReason } from "./records";
-import { type Attention, type Run, shortDigest, UNCLARIFIED } from "./state";
+import { type Attention, type Run, UNCLARIFIED } from "./state";
 
 const NEW_VERSION = new Set<Event["type"]>([
   "run_created",
@@ -11,6 +10,7 @@ const NEW_VERSION = new Set<Event["type"]>([
   "anchor_proposed",
   "anchor_confirmed",
   "plan_submitted",
+  "refusal_recalled",
   "verdict_given",
   "decision_made",
   "plan_sent_back",
@@ -46,11 +46,12 @@ export function evolveRun(run: Run, event: Event): Run {
     sequence: event.sequence,
     updated_at: event.at,
   };
-  if (!NEW_VERSION.has(event.type)) return next;
-  // Events that only follow from a person's decision must not hide who made it.
-  const followsDecision = event.follows && event.actor.kind === "system";
-  const last_move = followsDecision ? run.last_move : { what: describeEvent(event), by: event.actor };
-  return { ...next, version: run.version + 1, last_move };
+  return NEW_VERSION.has(event.type) ? { ...next, version: run.version + 1 } : next;
+}
+
+/** It made a new version, and did not merely follow from someone's command. */
+export function isMove({ type, follows, actor }: Event): boolean {
+  return NEW_VERSION.has(type) && !(follows && actor.kind === "system");
 }
 
 function changesFrom(run: Run, event: Event): Partial<Run> {
@@ -86,11 +87,20 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
         revision: event.revision,
         phase: "review",
         person_required:
-          run.person_required || !!run.refused_before?.includes(shortDigest(event.draft.digest)),
+          run.person_required || !!run.refused_before?.some((short) => event.draft.digest.startsWith(short)),
+        ...(run.refused_in && { refused_in: undefined }),
         supersessions: run.supersessions + (run.phase === "review" ? 1 : 0),
       };
     case "plan_repeated":
       return { repeats: run.repeats + 1 };
+    case "refusal_recalled":
+      return {
+        ...UNDER_WAY,
+        phase: "review",
+        approval: null,
+        person_required: true,
+        refused_in: event.run_id,
+      };
     case "review_requested":
       return { ticket: event.sequence, attention: null };
     case "person_requested":
@@ -112,6 +122,7 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
     case "tokens_spent":
       return { tokens_spent: run.tokens_spent + event.tokens };
     case "decision_made":
+      if (event.decision.decision === "review_again") return { ...UNDER_WAY, phase: "review", repeats: 0 };
       return event.decision.decision === "request_changes"
         ? { person_required: true, repeats: 0, supersessions: 0 }
         : {};
@@ -136,8 +147,9 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
           cause: (event.reason === "escalated" && run.parked?.cause) || event.reason,
         },
         attention: attentionFrom(event, true),
-        // Through an outage the review is still wanted, so that the run goes on by itself.
-        ticket: event.reason === "reviewer_unavailable" ? run.ticket : null,
+        // While it is only held, the review is still wanted, so that the run goes on by itself.
+        ticket:
+          event.reason === "reviewer_unavailable" || event.reason === "daily_budget" ? run.ticket : null,
       };
     case "run_resumed":
       return UNDER_WAY;

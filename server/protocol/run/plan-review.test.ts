@@ -7,6 +7,7 @@ import rounds from "@/test/vectors/review_rounds.json";
 import caps from "@/test/vectors/round_cap.json";
 import { allowedDecisions } from "./allowed-decisions";
 import { inheritance } from "./create-run";
+import { isMove } from "./evolve-run";
 import { DecisionKind } from "./records";
 import { waitingOn } from "./state";
 
@@ -228,7 +229,9 @@ describe("people", () => {
   test.each(DecisionKind.options)("no agent may %s, and no stale reader", (decision) => {
     const given = parkedAtCap();
     expect(given.attempt(commands.decide(given.run, decision), AGENT).code).toBe("forbidden");
-    const stale = commands.decide({ revision: 1, version: given.run.version - 1 }, decision);
+    const stale = commands.decide({ revision: 1, version: given.run.version - 1 }, decision, {
+      last_move: given.events.findLast(isMove),
+    });
     expect(given.attempt(stale, PERSON)).toMatchObject({
       code: "stale",
       message: expect.stringContaining(MODEL.name),
@@ -301,7 +304,7 @@ describe("silence", () => {
     given.verdict("request_changes");
     expect(quietFor(given, 167)).toMatchObject({ status: "active", stall: null });
     expect(quietFor(given, 1)).toMatchObject({ status: "stopped", attention: null });
-    expect(inheritance([given.state])).toMatchObject({
+    expect(inheritance(given.state)).toMatchObject({
       generation: 1,
       person_required: true,
     });

@@ -29,6 +29,8 @@ export const ParkedReason = z.enum([
   "reviewer_unavailable",
   "planner_unavailable",
   "budget",
+  "daily_budget",
+  "server_failed",
   "root_validation_cap",
   "root_unfinished",
 ]);
@@ -41,6 +43,7 @@ export const PersonReason = z.enum([
   "too_long",
   "person_policy",
   "confirm_approval",
+  "refused_before",
   "rounds_spent",
   "anchor_needed",
   "questions_asked",
@@ -51,6 +54,7 @@ export type PersonReason = z.infer<typeof PersonReason>;
 export const TraceItemReason = z.enum([
   "validation_needed",
   "review_needed",
+  "daily_budget",
   "revision_cap",
   "replan_cap",
   "failure_cap",
@@ -60,7 +64,7 @@ export type TraceItemReason = z.infer<typeof TraceItemReason>;
 export const ItemReason = z.enum([
   ...ParkedReason.options,
   ...PersonReason.options,
-  ...TraceItemReason.options,
+  ...TraceItemReason.exclude(["daily_budget"]).options,
   "stalled",
 ]);
 export type ItemReason = z.infer<typeof ItemReason>;
@@ -147,11 +151,22 @@ export const Round = Exchange.extend({
   summary: z.string(),
   unclear: z.boolean(),
   independence: z.enum(["verified", "not_verified", "same_family"]),
+  repeat_of: z
+    .object({ run_id: z.string(), round_index: z.int() })
+    .optional()
+    .describe("The round that refused the same text before. No model was asked again."),
   created_at: z.string(),
 });
 export type Round = z.infer<typeof Round>;
 
-export const DecisionKind = z.enum(["approve", "request_changes", "reject", "resume", "escalate"]);
+export const DecisionKind = z.enum([
+  "approve",
+  "request_changes",
+  "reject",
+  "resume",
+  "escalate",
+  "review_again",
+]);
 export type DecisionKind = z.infer<typeof DecisionKind>;
 
 export const Comment = z.object({ text: z.string(), quote: z.string().nullable() });

@@ -1,27 +1,11 @@
 import { eligibleReviewers } from "@/server/protocol/review/families";
-import { plural } from "@/server/protocol/text";
 import type { Circumstances, Turn } from "@/server/protocol/turn";
-import type { ParkedReason, PersonReason } from "./records";
-import { budgetOf, modelApproves, policyOf } from "./state";
+import { parkIfOverBudget } from "./park";
+import type { PersonReason } from "./records";
+import { askPersonAgain, repeatVerdict } from "./refusals";
+import { modelApproves, policyOf } from "./state";
 
 type Need = { reason: PersonReason; detail: string };
-
-export function park(turn: Turn, reason: ParkedReason, detail: string): void {
-  turn.follow({ type: "run_parked", reason, detail, to: null });
-}
-
-/** Parks the run if it may spend no more tokens, and says whether it did. */
-export function parkIfOverBudget(turn: Turn): boolean {
-  const budget = budgetOf(turn.run, turn.given.settings);
-  if (turn.run.tokens_spent < budget) return false;
-  const spent = plural(turn.run.tokens_spent, "token");
-  park(
-    turn,
-    "budget",
-    `Models have used ${spent} on this run; its budget is ${budget.toLocaleString("en")}.`,
-  );
-  return true;
-}
 
 /** Why no model may judge this author's work, or null if one may. */
 export function missingModel({ reviewers, settings }: Circumstances, family: string | null): Need | null {
@@ -60,11 +44,21 @@ function needForPerson({ run, plan, given }: Turn): Need | null {
   return missingModel(given, run.author.family);
 }
 
-/** Puts the current revision before whoever must sign it next. */
-export function requestReview(turn: Turn): void {
+/** Puts the current revision before whoever must sign it next. A refusal of its text, in any run, comes first. */
+export function requestReview(turn: Turn, { person, model } = turn.refusals): void {
   const need = needForPerson(turn);
-  if (need) turn.follow({ type: "person_requested", ...need });
+  if (person) askPersonAgain(turn, person);
+  else if (need) turn.follow({ type: "person_requested", ...need });
+  else if (model) repeatVerdict(turn, model);
   else if (!parkIfOverBudget(turn)) turn.follow({ type: "review_requested" });
+}
+
+/** Ends a review that is under way if its text has been refused meanwhile, and says whether it did. */
+export function yieldToRefusal(turn: Turn, { ticket }: { ticket: number }): boolean {
+  if (turn.run.ticket !== ticket || !(turn.refusals.person || turn.refusals.model)) return false;
+  if (turn.run.parked) turn.follow({ type: "run_resumed" });
+  requestReview(turn);
+  return true;
 }
 
 export function approvePlan(turn: Turn): void {

@@ -1,4 +1,4 @@
-import { type Actor, SYSTEM } from "@/server/protocol/actor";
+import type { Actor } from "@/server/protocol/actor";
 import type { Verdict } from "@/server/protocol/review/reply";
 import type { Policy, ProjectSettings } from "@/server/protocol/settings";
 import type * as record from "./records";
@@ -31,7 +31,7 @@ export type RunOrigin = {
   max_review_rounds: number;
   /** A person has refused this work, so a model's approval is not enough. */
   person_required: boolean;
-  /** Short digests of the plans that earlier runs with this `external_id` refused. Only a person approves those. */
+  /** Only in runs stored in format 1: short digests of plans that were refused under this `external_id`. */
   refused_before?: string[];
   builtin?: record.Builtin;
 };
@@ -53,12 +53,12 @@ export type Run = RunOrigin & {
   /** `cause` is what first parked it, which passing it on to someone else does not change. */
   parked: { reason: record.ParkedReason; cause: record.ParkedReason } | null;
   attention: Attention | null;
+  /** The run in which a person refused the current revision's text. */
+  refused_in?: string;
   clarification?: Clarification;
   /** The sequence of the review request whose answer still counts. */
   ticket: number | null;
   version: number;
-  /** What made this version, to tell the loser of a race. */
-  last_move: { what: string; by: Actor };
   sequence: number;
   created_at: string;
   updated_at: string;
@@ -121,7 +121,6 @@ export const UNBORN_RUN: Run = {
   attention: null,
   ticket: null,
   version: 0,
-  last_move: { what: "", by: SYSTEM },
   sequence: 0,
   created_at: "",
   updated_at: "",
@@ -141,10 +140,6 @@ export const UNBORN_RUN: Run = {
   stall: null,
   imported: null,
 };
-
-export function shortDigest(digest: string): string {
-  return digest.slice(0, 12);
-}
 
 export function hasEnded(run: Pick<Run, "status">): boolean {
   return run.status !== "active" && run.status !== "parked";
@@ -178,6 +173,26 @@ export function openFindings(plan: PlanHistory): record.Finding[] {
 
 export function isRefused(revision: record.Revision | undefined): boolean {
   return revision !== undefined && revision.refused_in_version !== null;
+}
+
+export function isRefusedByModelAlone(
+  { decisions }: PlanHistory,
+  revision: record.Revision | undefined,
+): boolean {
+  const sentBack = (made: record.Decision) =>
+    made.decision === "request_changes" && made.revision === revision?.revision;
+  return isRefused(revision) && !decisions.some(sentBack);
+}
+
+/** How a finding from before a round stood after it. Null if it is not from before, or was closed by then. */
+export function standingAfter(finding: record.Finding, round: record.Round): "open" | "resolved" | null {
+  // What people write has no round, and counts as later than the rounds on its revision.
+  const isEarlier = ({ round_index, revision }: Pick<record.Finding, "round_index" | "revision">) =>
+    round_index === null ? revision < round.revision : round_index < round.round_index;
+  if (!isEarlier(finding)) return null;
+  const closing = finding.history.find(({ kind }) => kind === "resolved" || kind === "waived");
+  if (closing && isEarlier(closing)) return null;
+  return closing?.round_index === round.round_index ? "resolved" : "open";
 }
 
 /** A model has approved the current revision, and nobody has refused it since. */

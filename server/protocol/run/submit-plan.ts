@@ -1,13 +1,16 @@
 import { badField } from "@/server/protocol/refusal";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
+import { returnRoot } from "@/server/protocol/trace/stop";
 import { refuse, type Turn } from "@/server/protocol/turn";
 import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
 import type { Draft } from "./events";
 import { requireActive } from "./guards";
+import { park } from "./park";
 import type { Revision } from "./records";
-import { park, requestReview } from "./request-review";
-import { isPlanning, isRefused, type Run } from "./state";
+import { askPersonAgain } from "./refusals";
+import { requestReview } from "./request-review";
+import { hasEnded, isPlanning, isRefused, isRefusedByModelAlone, type Run } from "./state";
 
 export type Submission = { draft: Draft; rebuttals: Rebuttal[] };
 
@@ -15,18 +18,20 @@ const REPEAT_LIMIT = 2;
 const SUPERSESSION_LIMIT = 3;
 
 export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
-  const known = knownRevision(turn, draft.digest);
-  if (known) {
-    countRepeat(turn, known);
+  const known = knownRevision(turn, draft.digest) ?? refusedButForSpacing(turn);
+  if (known && !isNewToReviewer(turn, known)) {
+    if (known.revision === turn.run.approval?.revision) withdrawIfRefused(turn);
+    else countRepeat(turn, known);
     return;
   }
 
   requireActive(turn.run);
   if (!isPlanning(turn.run)) refuse(whyNoPlan(turn.run));
+  const ledger = new Set(turn.plan.findings.map(({ id }) => id));
   rebuttals.forEach(({ id }, index) => {
     if (rebuttals.findIndex((other) => other.id === id) < index)
       throw badField(["rebuttals", index, "id"], `Send one rebuttal of ${id}.`);
-    if (turn.plan.findings.some((finding) => finding.id === id)) return;
+    if (ledger.has(id)) return;
     throw badField(["rebuttals", index, "id"], `This run has no finding ${id}. Use an id from \`findings\`.`);
   });
 
@@ -50,6 +55,26 @@ export function knownRevision(
   return plan.revisions.findLast(
     (revision) => revision.digest === digest && (revision.revision >= oldestStanding || isRefused(revision)),
   );
+}
+
+function refusedButForSpacing({ run, plan, refusals }: Turn): Revision | undefined {
+  if (hasEnded(run) || !isPlanning(run)) return undefined;
+  return plan.revisions.findLast(
+    (revision) => isRefused(revision) && refusals.same_text.includes(revision.body),
+  );
+}
+
+/** A model refused this revision, but would now see other conventions or attachments beside it. */
+function isNewToReviewer({ run, plan, refusals }: Turn, known: Revision): boolean {
+  return run.status === "active" && isPlanning(run) && isRefusedByModelAlone(plan, known) && !refusals.model;
+}
+
+/** An approval is not handed out again once a person has refused its text in another run. */
+function withdrawIfRefused(turn: Turn): void {
+  const { person } = turn.refusals;
+  if (!person || turn.run.parked || (hasEnded(turn.run) && turn.run.scope !== "plan")) return;
+  returnRoot(turn, ["validating", "awaiting_review"]);
+  askPersonAgain(turn, person);
 }
 
 function countRepeat(turn: Turn, { revision, refused_in_version }: Revision): void {

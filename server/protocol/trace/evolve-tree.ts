@@ -4,7 +4,7 @@ import { attentionFrom } from "@/server/protocol/run/evolve-run";
 import type { State } from "@/server/protocol/state";
 import { EFFECTS } from "./decisions";
 import type { TraceEvent } from "./events";
-import { TraceBound } from "./records";
+import { isAlarm } from "./records";
 import { isOpen, newRoot, newTrace, parentOf, type Trace, traceAt, withBrief } from "./state";
 import { put } from "./tree";
 
@@ -115,7 +115,7 @@ function changesFrom(trace: Trace, event: Happened): Partial<Trace> {
     case "trace_flagged":
       return {
         attention: {
-          ...attentionFrom(event, TraceBound.safeParse(event.reason).success),
+          ...attentionFrom(event, isAlarm(event.reason)),
           child: event.child,
         },
       };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
-import { Exchange, Round } from "@/server/protocol/run/records";
+import { Exchange, Round, type TraceItemReason } from "@/server/protocol/run/records";
 import { RetryFrom } from "./objects";
 
 export const TraceStatus = z.enum([
@@ -39,6 +39,10 @@ export type ValidationResult = z.infer<typeof ValidationResult>;
 
 export const TraceBound = z.enum(["revision_cap", "replan_cap", "failure_cap"]);
 export type TraceBound = z.infer<typeof TraceBound>;
+
+export function isAlarm(reason: TraceItemReason): boolean {
+  return reason !== "validation_needed" && reason !== "review_needed";
+}
 
 /** Traces by status, with `owed` (the parent has an action to take) `needs_person`, and `held` (its review waits for a person). Zeroes are left out. */
 export const Counts = z.partialRecord(

@@ -3,8 +3,9 @@ import { ROOT } from "@/server/protocol/ids";
 import { Refusal } from "@/server/protocol/refusal";
 import { totalTokens } from "@/server/protocol/run/evolve-run";
 import { requirePerson } from "@/server/protocol/run/guards";
-import type { NoVerdict } from "@/server/protocol/run/record-verdict";
-import { missingModel, park, parkIfOverBudget } from "@/server/protocol/run/request-review";
+import { park, parkIfOverBudget, type Setback } from "@/server/protocol/run/park";
+import type { TraceItemReason } from "@/server/protocol/run/records";
+import { missingModel } from "@/server/protocol/run/request-review";
 import { hasEnded } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
 import { refuse, type Turn } from "@/server/protocol/turn";
@@ -23,9 +24,9 @@ export function plainResult(
   return { ...unchecked, outcome, reason, issues: outcome === "failed" ? [reason] : [], validated_by };
 }
 
-function askPersonToValidate(turn: Turn, trace: number, why: string): void {
+function askPersonToValidate(turn: Turn, trace: number, why: string, reason: TraceItemReason): void {
   const detail = `“${traceAt(turn.state, trace).title}” has reported. ${why}`;
-  turn.follow({ type: "trace_flagged", trace, reason: "validation_needed", detail, child: null });
+  turn.follow({ type: "trace_flagged", trace, reason, detail, child: null });
 }
 
 function askPersonToReview(turn: Turn, child: Trace): void {
@@ -37,7 +38,7 @@ function askPersonToReview(turn: Turn, child: Trace): void {
 export function requestValidation(turn: Turn, trace: number): void {
   const missing = missingModel(turn.given, traceAt(turn.state, trace).author.family);
   if (missing) {
-    askPersonToValidate(turn, trace, missing.detail);
+    askPersonToValidate(turn, trace, missing.detail, "validation_needed");
     return;
   }
   turn.follow({ type: "validation_requested", trace });
@@ -85,11 +86,16 @@ export function recordValidation(
 }
 
 /** A person may validate meanwhile. The request stands, so the work also goes on when the model recovers. */
-export function recordNoValidation(turn: Turn, { trace, ticket, cause, tokens }: Answered & NoVerdict): void {
+export function recordNoValidation(
+  turn: Turn,
+  { trace, ticket, kind, cause, tokens }: Answered & Setback,
+): void {
   if (tokens > 0) turn.emit({ type: "tokens_spent", tokens });
   const { ticket: wanted, attention } = traceAt(turn.state, trace);
   if (wanted !== ticket || hasEnded(turn.run)) return;
-  if (!attention) askPersonToValidate(turn, trace, `No model could validate it. ${cause}`);
+  const reason = kind === "daily_budget" ? kind : "validation_needed";
+  if (attention?.reason !== reason || kind === "server_failed")
+    askPersonToValidate(turn, trace, `No model could validate it. ${cause}`, reason);
   parkIfValidationsCostTooMuch(turn);
 }
 

@@ -4,17 +4,18 @@ import { ItemReason } from "@/server/protocol/run/records";
 import { Id, PageInput, PersonRef } from "./common";
 
 /** The reasons for which all the runs held in a project share one alarm and one row. */
-export const Outage = ItemReason.extract(["reviewer_unavailable", "planner_unavailable"]);
+export const Outage = ItemReason.extract(["reviewer_unavailable", "planner_unavailable", "daily_budget"]);
 export type Outage = z.infer<typeof Outage>;
 
 export function isOutage(reason: string): reason is Outage {
   return Outage.options.some((each) => each === reason);
 }
 
-/** Whose answer ends an outage, in a sentence. */
+/** What ends an outage, to follow "once". */
 export const AWAITED: Record<Outage, string> = {
-  reviewer_unavailable: "a reviewer",
-  planner_unavailable: "the built-in agents' model",
+  reviewer_unavailable: "a reviewer answers",
+  planner_unavailable: "the built-in agents' model answers",
+  daily_budget: "the budget is raised, or the day ends in UTC",
 };
 
 /** In place of a reviewer's name, tests the built-in agents' model. */

@@ -78,6 +78,7 @@ export const RunView = RunSummary.extend({
     .object({ reason: record.ItemReason, detail: z.string(), alarm: z.boolean(), since: z.string() })
     .nullable()
     .describe("Why a person is needed."),
+  refused_in: z.string().nullable().describe("The run in which a person refused this revision's text."),
   stall: z.object({ detail: z.string(), alarm: z.boolean(), since: z.string() }).nullable(),
   revisions: z.array(record.Revision),
   rounds: z.array(record.Round.extend({ findings: z.array(record.Finding) })),

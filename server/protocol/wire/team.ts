@@ -82,6 +82,7 @@ export type UpdateSettingsInput = z.infer<typeof UpdateSettingsInput>;
 
 export const SettingsView = z.object({
   settings: ProjectSettings,
+  tokens_spent_today: z.int().describe("Towards `daily_token_budget`, since midnight UTC."),
   /** What the operator has set up for every project. */
   server: z.object({ reviewers: z.array(Reviewer), max_review_rounds: z.int() }),
 });
@@ -106,7 +107,14 @@ export const AUDIT_ACTIONS = {
     "name_changed",
   ],
   keys: ["key_created", "key_revoked"],
-  settings: ["project_created", "project_renamed", "settings_changed", "channel_added", "channel_removed"],
+  settings: [
+    "project_created",
+    "project_renamed",
+    "settings_changed",
+    "channel_added",
+    "channel_removed",
+    "reviewers_tested",
+  ],
   purges: ["run_purged"],
 } as const;
 export type AuditAction = (typeof AUDIT_ACTIONS)[keyof typeof AUDIT_ACTIONS][number];

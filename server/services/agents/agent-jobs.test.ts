@@ -10,12 +10,13 @@ import { agentJobs } from "./agent-jobs";
 
 function agentsMove({ run }: Scenario, dice: Dice): Move {
   const role = (dice(4) && roleInRun(run)) || ["clarifier", "planner", "builder"][dice(3)];
+  const kind = ["outage", "outage", "daily_budget", "server_failed"][dice(4)];
   const moves: [object, Move["actor"]][] = [
     [{ type: "ask_questions", questions: [{ text: "Why?", options: [] }] }, AGENT],
     [{ type: "answer_questions", round: 1 + dice(2), answers: [null] }, dice(5) ? PERSON : AGENT],
     [{ type: "propose_anchor", anchor: dice(3) ? "proposal" : null }, AGENT],
     [{ type: "confirm_anchor", anchor: "anchor" }, dice(2) ? PERSON : AGENT],
-    [{ type: "record_agent_outage", role, cause: "Down.", tokens: dice(2) * 10 }, SYSTEM],
+    [{ type: "record_agent_outage", role, kind, cause: "Down.", tokens: dice(2) * 10 }, SYSTEM],
     [{ type: "record_agent_step", role, model: "test", tokens: 20, recovered: dice(3) > 0 }, MODEL],
     [{ type: "check_budget" }, SYSTEM],
   ];
@@ -100,6 +101,8 @@ test("whatever happens, an agent whose turn it is has been woken, and only a per
     "anchor_proposed",
     "planner_unavailable",
     "budget",
+    "daily_budget",
+    "server_failed",
     "traces_restored",
     "replan_taken",
   ];

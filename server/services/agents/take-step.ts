@@ -1,5 +1,4 @@
 import { v7 as uuid } from "uuid";
-import type { NoAnswer } from "@/server/models/types";
 import { SYSTEM } from "@/server/protocol/actor";
 import { sha256 } from "@/server/protocol/digest";
 import { type AgentStep, isHeldByPlanner, roleInRun, roleOnTrace } from "@/server/protocol/run/builtin";
@@ -9,7 +8,16 @@ import { budgetOf, hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { App } from "@/server/services/context";
 import { execute, onRun } from "@/server/services/execute";
-import { noAnswer, outageOfFailing, planRetry, type Retry, retryHeldWork } from "@/server/services/outages";
+import {
+  noAnswer,
+  type Outage,
+  outageOf,
+  outageOfBudget,
+  outageOfFailing,
+  planRetry,
+  type Retry,
+  retryHeldWork,
+} from "@/server/services/outages";
 import { type Desk, leaveDesk, saveMemory, takeDesk } from "@/server/store/agents";
 import type { Job } from "@/server/store/queue";
 import { loadRun } from "@/server/store/runs";
@@ -97,11 +105,10 @@ async function work(
   const task = taskOf(state, trace, name);
   if (kept.pending && kept.task !== task) return { memory: {}, again: true };
   const memory: Memory = kept.task === task ? kept : { task, notes: role.fresh };
-  // A stored reply is acted on only while the run goes on, and no model's answer will restart it.
-  const failing = outageOfFailing(desk.job, memory.pending && "Resume the run to try again.");
+  const failing = outageOfFailing(desk.job);
   if (failing) return recordOutage(app, run_id, name, memory, failing);
   const key = await builtinKey(app, run.project_id);
-  if (!key) return recordOutage(app, run_id, name, memory, noAnswer(KEY_REVOKED));
+  if (!key) return recordOutage(app, run_id, name, memory, outageOf(noAnswer(KEY_REVOKED)));
 
   const caller = { ...key, kind: "token", name: `Built-in ${name}`, run_id, trace } as const;
   const step: Step = {
@@ -119,9 +126,11 @@ async function work(
       await execute(app, { ...onRun(app, run_id, SYSTEM), command: () => ({ type: "check_budget" }) });
       return { memory, again: true };
     }
+    const overBudget = await outageOfBudget(app, run.project_id);
+    if (overBudget) return recordOutage(app, run_id, name, memory, overBudget);
     const model = app.models.planner;
     const thought = model ? await role.think(step, memory.notes, model, signal) : noAnswer(NO_PLANNER);
-    if (thought.kind !== "move") return recordOutage(app, run_id, name, memory, thought);
+    if (thought.kind !== "move") return recordOutage(app, run_id, name, memory, outageOf(thought));
 
     const { move, answer } = thought;
     const recovered = isHeldByPlanner(run);
@@ -160,17 +169,18 @@ async function charge(app: App, runId: string, pending: Memory["pending"]): Prom
   });
 }
 
-async function recordOutage(app: App, runId: string, role: AgentRole, memory: Memory, outage: NoAnswer) {
+async function recordOutage(
+  app: App,
+  runId: string,
+  role: AgentRole,
+  memory: Memory,
+  outage: Outage,
+): Promise<Ending> {
   const { planner } = app.models;
   const retry = planRetry(outage, memory.outages ?? 0, planner ? [planner] : []);
   await execute(app, {
     ...onRun(app, runId, SYSTEM),
-    command: () => ({
-      type: "record_agent_outage",
-      role,
-      cause: outage.cause,
-      tokens: totalTokens(outage.tokens),
-    }),
+    command: () => ({ type: "record_agent_outage", role, ...outage }),
   });
-  return { memory: { ...memory, outages: retry.data.outages }, again: true, retry };
+  return retry ? { memory: { ...memory, outages: retry.data.outages }, again: true, retry } : { memory };
 }

@@ -35,7 +35,7 @@ async function safeTitle(app: App, { run_id, run_title }: InboxItem): Promise<st
 function scopeOf({ reason, group_key }: InboxItem): string[] {
   if (isOutage(reason)) {
     return [
-      `This one alarm stands for every run that the outage holds. They go on by themselves once ${AWAITED[reason]} answers.`,
+      `This one alarm stands for every run that ${reason === "daily_budget" ? "the budget" : "the outage"} holds. They go on by themselves once ${AWAITED[reason]}.`,
     ];
   }
   return group_key ? ["This one alarm stands for every trace of the run that reaches a bound."] : [];

@@ -3,6 +3,7 @@ import { sha256 } from "@/server/protocol/digest";
 import type { App } from "@/server/services/context";
 import { announceItem } from "@/server/services/inbox/move-item";
 import { deciderIn } from "@/server/services/inbox/standing";
+import { outageOfFailing } from "@/server/services/outages";
 import { escalationChain } from "@/server/store/access";
 import { findAlarm } from "@/server/store/alarms";
 import { beginAttempt, type Ending, endAttempt } from "@/server/store/deliveries";
@@ -25,11 +26,12 @@ export async function sendAlarm(app: App, job: Job<"alarm">, signal: AbortSignal
 
 async function attempt(
   app: App,
-  { data }: Job<"alarm">,
+  job: Job<"alarm">,
   id: string,
   item: InboxItem,
   signal: AbortSignal,
 ): Promise<Ending> {
+  const { data } = job;
   if (item.closed_at) return cancelled("The item was closed first.");
   if (item.step > data.step) return cancelled("The alarm has gone out again since.");
   if (item.snoozed_until) return cancelled("The item was snoozed first.");
@@ -45,6 +47,8 @@ async function attempt(
     recipient: to?.name ?? null,
   });
   if (!delivery) return cancelled("It was over already.");
+  const failing = outageOfFailing(job);
+  if (failing) return { state: "failed", detail: failing.cause, retry: null };
 
   const result = await sendOn(app, channel, await alarmMessage(app, item, to, delivery), signal);
   const { outcome, detail } = result;

@@ -16,7 +16,7 @@ export async function drawChecks(app: App, runs: (Counted & { events: Event[] })
   const checks: Prisma.SpotCheckCreateManyInput[] = [];
   for (const { run_id, project_id, tally, events } of runs) {
     for (const event of events) {
-      if (event.type !== "verdict_given" || event.round.unclear) continue;
+      if (event.type !== "verdict_given" || event.round.unclear || event.round.repeat_of) continue;
       const { round_index, revision, reviewer, verdict } = event.round;
       const { settings } = await app.access.project(project_id);
       if (lotOf(app.secret, run_id, round_index) >= settings.spot_check_percent) continue;

@@ -106,6 +106,7 @@ const BODIES: { [Type in Event["type"]]: z.ZodType<Omit<EventBody & { type: Type
     rebuttals: z.array(z.object({ id: name, text })),
   }),
   plan_repeated: z.object({ revision: count }),
+  refusal_recalled: z.object({ run_id: uuid }),
   review_requested: z.object({}),
   person_requested: z.object({ reason: run.PersonReason, detail: text }),
   verdict_given: z.object({

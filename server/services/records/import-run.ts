@@ -8,7 +8,7 @@ import { LIMITS } from "@/server/protocol/limits";
 import { UNBORN_RUN } from "@/server/protocol/run/state";
 import { isJsonObject } from "@/server/protocol/text";
 import { parseJson } from "@/server/services/parse-json";
-import { type Commit, commit, insertBodies } from "@/server/store/commit";
+import { commit, insertBodies, NO_FOLLOW_UPS } from "@/server/store/commit";
 import { insertEvents, type Link, rowsOf } from "@/server/store/events";
 import type { LiveAccess } from "@/server/store/operator/live-access";
 import { discardStaged, readProjects, stage } from "@/server/store/records/write-rows";
@@ -22,17 +22,6 @@ import { Vetting } from "./vet-run";
 const LONGEST_LINE = 4 * LIMITS.requestBytes;
 /** A line wraps what a request once held, and a rewind's event may list a whole tree. */
 const LINE_LIMITS = { depth: LIMITS.jsonDepth + 8, values: 10_000_000 };
-
-/** A commit that sets nothing in motion. */
-export const NO_FOLLOW_UPS = {
-  events: [],
-  bodies: [],
-  items: { opened: [], closed: null },
-  jobs: [],
-  audit: [],
-  finished: null,
-  receipt: null,
-} satisfies Omit<Commit, "before" | "after">;
 
 function readLine(text: string) {
   try {

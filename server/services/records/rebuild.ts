@@ -1,13 +1,12 @@
 import { initialState } from "@/server/protocol/state";
 import { itemChanges } from "@/server/services/follow-ups";
-import { commit } from "@/server/store/commit";
+import { commit, NO_FOLLOW_UPS } from "@/server/store/commit";
 import type { LiveAccess } from "@/server/store/operator/live-access";
 import { readStanding } from "@/server/store/records/run-rows";
 import { deleteWrongRows, readProjects, resetOrigin } from "@/server/store/records/write-rows";
 import { nothingStored } from "@/server/store/runs";
 import { inBatches } from "./batch";
 import { type Differences, originColumns } from "./compare-rows";
-import { NO_FOLLOW_UPS } from "./import-run";
 import type { CheckedReplay } from "./replay-log";
 
 function picked<Key, Value>(records: Map<Key, Value>, keys: Key[]): Map<Key, Value> {

@@ -8,11 +8,11 @@ import { titleOfPlan } from "@/server/protocol/run/title";
 import { headline } from "@/server/protocol/text";
 import type { AuthorInput, CreateRunInput } from "@/server/protocol/wire/run-inputs";
 import { enlistAgents } from "@/server/services/agents/enlist";
-import { actorOf, type Ctx, projectOf } from "@/server/services/context";
+import { actorOf, admitToRun, type Ctx, projectOf } from "@/server/services/context";
 import { execute } from "@/server/services/execute";
 import { document } from "@/server/services/size";
 import type { NewBodies } from "@/server/store/bodies";
-import { loadLineage, nothingStored, type Stored } from "@/server/store/runs";
+import { loadByExternalId, nothingStored, type Stored } from "@/server/store/runs";
 import { submissionOf } from "./draft";
 import { answerWithRun } from "./view-run";
 
@@ -30,11 +30,10 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
 
   async function findEarlier(): Promise<Stored> {
     if (!external_id) return nothingStored();
-    const [earlier] = await loadLineage(app.db, project_id, external_id, 1);
+    const earlier = await loadByExternalId(app.db, project_id, external_id);
     if (!earlier) return nothingStored();
     if (!plan || !isSucceededBy(earlier.state, planDigest(plan))) return earlier;
-    const others = (await loadLineage(app.db, project_id, external_id)).map(({ state }) => state);
-    lineage = inheritance([earlier.state, ...others]);
+    lineage = inheritance(earlier.state);
     return nothingStored();
   }
 
@@ -67,7 +66,10 @@ export async function createRun(ctx: Ctx, input: CreateRunInput) {
     actor: actorOf(ctx.caller),
     guess: () => (external_id ? undefined : nothingStored()),
     load: findEarlier,
-    admit: () => project_id,
+    admit({ run }) {
+      if (run.sequence > 0) admitToRun(ctx, run);
+      return project_id;
+    },
     command,
     attempt: ctx.attempt,
   });

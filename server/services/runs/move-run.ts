@@ -1,5 +1,8 @@
+import type { Event } from "@/server/protocol/events";
 import { ROOT } from "@/server/protocol/ids";
 import { badField } from "@/server/protocol/refusal";
+import { isMove } from "@/server/protocol/run/evolve-run";
+import type { Run } from "@/server/protocol/run/state";
 import { traceAt } from "@/server/protocol/trace/state";
 import type {
   AnswerInput,
@@ -11,11 +14,12 @@ import type {
   SubmitPlanInput,
   WaiveInput,
 } from "@/server/protocol/wire/run-inputs";
-import type { Ctx, Person } from "@/server/services/context";
+import type { App, Ctx, Person } from "@/server/services/context";
 import { callerOnRun, execute, type Work } from "@/server/services/execute";
 import { document } from "@/server/services/size";
 import { includeLiveBelow } from "@/server/services/traces/move-trace";
 import { escalationChain, type Project } from "@/server/store/access";
+import { loadEvents } from "@/server/store/events";
 import { draftOf, submissionOf } from "./draft";
 import { answerWithRun, type Patience } from "./view-run";
 
@@ -59,7 +63,7 @@ export function confirmAnchor(ctx: Ctx, input: ConfirmAnchorInput) {
 
 export async function decideRun(ctx: Ctx<Person>, input: DecideInput) {
   const work = callerOnRun(ctx, input.id);
-  const command: Work["command"] = (_, bodies, project) => ({
+  const command: Work["command"] = async ({ state: { run } }, bodies, project) => ({
     type: "decide_run",
     decision: input.decision,
     revision: input.revision ?? 0,
@@ -69,6 +73,7 @@ export async function decideRun(ctx: Ctx<Person>, input: DecideInput) {
     edited: input.plan ? draftOf(input.plan, [], bodies) : null,
     extra: input.extra ?? null,
     to: input.decision === "escalate" ? escalationTarget(project, ctx.caller, input.to) : null,
+    last_move: input.version === run.version ? undefined : await lastMove(ctx.app, run),
   });
   // A rejection closes whatever is open in the tree, which a remembered run does not hold.
   const loadWithTree = async () => {
@@ -79,6 +84,13 @@ export async function decideRun(ctx: Ctx<Person>, input: DecideInput) {
   };
   const loading = input.decision === "reject" ? { guess: undefined, load: loadWithTree } : {};
   return answerWithRun(ctx, await execute(ctx.app, { ...work, ...loading, command }), input);
+}
+
+const RECENT_EVENTS = 200;
+
+async function lastMove(app: App, { id, sequence }: Run): Promise<Event | undefined> {
+  const after = Math.max(sequence - RECENT_EVENTS, 0);
+  return (await loadEvents(app.db, id, after, sequence - after)).map(({ event }) => event).findLast(isMove);
 }
 
 /** The person named, else the one after the caller in the chain, else its first. */

@@ -49,6 +49,7 @@ async function runView({ app, caller }: Ctx, stored: Stored): Promise<RunView> {
     approved_by: run.approval?.by ?? null,
     approved_plan: edited === null ? null : read<Plan>(edited),
     attention: run.attention,
+    refused_in: run.refused_in ?? null,
     stall: run.stall,
     rounds: plan.rounds.map((round) => ({
       ...round,

@@ -4,13 +4,15 @@ import { ProjectSettings } from "@/server/protocol/settings";
 import { plural } from "@/server/protocol/text";
 import type { InProject, SettingsView, UpdateSettingsInput } from "@/server/protocol/wire/team";
 import { admitToProject, type Ctx, type Person } from "@/server/services/context";
+import { retryHeldWork } from "@/server/services/outages";
 import { changeProject } from "./change-project";
 
 export async function getSettings(ctx: Ctx, { project_id }: InProject): Promise<SettingsView> {
   admitToProject(ctx, project_id);
-  const { access, models, env } = ctx.app;
+  const { access, models, env, spending } = ctx.app;
   return {
     settings: (await access.project(project_id)).settings,
+    tokens_spent_today: await spending.today(project_id),
     server: { reviewers: models.reviewers, max_review_rounds: env.AGENT_TEAM_MAX_REVIEW_ROUNDS },
   };
 }
@@ -49,6 +51,7 @@ export async function updateSettings(ctx: Ctx<Person>, { project_id: id, ...chan
     await tx.project.update({ where: { id }, data: { settings } });
     await audit({ action: "settings_changed", target: id, detail: `changed ${changes.join("; ")}` });
   });
+  if (change.daily_token_budget) await retryHeldWork(ctx.app);
   return getSettings(ctx, { project_id: id });
 }
 

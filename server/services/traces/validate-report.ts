@@ -28,7 +28,8 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
   if (!state || trace?.ticket !== ticket) return app.queue.finish(job);
 
   /** While the request stands, another job takes this one's place. */
-  const settle = (work: Pick<Work, "actor" | "command">, retry = { data: { outages }, seconds: 0 }) =>
+  const atOnce = { data: { outages }, seconds: 0 };
+  const settle = (work: Pick<Work, "actor" | "command">, retry: typeof atOnce | null = atOnce) =>
     execute(app, {
       ...work,
       name: run_id,
@@ -36,9 +37,9 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
       admit: ({ run }) => run.project_id,
       finished: job,
       jobs: ({ state: after }) => {
+        if (!retry || traceAt(after, number).ticket !== ticket) return [];
         const seconds = Math.max(retry.seconds, isBuilding(after.run) ? 0 : HELD_SECONDS);
-        const stands = traceAt(after, number).ticket === ticket;
-        return stands ? [newJob("validate", { run_id, trace: number, ticket, ...retry.data }, seconds)] : [];
+        return [newJob("validate", { run_id, trace: number, ticket, ...retry.data }, seconds)];
       },
     });
   if (!isBuilding(state.run)) {
@@ -76,7 +77,7 @@ export async function validateWithModel(app: App, job: Job<"validate">, signal: 
           actor: SYSTEM,
           command: () => ({ type: "record_no_validation", trace: number, ticket, ...outage }),
         },
-        outage.kind === "too_long" ? { ...retry, seconds: 24 * HELD_SECONDS } : retry,
+        retry && outage.kind === "too_long" ? { ...retry, seconds: 24 * HELD_SECONDS } : retry,
       ),
   });
 }

@@ -1,0 +1,40 @@
+-- DropIndex
+DROP INDEX "inbox_items_project_id_alarm_opened_at_id_idx";
+
+-- CreateTable
+CREATE TABLE "refusals" (
+    "key" BYTEA NOT NULL,
+    "run_id" UUID NOT NULL,
+    "position" INTEGER NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "refusals_pkey" PRIMARY KEY ("key","run_id")
+);
+
+-- CreateTable
+CREATE TABLE "spending" (
+    "project_id" UUID NOT NULL,
+    "day" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "tokens" BIGINT NOT NULL,
+
+    CONSTRAINT "spending_pkey" PRIMARY KEY ("project_id","day","slot")
+);
+
+-- CreateTable
+CREATE TABLE "reviewer_tests" (
+    "asker_id" TEXT NOT NULL,
+    "hour" TIMESTAMPTZ(3) NOT NULL,
+    "count" INTEGER NOT NULL,
+
+    CONSTRAINT "reviewer_tests_pkey" PRIMARY KEY ("asker_id")
+);
+
+-- CreateIndex
+CREATE INDEX "refusals_run_id_idx" ON "refusals"("run_id");
+
+-- CreateIndex
+CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE ((closed_at IS NULL) AND (reason <> 'reviewer_unavailable'::text) AND (reason <> 'planner_unavailable'::text) AND (reason <> 'daily_budget'::text));
+
+-- A head no longer holds the wording of its last move. Inside its strings every quote is escaped, so only the field matches.
+UPDATE "runs" SET "head" = regexp_replace("head", '"last_move":\{"what":"[^"]*","by":\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\},', '');

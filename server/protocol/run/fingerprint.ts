@@ -1,0 +1,26 @@
+import { sha256 } from "@/server/protocol/digest";
+import { canonicalJson, type Plan } from "@/server/protocol/text";
+
+// Refusals are stored under these hashes, so a change to either needs a migration.
+
+const UNSEEN = /[\p{White_Space}\p{Default_Ignorable_Code_Point}\p{Cc}]+/gu;
+/** How JSON spells white space and control characters inside a string. Other escapes are captured, and stay. */
+const UNSEEN_IN_JSON = /\\(?:[bfnrt]|u00[01].)|(\\.)/g;
+
+/** The same for texts that differ only in white space, or in other characters that nobody sees. */
+export function fingerprintOf(text: Plan): string {
+  const written = typeof text === "string" ? text : canonicalJson(text).replace(UNSEEN_IN_JSON, "$1");
+  return sha256(written.replace(UNSEEN, ""));
+}
+
+/** What a reviewer sees beside the plan, each text as its fingerprint. */
+export type Surroundings = {
+  anchor: string | null;
+  conventions: string;
+  attachments: { name: string; content: string }[];
+};
+
+export function fingerprintOfSurroundings({ anchor, conventions, attachments }: Surroundings): string {
+  const files = attachments.map(({ name, content }) => fingerprintOf(name) + content).sort();
+  return sha256(JSON.stringify([anchor, conventions, files]));
+}

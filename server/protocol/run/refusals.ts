@@ -1,0 +1,96 @@
+import type { Turn } from "@/server/protocol/turn";
+import { closeRound } from "./close-round";
+import type { BodyRef, Decision, Finding, Revision, Round } from "./records";
+import { type PlanHistory, standingAfter } from "./state";
+
+// A refusal belongs to the project. These rules say what one does to later runs, and what makes or lifts one.
+
+export type PersonRefusal = { run_id: string; decision: Decision };
+export type ModelRefusal = { run_id: string; round: Round; findings: Finding[] };
+/** What stands against one text. A model's counts only where the reviewer would see the same beside it. */
+export type Refusals = { person: PersonRefusal | null; model: ModelRefusal | null };
+
+/** What a command is told about the text that it may put before a reviewer. */
+export type Recalled = Refusals & {
+  /** The run's own revisions that differ from it in white space at most. */
+  same_text: BodyRef[];
+};
+
+export const NOTHING_RECALLED: Recalled = { person: null, model: null, same_text: [] };
+
+/** Where a refusal is on record: its place among its run's decisions, or rounds. */
+export type RefusalSource = { by: keyof Refusals; position: number };
+
+export function refusalsAt(
+  run_id: string,
+  plan: PlanHistory,
+  { by, position }: RefusalSource,
+): Partial<Refusals> {
+  const [decision, round] = [plan.decisions[position], plan.rounds[position]];
+  if (by === "person" && decision) return { person: { run_id, decision } };
+  if (by === "person" || !round) throw new Error(`Run ${run_id} lacks a refusal that is on record for it.`);
+  const findings = plan.findings.filter(
+    (finding) => finding.round_index === round.round_index || standingAfter(finding, round) === "open",
+  );
+  return { model: { run_id, round, findings } };
+}
+
+export type RefusalChange = RefusalSource & { effect: "make" | "lift"; revision: Revision; at: string };
+
+/** What the rounds and decisions since `before` do to the project's refusals. */
+export function refusalChanges(before: PlanHistory, { revisions, rounds, decisions }: PlanHistory) {
+  const changes: RefusalChange[] = [];
+  const only = (number: number) => revisions.slice(number - 1, number);
+  const note = (texts: Revision[], change: Omit<RefusalChange, "revision">) => {
+    for (const revision of texts) changes.push({ ...change, revision });
+  };
+  for (const [position, { verdict, repeat_of, revision, created_at: at }] of rounds.entries()) {
+    if (position < before.rounds.length || verdict === "approve" || repeat_of) continue;
+    note(only(revision), { effect: "make", by: "model", position, at });
+  }
+  for (const [position, { decision, revision, created_at: at }] of decisions.entries()) {
+    if (position < before.decisions.length) continue;
+    const ofPerson = { by: "person", position, at } as const;
+    if (decision === "reject") note(revisions, { ...ofPerson, effect: "make" });
+    if (decision === "request_changes") note(only(revision), { ...ofPerson, effect: "make" });
+    if (decision === "approve") note(only(revision), { ...ofPerson, effect: "lift" });
+    if (decision === "review_again") note(only(revision), { ...ofPerson, by: "model", effect: "lift" });
+  }
+  return changes;
+}
+
+function whatWasDone({ decision, revoked }: Decision): string {
+  if (decision === "reject") return "rejected";
+  return revoked ? "revoked the approval of" : "requested changes to";
+}
+
+/** No model is asked about a text that a person refused, and from now on a person signs this run. */
+export function askPersonAgain(turn: Turn, { run_id, decision }: PersonRefusal): void {
+  const { by, reason, created_at } = decision;
+  turn.follow({ type: "refusal_recalled", run_id });
+  turn.follow({
+    type: "person_requested",
+    reason: "refused_before",
+    detail: `${by.name} ${whatWasDone(decision)} this same text on ${created_at.slice(0, 10)}, so only a person can approve it. The reason: ${reason}`,
+  });
+}
+
+/** The prompt and the reply stay with the run that they are from. */
+export function repeatVerdict(turn: Turn, { run_id, round, findings }: ModelRefusal): void {
+  const { verdict, summary, unclear, reviewer, model, family, saw } = round;
+  const repeated = {
+    round: {
+      ...{ verdict, summary, unclear, reviewer, model, family, saw },
+      tokens: { input: 0, output: 0, estimated: false },
+      duration_ms: 0,
+      transcript: turn.given.keep({ prompt: [], replies: [] }),
+      repeat_of: { run_id, round_index: round.round_index },
+    },
+    findings: findings.map(({ severity, title, detail, quote, origin }) => ({
+      ...{ severity, title, detail, quote },
+      origin: origin === "person" ? ("structured" as const) : origin,
+    })),
+    earlier: [],
+  };
+  closeRound(turn, repeated, { kind: "model", id: null, name: reviewer });
+}
