@@ -39,8 +39,10 @@ test("an address without a scheme is refused", () => {
   expect(() => findConnection({ COUNTERSIGN_DATA, COUNTERSIGN_URL: "localhost:4100" })).toThrow("http://");
 });
 
-test("a server is taken on trust only where both its address and a key are given", () => {
+test("a server is taken on trust only where both its address and another key are given", () => {
   const given = { COUNTERSIGN_DATA, COUNTERSIGN_KEY: "given" };
   expect(findConnection(given).proofKeyFile).toBeDefined();
   expect(findConnection({ ...given, COUNTERSIGN_URL: OWN }).proofKeyFile).toBeUndefined();
+  const copied = { COUNTERSIGN_DATA, COUNTERSIGN_URL: OWN, COUNTERSIGN_KEY: "local-key" };
+  expect(findConnection(copied).proofKeyFile).toBeDefined();
 });

@@ -30,11 +30,13 @@ export function findConnection(environment: Variables = process.env): Connection
   const named = variables.COUNTERSIGN_URL ? parseAddress(variables.COUNTERSIGN_URL) : own;
   const key = variables.COUNTERSIGN_KEY?.trim();
   if (!isSameServer(named, own)) return { url: named.origin, key, local: false };
-  // A key with an address, or with a folder that no server has used, is for a server run elsewhere, as in a container.
-  if (key && (variables.COUNTERSIGN_URL || !lastAddress)) return { url: named.origin, key, local: true };
+  const ownKey = readIfPresent(folder.agentKey);
+  // Another key, with an address or a folder that no server has used, is for a server run elsewhere, as in a container.
+  if (key && key !== ownKey && (variables.COUNTERSIGN_URL || !lastAddress))
+    return { url: named.origin, key, local: true };
   return {
     url: own.origin,
-    key: key ?? readIfPresent(folder.agentKey),
+    key: key ?? ownKey,
     local: true,
     // Over TLS, the certificate is the proof.
     ...(own.protocol === "http:" && { proofKeyFile: folder.agentKey }),
