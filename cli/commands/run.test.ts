@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { sandbox } from "@/test/command";
 import { refuse, startMockModels } from "@/test/mock-models";
-import { GOAL, PLANNER, pipeline, REVIEWER } from "@/test/scripted-agents";
+import { GOAL, PLANNER, pipeline, plans, REVIEWER } from "@/test/scripted-agents";
 import { KEY, startTestServer } from "@/test/server";
 import { report } from "@/test/work";
 
@@ -42,8 +42,16 @@ describe("run", () => {
     });
   });
 
+  test("a request in UTF-16 is refused by that name", async () => {
+    expect(await box.run(["run", "-"], { input: Buffer.from("A guide", "utf16le") })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("UTF-16"),
+    });
+  });
+
   test("a rejected run exits 4, and no request 2", async () => {
-    models.script(pipeline({ reviewer: () => refuse("No way back") }));
+    // A text of its own, since the project remembers a rejection.
+    models.script(pipeline({ planner: () => plans("# Drop it"), reviewer: () => refuse("No way back") }));
     const { id } = await started("--max-rounds", "1", "--timeout", "0");
     await expect
       .poll(() => server.admin.get(`/runs/${id}`), { timeout: 20_000 })

@@ -1,9 +1,9 @@
-import { text as readAll } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, report } from "@/cli/output/report";
 import { planAsText, waitingText } from "@/cli/output/run-text";
 import { note, oneLine, print, printJson } from "@/cli/output/terminal";
+import { readText } from "@/cli/plans/read-text";
 import { type Client, hasEnded, type Run } from "@/client/index";
 import { createTransport } from "@/client/transport";
 import { plural } from "@/server/protocol/text";
@@ -24,7 +24,7 @@ const RECONNECT_SECONDS = 300;
 const STILL_WAITING = 3;
 
 async function start(client: Client, given: string, flags: RunFlags): Promise<Run> {
-  const request = given === "-" ? await readAll(process.stdin) : given;
+  const request = given === "-" ? await readText(process.stdin, "standard input") : given;
   const { doneWhen: completion_criteria } = flags;
   return client.createRun({
     scope: flags.planOnly ? "plan" : "full",
