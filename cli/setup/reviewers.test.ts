@@ -134,7 +134,7 @@ test.each<Case>([
     expect(describeReviewer(name, variables).recipient).toBe(says);
 
     // The background server has only what setup saved.
-    const models = createModels(readEnv({ ...machine, ...ownVariables(variables) }));
+    const models = createModels(readEnv({ ...machine, ...ownVariables(variables) }), { backoffMs: 0 });
     const question = { prompt: "?", schema: ReviewReply, read: () => ({ kind: "clear" }), repository: null };
     await models.ask(question, models.reviewers, new AbortController().signal);
     const started = readFileSync(`${box.home}/started`, "utf8");
