@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { LRUCache } from "lru-cache";
 import { refusalOf } from "./api/errors";
 import { createHandler } from "./api/handler";
 import type { PageHandler } from "./api/http/pages";
@@ -58,6 +59,7 @@ export async function startServer(
       secret,
       models,
       slots: worker,
+      latestReviews: new LRUCache({ max: 2000 }),
     };
     const firstAdminLink = await prepareInstallation(app);
     startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });

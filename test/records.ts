@@ -39,13 +39,16 @@ export const scriptedJudge: Script = ({ prompt }) => {
 
 export const ODD_TEXT = "NUL \0, emoji 🧪, ``` and <img src=x> [a](http://example.com)\n# Heading";
 
+let runs = 0;
+
 /** A run with revisions, findings, a decision, a tree, context, a rewind and something left for a person. */
 export async function eventfulRun({ agent, admin, decide }: TestServer): Promise<Json> {
   const attachments = [{ name: "notes.txt", content: ODD_TEXT }];
   const first = {
     scope: "full",
     anchor: ANCHOR,
-    plan: `# A risky plan\n\n${ODD_TEXT}`,
+    // A text that was refused before would get no review of its own.
+    plan: `# A risky plan\n\n${ODD_TEXT}${".".repeat(runs++)}`,
     attachments,
     max_review_rounds: 1,
   };

@@ -1,3 +1,4 @@
+import type { LRUCache } from "lru-cache";
 import type { Env } from "@/server/env";
 import type { Models } from "@/server/models/types";
 import { type Actor, type Role, roleCovers } from "@/server/protocol/actor";
@@ -22,6 +23,8 @@ export type App = Store & {
   secret: string;
   models: Models;
   slots: JobSlots;
+  /** This server's latest review of each text, by the key that its refusal would have. */
+  latestReviews: LRUCache<string, { underWay: Promise<unknown> | null }>;
 };
 
 export type Person = { kind: "person"; id: string; name: string; email: string; roles: Map<string, Role> };

@@ -76,7 +76,7 @@ const PARK: Record<(typeof REASONS)[number], (callers: Callers) => Promise<Json>
     });
   },
   async budget(callers) {
-    const { id } = await submit(callers, "REFUSE", { wait: 20 });
+    const { id } = await submit(callers, "REFUSE, at a price", { wait: 20 });
     return callers.agent.post(`/runs/${id}/plans`, { plan: plan() });
   },
   root_unfinished: (callers) => report(callers, "partial"),

@@ -80,7 +80,9 @@ test("the project's share is drawn, and replicas that count at once count each r
     const agents = [server.agent, bearer(`http://127.0.0.1:${second.port}`, KEY)];
     for (let wave = 1; wave <= 5; wave++) {
       await Promise.all(
-        Array.from({ length: 20 }, (_, n) => submit(n < 5 ? "Risky" : "Fine", agents[n % 2])),
+        Array.from({ length: 20 }, (_, n) =>
+          submit(`${n < 5 ? "Risky" : "Fine"} ${wave}.${n}`, agents[n % 2]),
+        ),
       );
       for (const { runs, trust } of await Promise.all(agents.map((agent) => agent.get("/insights"))))
         expect([runs, trust.refused.count, trust.refused.of]).toEqual([20 * wave, 5 * wave, 20 * wave]);

@@ -68,7 +68,7 @@ describe.each(DATABASE_KINDS)("a known history, on the %s database", (kind) => {
     pass(10);
     await server.agent.post(`/runs/${second.id}/plans`, { plan: "Fine now", wait: 20 });
 
-    const overruled = await park("overruled", "Risky", { max_review_rounds: 1 });
+    const overruled = await park("overruled", "Risky too", { max_review_rounds: 1 });
     await insights();
     pass(3);
     const [item] = (await server.admin.get("/inbox")).items;
@@ -78,10 +78,13 @@ describe.each(DATABASE_KINDS)("a known history, on the %s database", (kind) => {
     await decide(overruled, "approve");
 
     vi.setSystemTime(`${year}-02-01T09:00:00Z`);
-    await decide(await start("revoked", "Fine", { author: { model: "gpt-author" } }), "request_changes");
+    await decide(
+      await start("revoked", "Fine at first", { author: { model: "gpt-author" } }),
+      "request_changes",
+    );
     await start("unclear", "Mumble", { author: { model: "gpt-author" } });
     down = true;
-    const held = await park("outage", "Fine", { author: null });
+    const held = await park("outage", "Fine, unread", { author: null });
     pass(25);
     await decide(held, "approve");
     down = false;

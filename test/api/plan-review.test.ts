@@ -180,7 +180,7 @@ describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {
     expect((await send("D")).status).toBe("completed");
     expect(await send("A")).toMatchObject({
       approved_revision: null,
-      attention: { reason: "confirm_approval" },
+      attention: { reason: "refused_before" },
     });
   });
 

@@ -137,7 +137,8 @@ describe("the fixtures of each format", () => {
     const lastRow = lines.findLastIndex((line) => line.startsWith("["));
     const files: [Buffer, string][] = [
       [Buffer.alloc(0), "cut off"],
-      [Buffer.from("# A plan"), "of another kind"],
+      [Buffer.from("# A plan"), "not gzip data"],
+      [gzipSync("# A plan"), "of another kind"],
       [fixture().subarray(0, -1), "cut off"],
       [fixture().subarray(0, 3000), "cut off"],
       [gzipSync(lines.slice(0, -1).join("\n")), "last line is missing"],
@@ -162,6 +163,7 @@ describe("the fixtures of each format", () => {
     const { kept } = await target.restore(fixture(), { replace: true });
     expect(existsSync(join(kept, "PG_VERSION"))).toBe(true);
 
+    const { length: lines } = linesOf(await target.backup());
     const { folder } = readEnv(target.variables);
     const change = async (text: string) => {
       const db = await openUnmigrated({ url: undefined, folder });
@@ -173,7 +175,7 @@ describe("the fixtures of each format", () => {
     await expect(target.verify({ rebuild: true })).rejects.toThrow("newer version");
     await expect(startBareServer(target.variables)).rejects.toThrow("newer version");
     await change("DELETE FROM _prisma_migrations WHERE id = 'x'");
-    expect(linesOf(await target.backup())).toHaveLength(linesOf(fixture()).length);
+    expect(linesOf(await target.backup())).toHaveLength(lines);
     expect(statSync(folder.root).mode & 0o777).toBe(0o700);
   });
 });

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { SYSTEM } from "@/server/protocol/actor";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { reviewPrompt } from "@/server/protocol/review/prompt";
@@ -14,9 +13,6 @@ import { refusalKeys } from "@/server/services/refusals";
 import { hasFailedTooOften, type Job, newJob } from "@/server/store/queue";
 import { loadRun } from "@/server/store/runs";
 import { readRevision } from "./read-run";
-
-/** This process's latest review of each text, by the key that its refusal would have. */
-const latestReviews = new LRUCache<string, { underWay: Promise<unknown> | null }>({ max: 2000 });
 
 /** Asks a model about the current revision, unless its text has been refused since it was submitted. */
 export async function reviewPlan(app: App, job: Job<"review">, signal: AbortSignal): Promise<void> {
@@ -39,13 +35,13 @@ export async function reviewPlan(app: App, job: Job<"review">, signal: AbortSign
   }
 
   const { model: key } = await refusalKeys({ app, conventions }, state.run, revision);
-  const twin = latestReviews.get(key);
+  const twin = app.latestReviews.get(key);
   // Copies of a text that are sent together wait for the first, so that they are not as many rolls of the dice.
   if (twin?.underWay) return twin.underWay.then(askUnlessRefused, askUnlessRefused);
 
   const review = twin || stored !== recent ? askUnlessRefused() : ask();
   const latest = { underWay: review as Promise<unknown> | null };
-  latestReviews.set(key, latest);
+  app.latestReviews.set(key, latest);
   return review.finally(() => {
     latest.underWay = null;
   });
