@@ -52,8 +52,8 @@ async function medianMs(path: string) {
 const ids: string[] = [];
 for (let n = 0; n < REAL; n++) {
   const author = { model: ["claude-a", "claude-b", "gpt-a"][n % 3] };
-  const run = await server.agent.post("/runs", { scope: "plan", plan: "Risky", author, wait: 20 });
-  await server.agent.post(`/runs/${run.id}/plans`, { plan: "Risky still", wait: 20 });
+  const run = await server.agent.post("/runs", { scope: "plan", plan: `Risky ${n}`, author, wait: 20 });
+  await server.agent.post(`/runs/${run.id}/plans`, { plan: `Risky still ${n}`, wait: 20 });
   await server.agent.post(`/runs/${run.id}/plans`, { plan: "Fine", wait: 20 });
   ids.push(run.id);
 }

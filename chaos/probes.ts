@@ -47,7 +47,7 @@ export async function decisionCrossesOver(world: World, person: RestCaller, deaf
     const fields = {
       scope: "plan",
       title: `Across ${randomUUID()}`,
-      plan: "A risky plan",
+      plan: `A risky plan ${randomUUID()}`,
       max_review_rounds: 1,
     };
     const { id } = await insist(bearer(first, KEY), "/runs", fields);

@@ -78,6 +78,9 @@ export class Lab {
     const { url, pid } = await this.start(["bin/countersign.js", "serve"], settings);
     const agent = this.caller(url, { authorization: `Bearer ${KEY}` });
     const person = this.caller(url, (await signIn(url)).headers);
+    // A benchmark asks the model more in minutes than a team does in a day.
+    const [{ id: project }] = (await person.get("/projects")).items;
+    await person.post(`/projects/${project}/settings`, { daily_token_budget: 1e12 });
     const mcp = this.caller(url, { ...agent.headers, accept: "application/json, text/event-stream" });
     async function tool(name: string, input: object) {
       const params = { name, arguments: input };

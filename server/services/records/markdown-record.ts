@@ -72,7 +72,16 @@ async function* revisionSection(open: Open, plan: PlanHistory, revision: Revisio
   yield block((await open([revision.body]))<Plan>(revision.body));
   for (const round of plan.rounds.filter(isOwn)) {
     yield `### Round ${round.round_index}: ${words(round.verdict)}\n`;
-    yield `${facts(["Reviewer", `${round.reviewer}, ${round.created_at}`], ["Independence", words(round.independence)], ["Summary", round.summary])}\n`;
+    const { repeat_of } = round;
+    yield `${facts(
+      ["Reviewer", `${round.reviewer}, ${round.created_at}`],
+      [
+        "Repeats",
+        repeat_of && `round ${repeat_of.round_index} of run ${repeat_of.run_id}, with no model call`,
+      ],
+      ["Independence", words(round.independence)],
+      ["Summary", round.summary],
+    )}\n`;
   }
   for (const { decision, by, created_at, reason, comments, revoked } of plan.decisions.filter(isOwn)) {
     const notes = comments.map(({ text, quote }) => (quote ? `“${quote}”: ${text}` : text));
