@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { sweepItems } from "@/server/services/alarms/sweep-items";
 import { DATABASE_KINDS } from "@/test/databases";
@@ -29,9 +30,9 @@ async function expectSent(...types: string[]) {
 }
 
 const OUTAGES = {
-  reviewer_unavailable: { run: { scope: "plan", plan: "# A plan" }, tested: {} },
+  reviewer_unavailable: { run: () => ({ scope: "plan", plan: `# Plan ${randomUUID()}` }), tested: {} },
   planner_unavailable: {
-    run: { scope: "plan", builtin: true, anchor: GOAL },
+    run: () => ({ scope: "plan", builtin: true, anchor: GOAL }),
     tested: { reviewer: "planner" },
   },
 };
@@ -44,7 +45,7 @@ const recovered = pipeline();
 
 async function holdRuns(reason: string, count: number) {
   models.script(() => status(401));
-  await Promise.all(Array.from({ length: count }, () => server.agent.post("/runs", OUTAGES[reason].run)));
+  await Promise.all(Array.from({ length: count }, () => server.agent.post("/runs", OUTAGES[reason].run())));
   await expect.poll(() => inbox(`outage=${reason}`), SOON).toHaveLength(count);
 }
 
