@@ -74,7 +74,7 @@ test.each([
   const title = `Cap ${cap} ${asked}`;
   const options = { title, max_review_rounds: asked };
   const runs = [
-    await mcp.call("submit_plan", { ...options, plan: `${title}: take a risky step.` }),
+    await mcp.call("submit_plan", { ...options, plan: `${title}: take a risky step.`, wait: 0 }),
     await mcp.call("start_run", { ...options, scope: "full", anchor: ANCHOR }),
   ];
   runs.push(await mcp.call("submit_plan", { run_id: runs[1].id, plan: title, max_review_rounds: 20 }));
