@@ -3,7 +3,7 @@ import type { InProject } from "./project";
 import { type Draft, type NumberName, NumberSetting, SettingsForm } from "./settings-form";
 
 const groupsOf = (draft: Draft): Record<string, [name: NumberName, label: string, hint: string][]> => ({
-  "The project asks no more models at": [
+  "The project's model work is held at": [
     [
       "daily_token_budget",
       "Tokens a day",

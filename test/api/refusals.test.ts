@@ -51,7 +51,8 @@ describe.each(DATABASE_KINDS)("refusals on the %s database", (kind) => {
     expect((await server.admin.get(`/inbox?run_id=${again.id}`)).items).toMatchObject([
       { detail: expect.stringMatching(/^admin@example.com revoked the approval .* It loses data\.$/) },
     ]);
-    await server.decide(again, "approve");
+    await expect(server.decide(again, "approve")).rejects.toThrow("needs a reason");
+    await server.decide(again, "approve", { reason: "It no longer holds." });
     expect(await fate("Drop the table")).toBe("approved by a model");
   });
 

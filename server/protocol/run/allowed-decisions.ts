@@ -38,7 +38,8 @@ export function offerOf(state: State, decision: DecisionKind, settings: ProjectS
       if (!isPlanning(run)) return "The plan is already approved. Request changes to revoke that.";
       const open = openFindings(state.plan).length;
       const waives = open > 0 ? ` and waives ${plural(open, "open finding")}` : "";
-      return offer("Approve", `Approves revision ${run.revision}${waives}. The agent goes ahead.`);
+      const lifts = run.refused_in ? ", although a person refused its text before" : "";
+      return offer("Approve", `Approves revision ${run.revision}${waives}${lifts}. The agent goes ahead.`);
     }
     case "request_changes":
       if (run.revision === 0) return "There is no plan to change. Reject or escalate the run instead.";
@@ -111,6 +112,6 @@ function resumeEffect(state: State): string {
 
 /** People's own findings on earlier revisions do not count: approving the answer to them overrules nobody. */
 function overrules({ run, plan }: State): boolean {
-  if (isRefused(plan.revisions.at(-1))) return true;
+  if (run.refused_in || isRefused(plan.revisions.at(-1))) return true;
   return !modelApproves(run, plan) && openFindings(plan).some(({ origin }) => origin !== "person");
 }
