@@ -13,8 +13,7 @@ const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
 if (!existsSync(join(__dirname, "..", "dist", "cli-main.cjs"))) {
-  console.error("Countersign is not built yet. In its folder, run: npm run build");
-  process.exit(2);
+  require("./cannot-start.js")("Countersign is not built yet. In its folder, run: npm run build");
 }
 
 // Next.js, React and the sign-in library read this as they load, and a developer's shell may say otherwise.

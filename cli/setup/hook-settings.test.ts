@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { parse } from "jsonc-parser";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { type Sandbox, sandbox } from "@/test/command";
+import { COMMAND, type Sandbox, sandbox } from "@/test/command";
 
 let box: Sandbox;
 beforeEach(() => {
@@ -218,6 +218,54 @@ describe("an upgrade of Node", () => {
     const env = { ...box.env, PATH: dirname(second) };
     const { stdout } = await execa("/bin/sh", ["-c", command], { env, extendEnv: false, input: "{}" });
     expect(stdout).toContain("The hook's event has no hook_event_name");
+  });
+
+  test.each(["claude", "codex", "gemini"])(
+    "%s is told where no Node is left, or one too old",
+    async (agent) => {
+      const call = [COMMAND, "hook", agent];
+      // With none of the usual places, which this machine may have.
+      const launcher = readFileSync(join(dirname(COMMAND), "with-node"), "utf8").replaceAll(
+        "/bin/node",
+        "/gone",
+      );
+      const results = await Promise.all([
+        execa("/bin/sh", ["-c", launcher, "with-node", "/gone", ...call], {
+          env: { PATH: box.home },
+          reject: false,
+        }),
+        execa(process.execPath, ["--no-experimental-require-module", ...call], { input: "", reject: false }),
+      ]);
+      for (const { exitCode, stdout, stderr } of results) {
+        if (agent === "claude") expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Node")]);
+        else {
+          const { systemMessage, decision } = JSON.parse(stdout);
+          expect([exitCode, systemMessage, decision]).toEqual([
+            0,
+            expect.stringMatching(/not reviewed.*Node/),
+            agent === "gemini" ? "deny" : undefined,
+          ]);
+        }
+      }
+    },
+  );
+
+  test("a hook without the launcher is replaced where it stands, or removed", async () => {
+    const own = (command: string) => ({ hooks: [{ type: "command", command }] });
+    const plain = own(`${process.execPath} ${COMMAND} hook codex --timeout 3600 --open`);
+    const text = JSON.stringify({ hooks: { Stop: [own("first"), plain, own("last")] } });
+    const commands = () =>
+      JSON.parse(read(FILES.codex)).hooks.Stop.map(({ hooks }: typeof plain) => hooks[0]?.command);
+
+    box.write(FILES.codex, text);
+    const command = await install("codex");
+    expect(commands()).toEqual(["first", command, "last"]);
+    await remove("codex");
+    expect(commands()).toEqual(["first", "last"]);
+
+    box.write(FILES.codex, text);
+    await remove("codex");
+    expect(commands()).toEqual(["first", "last"]);
   });
 
   test("a hook that names one version of Node alone is reported, before and after", async () => {
