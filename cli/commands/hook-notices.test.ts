@@ -71,6 +71,14 @@ describe.each(AGENT_NAMES)("%s", (agent) => {
   });
 });
 
+test.each(["claude", "codex"] as const)(
+  "%s shows a denial's reason, so its first line is not sent twice",
+  async (agent) => {
+    const { output, toModel } = await atTerminal(agent).present(safePlan("Once"), ["--auto"], BROKEN);
+    expect([output.systemMessage, toModel]).toEqual([undefined, expect.stringContaining("not reviewed")]);
+  },
+);
+
 test("gemini: Esc, which reaches the hook only through the transcript, ends the wait", async () => {
   const chat = atTerminal("gemini");
   const cancelled = `${JSON.stringify({ id: "1", type: "info", content: "Request cancelled." })}\n`;
@@ -81,7 +89,7 @@ test("gemini: Esc, which reaches the hook only through the transcript, ends the 
 
   appendFileSync(chat.transcript, cancelled);
 
-  expect((await waiting).output.systemMessage).toContain("You stopped the wait");
+  expect((await waiting).output.systemMessage).toContain("you stopped the wait");
 });
 
 test("claude: the dialog of an unreviewed plan opens on a warning, which is never part of a plan", async () => {

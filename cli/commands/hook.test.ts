@@ -124,6 +124,35 @@ describe.each(AGENTS)("%s", (agent) => {
     });
   });
 
+  test("a rejected plan waits for a person in a new session, and an escalation does not make it a new text", async () => {
+    const chat = conversation(agent);
+    const plan = await chat.park();
+    await gate.decide(chat.title, "reject", { reason: "Not this quarter." });
+    const { id } = await gate.find(chat.title);
+
+    const later = conversation(agent);
+    expect(await later.present(`${plan}\nCountersign-Escalate: It is needed.\n`, ["--auto"])).toMatchObject({
+      decision: deny,
+      toModel: expect.stringContaining("Take out its Countersign-Escalate line"),
+    });
+    expect((await gate.find(chat.title)).id).toBe(id);
+
+    later.userSpeaks();
+    expect(await later.present(`${plan} \n`, ["--auto", "--timeout", "0"])).toMatchObject({
+      decision: deny,
+      toModel: expect.stringMatching(/Refused before: .* rejected this same text.*Not this quarter/),
+    });
+  });
+
+  test("a plan that the model refused in another session gets that verdict, and is told so", async () => {
+    const chat = conversation(agent);
+    await chat.present(riskyPlan(chat.title));
+    expect(await conversation(agent).present(riskyPlan(chat.title))).toMatchObject({
+      decision: deny,
+      toModel: expect.stringMatching(/refused this same text before.*No way back/s),
+    });
+  });
+
   test("a parked run holds its own revisions, but not the user's next piece of work", async () => {
     const chat = conversation(agent);
     await chat.park();

@@ -8,7 +8,7 @@ import {
   optionalText,
   type Presented,
 } from "@/cli/hook/agent";
-import { notesAfterApproval, notReviewed } from "@/cli/hook/answer";
+import { notesAfterApproval, notReviewed, stoppedWaiting } from "@/cli/hook/answer";
 import { claude } from "@/cli/hook/claude";
 import { codex } from "@/cli/hook/codex";
 import type { HookFlags } from "@/cli/hook/command-line";
@@ -115,9 +115,7 @@ async function handle(call: Call): Promise<JsonObject | undefined> {
 
   call.presented = presented;
 
-  const interrupted = agent
-    .interrupted?.(call.event)
-    ?.then(() => notReviewed("You stopped the wait.", call.link));
+  const interrupted = agent.interrupted?.(call.event)?.then(() => stoppedWaiting(call.link));
   const answer = await Promise.race([review(client, presented, call), ...(interrupted ? [interrupted] : [])]);
   return reply(answer, call);
 }

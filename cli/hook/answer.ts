@@ -23,7 +23,10 @@ const WHOLE_BYTES = 8000;
 /** A long reason would push the link off the screen. */
 const REASON_CHARACTERS = 500;
 
-const reasonAndLink = (why: string, link = "") => `${shortened(oneLine(why), REASON_CHARACTERS)} ${link}`;
+function reasonAndLink(why: string, link = ""): string {
+  // A vendor's error, or a person's note, may end in no full stop.
+  return `${shortened(oneLine(why), REASON_CHARACTERS).replace(/[\p{L}\p{N}]$/u, "$&.")} ${link}`;
+}
 
 const approvedText = (plan: string) => printable(`The approved text:\n\n${plan}`);
 
@@ -36,6 +39,11 @@ export function withAdviceIfLong(message: string): string {
     "This message is long. If it is cut short, read the file that holds all of it first.",
     message,
   );
+}
+
+/** For an agent whose terminal shows the text for the model: the user's line, unless that text starts with it. */
+export function lineBeside(forModel: string, { headline }: Answer, attended = false): string | undefined {
+  return attended && forModel.startsWith(headline) ? undefined : headline;
 }
 
 export function approvalText({ message, replaced, plan }: Approval): string {
@@ -53,6 +61,22 @@ export function notSubmitted(run: Run): Answer {
   const why =
     "This text was not submitted, because the run holds an earlier one. Present it again after a decision.";
   return notReviewed(`${why} ${waitingText(run)}`, run.url);
+}
+
+const STRAY_LINE =
+  "Countersign: this plan is not reviewed, because it escalates and no review is open. Take out its Countersign-Escalate line, and present it again.";
+
+export const NOTHING_TO_ESCALATE: Answer = {
+  kind: "changes_requested",
+  headline: STRAY_LINE,
+  message: STRAY_LINE,
+  // It spends no round, so it counts towards a dead end.
+  repeated: true,
+};
+
+export function stoppedWaiting(link = ""): Answer {
+  const headline = oneLine(`Countersign: you stopped the wait, and this plan is not approved. ${link}`);
+  return { kind: "waiting", headline, message: headline, repeated: false };
 }
 
 export function waitingNotice(run: Run, auto: boolean): Answer {
@@ -99,7 +123,7 @@ export function answerFor(
 ): Answer {
   if (outcome === "waiting") {
     return notReviewed(
-      waitingText(run),
+      `${run.waiting_on === "model" ? "No verdict came in time. " : ""}${waitingText(run)}`,
       run.url,
       run.rounds_spent > 0 ? "not reviewed to the end" : undefined,
     );

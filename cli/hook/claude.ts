@@ -3,7 +3,7 @@ import { paragraphs } from "@/cli/output/run-text";
 import { isRegularFile } from "@/cli/plans/read-text";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
 import { type Agent, type Answer, type Exchange, optionalText, requiredText } from "./agent";
-import { approvalText, LEAVE_PLAN_MODE, PRESENT_AGAIN, withAdviceIfLong } from "./answer";
+import { approvalText, LEAVE_PLAN_MODE, lineBeside, PRESENT_AGAIN, withAdviceIfLong } from "./answer";
 import { addWarning, readWithoutWarning } from "./plan-file";
 
 const GATED_EVENTS = ["PreToolUse", "PermissionRequest"];
@@ -91,10 +91,8 @@ export const claude: Agent = {
       };
     }
     const denies = decision === "deny" || decision === "halt";
-    // The terminal shows a denial's reason, which starts with the same line.
-    const isShownAnyway = denies && isAttended() && answer.message.startsWith(answer.headline);
     return {
-      systemMessage: isShownAnyway ? undefined : systemMessage,
+      systemMessage: denies ? lineBeside(textForModel(answer), answer, isAttended()) : systemMessage,
       ...(decision === "halt" && { continue: false, stopReason: LEAVE_PLAN_MODE }),
       hookSpecificOutput: {
         hookEventName: "PreToolUse",

@@ -5,7 +5,7 @@ import { isRegularFile } from "@/cli/plans/read-text";
 import { familyOf } from "@/server/protocol/review/families";
 import type { JsonObject } from "@/server/protocol/text";
 import { type Agent, type Approval, CONTINUED_TURN, optionalText, requiredText } from "./agent";
-import { approvalText, arrivesWhole, NOT_APPROVED, withAdviceIfLong } from "./answer";
+import { approvalText, arrivesWhole, lineBeside, NOT_APPROVED, withAdviceIfLong } from "./answer";
 import { savePlan, withSavedPlan } from "./codex-plan-file";
 import { isInteractiveSession, planInTranscript } from "./codex-transcript";
 import { proposedPlan } from "./proposed-plan";
@@ -56,9 +56,12 @@ export const codex: Agent = {
     };
   },
 
-  reply(answer, { event, auto }) {
+  reply(answer, { event, auto, presented }) {
     const systemMessage = answer.headline;
-    const sendBack = (text: string) => ({ decision: "block", reason: withAdviceIfLong(text), systemMessage });
+    function sendBack(text: string) {
+      const reason = withAdviceIfLong(text);
+      return { decision: "block", reason, systemMessage: lineBeside(reason, answer, presented?.attended) };
+    }
     // Codex does not cap blocks, so whatever could go round for ever halts the second time.
     // It still offers to implement the plan then.
     const halt = { continue: false, stopReason: NOT_APPROVED, systemMessage };

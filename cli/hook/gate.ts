@@ -4,7 +4,7 @@ import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client
 import { planDigest } from "@/server/protocol/digest";
 import { type Plan, planText } from "@/server/protocol/text";
 import type { Answer, Presented } from "./agent";
-import { answerFor, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
+import { answerFor, NOTHING_TO_ESCALATE, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
 import { looksLikeRevision, mayMoveOn } from "./same-work";
 import { type Step, stepFor, waitWhile } from "./wait";
@@ -101,9 +101,13 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
   // The run has moved since this text was last presented: collect the news, and spend nothing.
   const hasNews = unheard && thread.digest === digest && (stored || wasTurnedDown(unheard));
   if (!run || !(hasNews || run.status === "parked")) {
-    if (run && !hasEnded(run) && escalation && escalation !== thread.escalated) {
+    const escalates = escalation && escalation !== thread.escalated;
+    if (escalates && run && !hasEnded(run)) {
       run = await client.escalate(run.id, { reason: escalation });
       thread = { ...thread, escalated: escalation };
+    } else if (escalates && !stored && run?.status !== "failed") {
+      // With that line, a text that was refused in another run would pass for a new one, and go to a model.
+      return NOTHING_TO_ESCALATE;
     } else {
       run = await submit(gate, thread.external_id, plan, run);
       stored = true;

@@ -1,13 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import fc from "fast-check";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { expectLinear, fill, fuzzGrowth } from "@/test/growth";
-import { withSavedPlan } from "./codex-plan-file";
+import { savePlan, withSavedPlan } from "./codex-plan-file";
 import { planInTranscript } from "./codex-transcript";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
+import { addWarning, readWithoutWarning } from "./plan-file";
 import { proposedPlan } from "./proposed-plan";
 import { readEvent } from "./read-event";
 import { looksLikeRevision } from "./same-work";
@@ -196,6 +197,38 @@ describe("a transcript", () => {
       2_000_000,
     ),
   );
+});
+
+describe("a plan's file", () => {
+  const folder = mkdtempSync(join(tmpdir(), "countersign-plans-"));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  const text = fc
+    .array(fc.oneof(sentence, fc.constantFrom("\n", "\r\n", "\r", "⚠ **", "> ")))
+    .map((bits) => `${bits.join("")}End.`);
+
+  test("is as it was once a warning has been put in and read out", () =>
+    fc.assert(
+      fc.asyncProperty(text, sentence, async (plan, headline) => {
+        const path = join(folder, "plan.md");
+        writeFileSync(path, plan);
+        await addWarning(path, headline);
+        expect([await readWithoutWarning(path), readFileSync(path, "utf8")]).toEqual([plan, plan]);
+      }),
+      { ...SEEDED, numRuns: 60 },
+    ));
+
+  test("stands in for the line that names it, and what is around that line stays", () => {
+    vi.stubEnv("TMPDIR", folder);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return fc.assert(
+      fc.asyncProperty(text, text, text, async (before, plan, after) => {
+        const line = savePlan(plan);
+        expect(await withSavedPlan(`${line}\n`)).toBe(plan);
+        expect(await withSavedPlan(`${before}\n${line}\n${after}`)).toBe(`${before}\n${plan}\n${after}`);
+      }),
+      { ...SEEDED, numRuns: 60 },
+    );
+  });
 });
 
 describe("markers", () => {

@@ -39,6 +39,15 @@ export function waitingText(run: Run): string {
   return `Waiting for a person. ${run.status === "parked" ? "Parked. " : ""}${reasonLabel(reason)}: ${oneLine(detail)}`;
 }
 
+function changesText({ revision, rounds, rounds_spent, max_review_rounds }: Run): string {
+  const round = rounds.at(-1);
+  const repeat =
+    round?.revision === revision && round.repeat_of
+      ? " The reviewer refused this same text before, so that verdict stands."
+      : "";
+  return `Changes requested on revision ${revision} (${rounds_spent} of ${max_review_rounds} rounds spent).${repeat}`;
+}
+
 export function verdictText(run: Run, outcome: Outcome): string {
   const approver = oneLine(run.approved_by?.name ?? "the reviewer");
   switch (outcome) {
@@ -49,9 +58,7 @@ export function verdictText(run: Run, outcome: Outcome): string {
     case "other_text_approved":
       return `This text is not approved: ${approver} approved other text (revision ${run.approved_revision}).`;
     case "changes_requested":
-      return run.revision === 0
-        ? "Waiting for the agent."
-        : `Changes requested on revision ${run.revision} (${run.rounds_spent} of ${run.max_review_rounds} rounds spent).`;
+      return run.revision === 0 ? "Waiting for the agent." : changesText(run);
     case "waiting":
       return `Not approved yet. ${waitingText(run)}`;
     case "rejected":
