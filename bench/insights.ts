@@ -1,8 +1,8 @@
 // Times GET /insights over 1,000 and 100,000 runs, and what counting costs. The reviewers are scripted.
 // Usage: npx tsx bench/insights.ts [server|embedded]
-import type { DatabaseKind } from "@/test/databases";
-import { approve, refuse, startMockModels } from "@/test/mock-models";
-import { startTestServer } from "@/test/server";
+import type { DatabaseKind } from "@/test/harness/databases";
+import { startTestServer } from "@/test/harness/in-process";
+import { approve, refuse, startMockModels } from "@/test/harness/models";
 
 const REAL = 100;
 const models = await startMockModels();
@@ -33,7 +33,7 @@ async function copyUpTo(total: number) {
   }
 }
 
-/** Of 61 calls, after 100 to warm up. */
+/** The median of 61 calls, after 100 to warm up. */
 async function medianMs(path: string) {
   const times: number[] = [];
   for (let turn = 0; turn < 161; turn++) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// CommonJS, by this folder's package.json: starting the ES module loader would slow every call of a hook.
+// CommonJS, by this folder's package.json: an old Node must get as far as the check of its version.
 
 // Codex reads a hook's exit code 2 as "send the model back", and would do so without end.
 if (process.argv[2] === "hook" && process.argv[3] === "codex") {
@@ -12,10 +12,10 @@ require("./check-node.js");
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
-if (!existsSync(join(__dirname, "..", "dist", "cli-main.cjs"))) {
+if (!existsSync(join(__dirname, "..", "dist", "cli.js"))) {
   require("./cannot-start.js")("Countersign is not built yet. In its folder, run: npm run build");
 }
 
 // Next.js, React and the sign-in library read this as they load, and a developer's shell may say otherwise.
 process.env.NODE_ENV = "production";
-require("./load.js").load("./cli-main.cjs");
+import("../dist/cli.js");

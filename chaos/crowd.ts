@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { planDigest } from "@/server/protocol/digest";
-import { bearer, type Json, KEY, type RestCaller } from "@/test/server";
+import { bearer, type Json, KEY, type RestCaller } from "@/test/harness/caller";
 import { ANCHOR, brief, report } from "@/test/work";
 import type { Page } from "./page";
 import type { World } from "./world";
 
-/** A command that was answered with 200, and how to know its event. */
-export type Acknowledged = { run_id: string; what: string; isIts(event: Json): boolean };
+/** A command that was answered with 200, and how to recognise the event that it must have written. */
+export type Acknowledged = { run_id: string; what: string; matches(event: Json): boolean };
 
 /** In every plan, so that a log can be searched for it. */
 export const PLAN_MARK = "confidential-plan-text";
@@ -15,7 +15,7 @@ export const PLAN_MARK = "confidential-plan-text";
 export const LEFT_PARKED = "Left parked";
 
 /** Sends the call until it is answered, under one Idempotency-Key, as the client does. */
-export async function insist(
+export async function sendUntilAnswered(
   caller: RestCaller,
   path: string,
   body?: object,
@@ -36,21 +36,21 @@ export async function insist(
 export function startCrowd({ url, dice }: World, person: RestCaller, page: Page) {
   const agent = bearer(url, KEY);
   const acknowledged: Acknowledged[] = [];
-  const note = (run_id: string, what: string, isIts: Acknowledged["isIts"]) =>
-    acknowledged.push({ run_id, what, isIts });
+  const note = (run_id: string, what: string, matches: Acknowledged["matches"]) =>
+    acknowledged.push({ run_id, what, matches });
   let plans = 0;
   let open = true;
   let agentsDone = false;
 
   async function create(title: string, fields: object) {
-    const run = await insist(agent, "/runs", { title: `${title} ${randomUUID()}`, ...fields });
+    const run = await sendUntilAnswered(agent, "/runs", { title: `${title} ${randomUUID()}`, ...fields });
     note(run.id, "the run", ({ type }) => type === "run_created");
     return run;
   }
 
   async function waitFor(path: string, isReady: (answer: Json) => unknown) {
     for (;;) {
-      const answer = await insist(agent, `${path}?wait=50`);
+      const answer = await sendUntilAnswered(agent, `${path}?wait=50`);
       if (isReady(answer)) return answer;
       await sleep(50);
     }
@@ -71,7 +71,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
       );
       if (run.waiting_on === "nobody") return;
       const plan = draft();
-      await insist(agent, `/runs/${run.id}/plans`, { plan, wait: dice(2) * 50 });
+      await sendUntilAnswered(agent, `/runs/${run.id}/plans`, { plan, wait: dice(2) * 50 });
       note(run.id, "a revision", ({ draft }) => draft?.digest === planDigest(plan));
     }
   }
@@ -79,7 +79,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
   async function builder() {
     const run = await create("Tree", { scope: "tasks", anchor: ANCHOR });
     const root = `/traces/${run.root_trace_id}`;
-    const { children } = await insist(agent, `${root}/children`, {
+    const { children } = await sendUntilAnswered(agent, `${root}/children`, {
       children: [{ brief: brief("One") }, { brief: brief("Two") }],
     });
     note(run.id, "a delegation", ({ type }) => type === "children_delegated");
@@ -87,17 +87,17 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
       note(run.id, `${wanted} on trace ${trace}`, (event) => event.type === wanted && event.trace === trace);
     await Promise.all(
       children.map(async ({ id, token }: Json, index: number) => {
-        await insist(bearer(url, token), `/traces/${id}/report`, { attempt: 1, report: report() });
+        await sendUntilAnswered(bearer(url, token), `/traces/${id}/report`, { attempt: 1, report: report() });
         noteOn(index + 1, "report_filed");
         await waitFor(`/traces/${id}`, ({ status }) => status === "awaiting_review");
         noteOn(index + 1, "validation_given");
         // It is refused while an outage parks the run.
         const review = { child_trace_id: id, attempt: 1, decision: "ASCEND", reason: "It holds." };
-        while (!(await insist(agent, `${root}/reviews`, review, [409]))) await sleep(300);
+        while (!(await sendUntilAnswered(agent, `${root}/reviews`, review, [409]))) await sleep(300);
         noteOn(index + 1, "report_reviewed");
       }),
     );
-    while (!(await insist(agent, `${root}/report`, { attempt: 1, report: report() }, [409])))
+    while (!(await sendUntilAnswered(agent, `${root}/report`, { attempt: 1, report: report() }, [409])))
       await sleep(300);
     noteOn(0, "report_filed");
     await waitFor(`/runs/${run.id}`, ({ status }) => status === "completed");
@@ -107,7 +107,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
     const item = page.items.find(
       ({ reason, run_title }) => reason !== "reviewer_unavailable" && run_title.startsWith("Plan"),
     );
-    const run = item && (await insist(person, `/runs/${item.run_id}`));
+    const run = item && (await sendUntilAnswered(person, `/runs/${item.run_id}`));
     if (run?.waiting_on !== "person" || run.parked_reason === "reviewer_unavailable") return;
     const reason = randomUUID();
     const decision = {
@@ -116,7 +116,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
       version: run.version,
       reason,
     };
-    if (!(await insist(person, `/runs/${run.id}/decisions`, decision, [409]))) return;
+    if (!(await sendUntilAnswered(person, `/runs/${run.id}/decisions`, decision, [409]))) return;
     note(run.id, "a decision", (event) => event.decision?.reason === reason);
     note(run.id, "the only decision", ({ type }) => type === "decision_made");
   }
@@ -137,7 +137,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
     }),
     people,
   ]);
-  // It is awaited by `finish`.
+  // A failure is thrown from `finish`, and must not count as unhandled before then.
   finished.catch(() => undefined);
 
   return {

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { childrenOf, countersign, signal, until } from "./processes";
+import { runCommand } from "@/test/harness/processes";
+import { childrenOf, signal, until } from "./processes";
 import type { World } from "./world";
 
 /** `run` resolves once the cause is gone. Nothing helps the servers to recover. */
@@ -37,7 +38,7 @@ export const FAULTS: Fault[] = [
     async run(world) {
       const replica = world.anyReplica();
       await replica.stop("SIGKILL");
-      replica.start();
+      replica.launch();
       await sleep(500 + world.dice(2000));
       await replica.restart("SIGKILL");
     },
@@ -73,10 +74,10 @@ export const FAULTS: Fault[] = [
   {
     name: "models and receivers that hang and flap",
     kills: false,
-    async run({ weather }) {
-      weather.bad = true;
+    async run({ outage }) {
+      outage.active = true;
       await sleep(3000);
-      weather.bad = false;
+      outage.active = false;
     },
   },
   {
@@ -84,13 +85,13 @@ export const FAULTS: Fault[] = [
     kills: false,
     applies: ({ stage }) => stage !== "replicas",
     async run(world) {
-      const { failed, all } = await countersign(["backup", backupFile(world), "--replace"], world.variables);
+      const { failed, all } = await runCommand(["backup", backupFile(world), "--replace"], world.variables);
       if (failed) throw new Error(`The backup failed: ${all}`);
     },
   },
 ];
 
-/** Kills the first start: in turn at any moment, and as near to the migration as can be seen from outside. */
+/** Kills servers during their first start: half of the times at a random moment, and half just as the migration begins. */
 export async function killFirstStarts(world: World, times: number): Promise<void> {
   const { replicas, postgres, variables, dice } = world;
   const migrating = async () =>
@@ -102,7 +103,7 @@ export async function killFirstStarts(world: World, times: number): Promise<void
         ).length > 0
       : existsSync(join(variables.COUNTERSIGN_DATA, "database", "postmaster.pid"));
   for (let time = 0; time < times; time++) {
-    for (const replica of replicas) replica.start();
+    for (const replica of replicas) replica.launch();
     const aimed = time >= times / 2;
     if (aimed) await until("the migration starts", 90, migrating);
     await sleep(aimed ? dice(postgres ? 100 : 600) : 500 + dice(postgres ? 1000 : 4000));

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
+import { readLog } from "@/server/engine/store/read-rows";
 import { readEnv } from "@/server/env";
-import { streamEvents } from "@/server/store/events";
-import { type LiveAccess, withLiveAccess } from "@/server/store/operator/live-access";
-import { freshDatabase } from "@/test/databases";
-import { ADMIN, type Json, KEY, type RestCaller } from "@/test/server";
+import { type LiveAccess, withLiveAccess } from "@/server/features/records/operator/live-access";
+import { ADMIN, type Json, KEY, type RestCaller } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { runCommand, type Variables } from "@/test/harness/processes";
 import { type Acknowledged, LEFT_PARKED, PLAN_MARK } from "./crowd";
 import { backupFile } from "./faults";
 import type { Page } from "./page";
-import { countersign, until, type Variables } from "./processes";
+import { until } from "./processes";
 import type { World } from "./world";
 
 type Run = { id: string; title: string; status: string; waiting_on: string; items: number; events: Json[] };
@@ -37,14 +38,14 @@ async function readRuns(db: LiveAccess): Promise<Run[]> {
   const runs: Run[] = [];
   for (const row of rows) {
     const events = [];
-    for await (const { event } of streamEvents(db, row.id)) events.push(event);
+    for await (const { data } of readLog(db, row.id)) events.push(JSON.parse(data));
     runs.push({ ...row, events });
   }
   return runs;
 }
 
 async function assertVerified(variables: Variables): Promise<void> {
-  const { failed, all } = await countersign(["verify"], variables);
+  const { failed, all } = await runCommand(["verify"], variables);
   assert(!failed, all);
 }
 
@@ -53,7 +54,7 @@ async function assertBackupRestores(world: World): Promise<void> {
   if (!existsSync(backupFile(world))) return;
   const { variables, remove } = await freshDatabase("server");
   try {
-    const { failed, all } = await countersign(["restore", backupFile(world)], variables);
+    const { failed, all } = await runCommand(["restore", backupFile(world)], variables);
     assert(!failed, all);
     await assertVerified(variables);
   } finally {
@@ -70,8 +71,8 @@ export async function assertInvariants(
   const runs = await inDatabase(world, readRuns);
   const byId = new Map(runs.map((run) => [run.id, run]));
   assert(hasNoRepeat(runs.map(({ title }) => title)), "a run was created twice");
-  for (const { run_id, what, isIts } of acknowledged) {
-    const times = byId.get(run_id)?.events.filter(isIts).length ?? 0;
+  for (const { run_id, what, matches } of acknowledged) {
+    const times = byId.get(run_id)?.events.filter(matches).length ?? 0;
     assert.equal(times, 1, `${what} of run ${run_id} was acknowledged, and is there ${times} times`);
   }
 

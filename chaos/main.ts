@@ -1,13 +1,13 @@
 // `npm run chaos`: agents and people work against the built server while it, its database and its disk fail.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
-import { signIn } from "@/test/server";
-import { seededDice } from "@/test/walk";
+import { seededDice } from "@/test/dice";
+import { signIn } from "@/test/harness/caller";
 import { startCrowd } from "./crowd";
 import { FAULTS, type Fault, killFirstStarts } from "./faults";
 import { assertInvariants, drainJobs } from "./invariants";
 import { openPage } from "./page";
-import { decisionCrossesOver, reviewCutShort, secondServerRefuses } from "./probes";
+import { decisionReachesReplicas, reviewCutShort, secondServerRefuses } from "./probes";
 import { until } from "./processes";
 import { createWorld, STAGES, type Stage, type World } from "./world";
 
@@ -39,7 +39,7 @@ function schedule(world: World, dice: World["dice"]): Fault[] {
 async function play(world: World, seed: number, say: (line: string) => void) {
   const firstStarts = flags.long ? 6 : 2;
   await killFirstStarts(world, firstStarts);
-  for (const replica of world.replicas) replica.start();
+  for (const replica of world.replicas) replica.launch();
   await world.allHealthy();
   say(`up after ${firstStarts} kills of the first start`);
   if (!world.disk) say("NOT TRIED: a full disk, since mounting a small one is not permitted here");
@@ -49,8 +49,8 @@ async function play(world: World, seed: number, say: (line: string) => void) {
   await person.post(`/projects/${project}/settings`, { spot_check_percent: 0 });
   if (world.stage === "embedded") await secondServerRefuses(world);
   if (world.stage === "replicas") {
-    say(`a decision reached other replicas in ${await decisionCrossesOver(world, person, false)} s`);
-    say(`with notifications dropped, in ${await decisionCrossesOver(world, person, true)} s`);
+    say(`a decision reached other replicas in ${await decisionReachesReplicas(world, person, false)} s`);
+    say(`with notifications dropped, in ${await decisionReachesReplicas(world, person, true)} s`);
   }
   for (const how of ["SIGKILL", "SIGTERM"] as const) {
     say(`a review cut short by ${how} began again in ${await reviewCutShort(world, how)} s`);
@@ -69,7 +69,7 @@ async function play(world: World, seed: number, say: (line: string) => void) {
     await sleep(200 + dice(800));
     await fault.run({ ...world, dice, anyReplica: () => world.replicas[dice(world.replicas.length)] });
     await world.allHealthy();
-    // The next fault must meet work in flight.
+    // Work must be under way again before the next fault.
     const before = crowd.acknowledged.length;
     await until(`work goes on after ${fault.name}`, 60, () => crowd.acknowledged.length >= before + 5);
     say(`${index + 1}/${faults.length} ${fault.name} (${crowd.acknowledged.length} acknowledged)`);

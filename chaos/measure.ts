@@ -1,15 +1,15 @@
 // `npm run chaos:measure`: the operator's commands on large runs, and what a runaway key costs everyone else.
+
 import { statSync } from "node:fs";
-import { Agent, request } from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
-import { startBuiltServer } from "@/test/built-server";
-import { DATABASE_KINDS, type DatabaseKind, freshDatabase } from "@/test/databases";
-import { bearer, KEY, type RestCaller, signIn } from "@/test/server";
+import { Pool } from "undici";
+import { bearer, KEY, type RestCaller, restCaller, signIn, UNATTENDED } from "@/test/harness/caller";
+import { DATABASE_KINDS, type DatabaseKind, freshDatabase } from "@/test/harness/databases";
+import { runCommand, ServerProcess, type Variables } from "@/test/harness/processes";
 import { ANCHOR, brief } from "@/test/work";
-import { countersign, until, type Variables } from "./processes";
+import { until } from "./processes";
 
 const flags = new Command("npm run chaos:measure --")
   .addOption(new Option("--database <kind>").choices(DATABASE_KINDS).default("embedded"))
@@ -21,7 +21,7 @@ const FLOOD = { calls: 1000, seconds: 6 };
 const PRINT_USAGE = `--import=data:text/javascript,process.on('exit',()=>console.error('usage',JSON.stringify(process.resourceUsage())))`;
 
 /** Calls `probe` again and again during `work`, and says how long its answers took. */
-async function beside<T>(probe: () => Promise<unknown>, work: Promise<T>): Promise<[T, string]> {
+async function timeDuring<T>(probe: () => Promise<unknown>, work: Promise<T>): Promise<[T, string]> {
   const times: number[] = [];
   let over = false;
   const result = work.finally(() => {
@@ -39,7 +39,7 @@ async function beside<T>(probe: () => Promise<unknown>, work: Promise<T>): Promi
 
 async function withServer(work: (url: string, person: RestCaller, variables: Variables) => Promise<void>) {
   const { variables, remove } = await freshDatabase(flags.database);
-  const server = await startBuiltServer(variables);
+  const server = await new ServerProcess({ ...variables, ...UNATTENDED }).start();
   await work(server.url, await signIn(server.url), variables).finally(() => server.stop().then(remove));
 }
 
@@ -61,9 +61,9 @@ async function largeRun(traces: number, url: string, person: RestCaller, variabl
     ["import", file("run.jsonl")],
   ]) {
     const env = { ...(words[0] === "restore" ? target.variables : variables), NODE_OPTIONS: PRINT_USAGE };
-    const [{ failed, all, durationMs }, inbox] = await beside(
+    const [{ failed, all, durationMs }, inbox] = await timeDuring(
       () => person.get("/inbox"),
-      countersign(words, env),
+      runCommand(words, env),
     );
     if (failed) throw new Error(all);
     const { maxRSS, userCPUTime } = JSON.parse(/usage (.*)/.exec(all)?.[1] ?? "");
@@ -82,23 +82,14 @@ async function runawayKey(url: string, person: RestCaller) {
   const project = await person.post("/projects", { name: "Other" });
   const made = await person.post(`/projects/${project.id}/keys`, { name: "Other" });
   const other = bearer(url, made.key);
-  const options = {
-    method: "POST",
-    headers: { authorization: `Bearer ${KEY}` },
-    agent: new Agent({ keepAlive: true }),
-  };
+  const connections = new Pool(url);
+  const runaway = restCaller(url, bearer(url, KEY).headers, connections);
   const body = { scope: "tasks", anchor: ANCHOR };
   const statuses: Record<string, number> = {};
   let flooding = true;
   const flood = Array.from({ length: FLOOD.calls }, async () => {
     while (flooding) {
-      const status = await new Promise<number>((resolve, reject) =>
-        request(`${url}/api/v1/runs`, options, (answer) =>
-          text(answer).then(() => resolve(answer.statusCode), reject),
-        )
-          .on("error", reject)
-          .end(JSON.stringify(body)),
-      );
+      const { status } = await runaway.send("POST", "/runs", body);
       statuses[status] = (statuses[status] ?? 0) + 1;
     }
   });
@@ -106,8 +97,8 @@ async function runawayKey(url: string, person: RestCaller) {
   for (const status of Object.keys(statuses)) statuses[status] = 0;
   const window = sleep(FLOOD.seconds * 1000);
   const [[, inbox], [, command]] = await Promise.all([
-    beside(() => person.get("/inbox"), window),
-    beside(() => other.post("/runs", body), window),
+    timeDuring(() => person.get("/inbox"), window),
+    timeDuring(() => other.post("/runs", body), window),
   ]);
   const answered = Object.values(statuses).reduce((sum, count) => sum + count, 0);
   flooding = false;
@@ -116,7 +107,7 @@ async function runawayKey(url: string, person: RestCaller) {
   console.log(
     `One key with ${FLOOD.calls} commands at once (${rate} a second, statuses ${Object.keys(statuses)}): inbox ${inbox}; another project's command ${command}`,
   );
-  options.agent.destroy();
+  await connections.destroy();
 }
 
 await withServer(runawayKey);

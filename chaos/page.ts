@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
-import type { Json, RestCaller } from "@/test/server";
+import type { Json, RestCaller } from "@/test/harness/caller";
 
 /** The inbox as an open page holds it. Like the page, it reads only when its stream connects or tells of a change. */
 export function openPage(url: string, person: RestCaller) {

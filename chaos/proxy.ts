@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { type Replica, startLogged } from "./processes";
+import { ServerProcess } from "@/test/harness/processes";
+import { logTo, type Replica } from "./processes";
 
 /** nginx in one process, taking the replicas in turn. */
 export function startProxy(folder: string, port: number, replicas: Replica[]) {
@@ -33,5 +34,8 @@ export function startProxy(folder: string, port: number, replicas: Replica[]) {
       }
     }`,
   );
-  return startLogged(nginx, ["-e", "stderr", "-c", settings], {}, join(folder, "nginx.log"));
+  const program = [nginx, "-e", "stderr", "-c", settings];
+  const proxy = new ServerProcess({}, { program, onLine: logTo(join(folder, "nginx.log")) });
+  proxy.launch();
+  return proxy;
 }

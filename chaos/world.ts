@@ -1,40 +1,41 @@
 import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { dropConnection, hang, startMockModels, status } from "@/test/mock-models";
-import { postgresIn } from "@/test/postgres";
+import type { Dice } from "@/test/dice";
+import { UNATTENDED } from "@/test/harness/caller";
+import { dropConnection, hang, startMockModels, status } from "@/test/harness/models";
+import { postgresIn } from "@/test/harness/postgres";
+import type { Variables } from "@/test/harness/processes";
 import { startReceivers, WEBHOOK_SECRET } from "@/test/receivers";
 import { scriptedJudge } from "@/test/records";
-import { UNATTENDED } from "@/test/server";
-import type { Dice } from "@/test/walk";
-import { childrenOf, end, freePort, Replica, signal, until, type Variables } from "./processes";
+import { childrenOf, freePort, Replica, signal, until } from "./processes";
 import { startProxy } from "./proxy";
 import { mountSmallDisk } from "./small-disk";
 
 export const STAGES = { embedded: 1, postgres: 1, replicas: 3 };
 export type Stage = keyof typeof STAGES;
 
-/** A scripted model and a webhook's receiver. While `weather.bad`, both hang, fail and drop connections. */
-async function startOutside(dice: Dice) {
+/** A scripted model and a webhook's receiver. While `outage.active`, both hang, fail and drop connections. */
+async function startServices(dice: Dice) {
   const [models, receivers] = await Promise.all([startMockModels(), startReceivers()]);
-  const weather = { bad: false, hangOn: null as string | null };
+  const outage = { active: false, hangOn: null as string | null };
   const faults = [hang(), status(500), status(429), dropConnection()];
   models.script(async (call) => {
-    if (weather.hangOn && call.prompt.includes(weather.hangOn)) return hang();
+    if (outage.hangOn && call.prompt.includes(outage.hangOn)) return hang();
     // Long enough that most kills land on a review.
     await new Promise((resolve) => setTimeout(resolve, dice(150)));
-    return (weather.bad && faults[dice(5)]) || scriptedJudge(call);
+    return (outage.active && faults[dice(5)]) || scriptedJudge(call);
   });
   /** The ids under which each run's alarms were accepted. */
   const accepted = new Map<string, string[]>();
   receivers.script.http = ({ body, headers }, response) => {
-    if (weather.bad)
+    if (outage.active)
       return void (dice(2) ? response.writeHead(503).end() : setTimeout(() => response.destroy(), 3000));
     const name = `${body.data.run_id} ${body.data.reason}`;
     accepted.set(name, [...(accepted.get(name) ?? []), String(headers["webhook-id"])]);
     response.end();
   };
-  return { models, receivers, weather, accepted };
+  return { models, receivers, outage, accepted };
 }
 
 function crashablePostgres(folder: string) {
@@ -60,13 +61,13 @@ function crashablePostgres(folder: string) {
   };
 }
 
-/** All that one stage runs against. Its servers are not started yet. */
+/** Everything that one stage needs. Its servers are not started yet. */
 export async function createWorld(stage: Stage, dice: Dice) {
   const folder = mkdtempSync(join(tmpdir(), "countersign-chaos-"));
   // PostgreSQL runs as another user.
   chmodSync(folder, 0o755);
   const disk = mountSmallDisk(join(folder, "disk"));
-  const outside = await startOutside(dice);
+  const services = await startServices(dice);
   const postgres = stage === "embedded" ? null : crashablePostgres(join(folder, "disk", "postgres"));
   await postgres?.start();
 
@@ -75,12 +76,12 @@ export async function createWorld(stage: Stage, dice: Dice) {
   const url = `http://127.0.0.1:${front}`;
   const variables: Variables = {
     ...UNATTENDED,
-    ...outside.models.variables("compatible:scripted"),
+    ...services.models.variables("compatible:scripted"),
     ...(postgres && { DATABASE_URL: postgres.url(), COUNTERSIGN_SECRET: "chaos-".repeat(8) }),
     COUNTERSIGN_URL: url,
     COUNTERSIGN_DATA: join(folder, postgres ? "" : "disk", "data"),
     COUNTERSIGN_REVIEW_TIMEOUT: "2",
-    COUNTERSIGN_WEBHOOK_URL: `${outside.receivers.url}/hook`,
+    COUNTERSIGN_WEBHOOK_URL: `${services.receivers.url}/hook`,
     COUNTERSIGN_WEBHOOK_SECRET: WEBHOOK_SECRET,
   };
   const replicas = ports.map((port, index) => {
@@ -90,7 +91,7 @@ export async function createWorld(stage: Stage, dice: Dice) {
   const proxy = stage === "replicas" ? startProxy(folder, front, replicas) : null;
 
   return {
-    ...outside,
+    ...services,
     stage,
     dice,
     folder,
@@ -100,14 +101,11 @@ export async function createWorld(stage: Stage, dice: Dice) {
     variables,
     replicas,
     anyReplica: () => replicas[dice(replicas.length)] as Replica,
-    allHealthy: () => Promise.all(replicas.map((replica) => replica.healthy())),
+    allHealthy: () => Promise.all(replicas.map((replica) => replica.ready())),
     /** After a failure the logs are kept. */
     async close(keepLogs: boolean) {
-      await Promise.all([
-        ...replicas.map((replica) => replica.stop("SIGKILL")),
-        proxy && end(proxy, "SIGKILL"),
-      ]);
-      await Promise.all([postgres?.kill(), outside.models.close(), outside.receivers.close()]);
+      await Promise.all([...replicas.map((replica) => replica.stop("SIGKILL")), proxy?.stop("SIGKILL")]);
+      await Promise.all([postgres?.kill(), services.models.close(), services.receivers.close()]);
       disk?.unmount();
       if (!keepLogs) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },

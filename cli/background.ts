@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isWrongServer } from "@/client/error";
+import { WrongServer } from "@/client/error";
 import type { Client } from "@/client/index";
 import {
   dataFolder,
@@ -19,12 +19,12 @@ import { machineVariables, ownVariables } from "./setup/server-variables";
 export const COMMAND_FILE = join(PACKAGE_ROOT, "bin", "countersign.js");
 
 const POLL_MS = 100;
-const PATIENCE_MS = 90_000;
-/** Ours may have lost the data folder to a server started by hand, which then needs a moment. */
+const START_OR_STOP_MS = 90_000;
+/** Our server exits if one started by hand holds the data folder. That one gets this long to answer. */
 const AFTER_EXIT_MS = 3000;
 const LOG_BYTES = 5_000_000;
 
-/** Called by the server-to-be. Of any number started at once, one gets true; the rest leave before loading anything. */
+/** Takes the background server's lock. Of several processes started at once, only one gets true. */
 export function becomeBackgroundServer(): boolean {
   const folder = dataFolder();
   if (!lockIfFree(folder.backgroundLock)) return false;
@@ -47,7 +47,7 @@ export function isOursToStart(client: Client): boolean {
   return client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
 }
 
-/** Undefined where the server is well. */
+/** The health check's error, if any. */
 function faultOf(client: Client): Promise<unknown> {
   return client.health({ retrySeconds: 0, answerSeconds: 5 }).then(
     () => undefined,
@@ -62,7 +62,7 @@ export async function isUp(client: Client): Promise<boolean> {
 /** Throws where another program holds the port that the server would need. */
 async function freePort(client: Client, port: string | undefined): Promise<void> {
   const fault = await faultOf(client);
-  if (!isWrongServer(fault)) return;
+  if (!(fault instanceof WrongServer)) return;
   // Our own server cannot prove itself either if it has run since before an upgrade.
   if (await stopBackgroundServer()) return;
   if (port === new URL(client.connection().url).port) throw fault;
@@ -102,7 +102,7 @@ export async function startBackgroundServer(client: Client, extra: Variables = {
   child.unref();
   closeSync(log);
 
-  let giveUpAt = Date.now() + PATIENCE_MS;
+  let giveUpAt = Date.now() + START_OR_STOP_MS;
   while (Date.now() < giveUpAt) {
     await sleep(POLL_MS);
     if (client.connection().key && (await isUp(client))) return;
@@ -121,7 +121,7 @@ export async function stopBackgroundServer(): Promise<boolean> {
   const pid = Number(readIfPresent(dataFolder().backgroundPid));
   if (!(pid > 1)) throw new Error("The background server is just starting. Try again.");
   process.kill(pid, "SIGTERM");
-  const giveUpAt = Date.now() + PATIENCE_MS;
+  const giveUpAt = Date.now() + START_OR_STOP_MS;
   while (isBackgroundServerAlive()) {
     if (Date.now() > giveUpAt) throw new Error(`The background server (process ${pid}) does not stop.`);
     await sleep(POLL_MS);

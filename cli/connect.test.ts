@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { createClient } from "@/client/index";
 import { type Gate, safePlan, sandbox, startGate } from "@/test/command";
-import { KEY, startTestServer, type TestServer } from "@/test/server";
+import { KEY } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 
 let gate: Gate;
 beforeAll(async () => {
@@ -69,6 +70,9 @@ test.each([
   expect(hook.stdout).not.toContain('"allow"');
   expect(await box.run(["doctor"])).toMatchObject({ exitCode: 2, stdout: expect.stringContaining(cause) });
   await expect(clientOn(box).gatePlan({ plan: safePlan("Orders") })).rejects.toThrow(cause);
+  const { stderr } = await box.run(["list"]);
+  expect(stderr).toContain(cause);
+  expect(stderr).not.toContain("Start it with");
 
   expect(other.heard()).toContain("GET /api/proof");
   expect(other.heard()).not.toMatch(/authorization|csk_|orders/i);

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
+import type { Rebuttal } from "@/server/protocol/run/inputs";
 
 /** Two weeks: a timer overflows at 24 days. */
 const MOST_SECONDS = 14 * 86_400;

@@ -1,13 +1,15 @@
-import { plainHookCall } from "./hook/command-line";
-import { messageOf, note } from "./output/terminal";
+import { CommanderError } from "commander";
+import { hasCode, WrongServer } from "@/client/error";
+import { messageOf } from "@/server/protocol/text";
+import { note } from "./output/terminal";
+import { createProgram } from "./program";
 
-/** Node's own 0 and 1 would read as "approved" and "changes requested", so every way out but a result is this. */
+/** Node's own 0 and 1 would read as "approved" and "changes requested", so every failure exits with this. */
 const FAILED = 2;
 
 function complain(error: unknown): void {
-  // Not by its class: the program is another bundle, with a copy of its own.
   const advice =
-    error instanceof Error && "code" in error && error.code === "unreachable"
+    hasCode(error, "unreachable") && !(error instanceof WrongServer)
       ? " Start it with `countersign serve`, or run `countersign doctor`."
       : "";
   note(`countersign: ${messageOf(error)}${advice}`);
@@ -19,19 +21,21 @@ process.on("uncaughtException", (error) => {
   process.exit(FAILED);
 });
 
-async function run(): Promise<number> {
-  const hookCall = plainHookCall(process.argv.slice(2));
-  if (hookCall) return (await import("./commands/hook")).hook(...hookCall);
-
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error: NodeJS.ErrnoException) => {
-      // A reader such as `head` may leave early; the verdict stands.
-      if (error.code !== "EPIPE") process.exit(FAILED);
-    });
-  }
-  return (await import("./program")).runProgram();
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may leave early; the verdict stands.
+    if (error.code !== "EPIPE") process.exit(FAILED);
+  });
 }
 
-run().then((exitCode) => {
+function finish(exitCode: number): void {
   process.exitCode = exitCode;
-}, complain);
+}
+
+createProgram(finish)
+  .parseAsync()
+  .catch((error) => {
+    // Commander has printed the help, or what is wrong with the usage.
+    if (!(error instanceof CommanderError)) complain(error);
+    else if (error.exitCode === 0) finish(0);
+  });

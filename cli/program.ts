@@ -1,4 +1,4 @@
-import { Argument, Command, CommanderError, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
 import { addRecordCommands } from "./commands/record-commands";
@@ -17,7 +17,7 @@ const timeoutOption = () =>
   new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");
 
 /** Each command is loaded only when it runs, and gives its exit code to `finish`. */
-function createProgram(finish: (exitCode: number) => void): Command {
+export function createProgram(finish: (exitCode: number) => void): Command {
   const program = new Command("countersign")
     .description("A gate for AI agents' work: nothing moves on without a second signature.")
     .version(VERSION)
@@ -129,10 +129,10 @@ function createProgram(finish: (exitCode: number) => void): Command {
     .addArgument(new Argument("<agent>").choices(AGENT_NAMES))
     .option("--auto", "allow on a model's approval, and deny whatever is not reviewed")
     .option("--timeout <seconds>", "how long to wait (default: just under the agent's own limit)", seconds)
-    .option("--author <model>", "the agent's model, where it is not its maker's", filled)
+    .option("--author <model>", "the agent's model, where it is not its maker's")
     .option("--attach", "send the tracked files that the plan cites")
     .option("--open", "open the browser when the plan needs a person")
-    .option("--data <folder>", "the data folder, in place of COUNTERSIGN_DATA", filled)
+    .option("--data <folder>", "the data folder, in place of COUNTERSIGN_DATA")
     .action(async (agent, flags) => finish(await (await import("./commands/hook")).hook(agent, flags)));
 
   program
@@ -184,19 +184,4 @@ function createProgram(finish: (exitCode: number) => void): Command {
   addRecordCommands(program, finish);
 
   return program;
-}
-
-/** Runs the command line, and gives its exit code. */
-export async function runProgram(): Promise<number> {
-  let exitCode = 2;
-  try {
-    await createProgram((result) => {
-      exitCode = result;
-    }).parseAsync();
-  } catch (error) {
-    // Commander has printed the help, or what is wrong with the usage.
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return 0;
-  }
-  return exitCode;
 }

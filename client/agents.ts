@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Agent, ClientRequestArgs } from "node:http";
-import type { Socket } from "node:net";
+import http, { Agent, type ClientRequestArgs } from "node:http";
+import https from "node:https";
+import { connect, type Socket } from "node:net";
 import type { Connection } from "@/local/connection";
 import { readIfPresent } from "@/local/data-folder";
 import { isLoopback } from "@/local/loopback";
@@ -17,8 +18,7 @@ function demandProof(socket: Socket, url: string, keyFile: string): Promise<void
   const challenge = randomUUID();
   const options = { createConnection: () => socket, headers: { connection: "keep-alive" } };
   return new Promise((resolve, reject) => {
-    process
-      .getBuiltinModule("node:http")
+    http
       .get(url + PROOF_PATH + challenge, options, (response) => {
         const key = readIfPresent(keyFile);
         const given = String(response.headers[PROOF_HEADER]).split(",");
@@ -38,14 +38,14 @@ function demandProof(socket: Socket, url: string, keyFile: string): Promise<void
 
 /** Hands a request only connections on which the server has proved itself. */
 function provingAgent(url: string, keyFile: string): Agent {
-  const agent = new (process.getBuiltinModule("node:http").Agent)(KEEP_ALIVE);
+  const agent = new Agent(KEEP_ALIVE);
   return Object.assign(agent, {
     createConnection(
       options: ClientRequestArgs & WhileConnecting,
       done: (error: Error | null, socket?: Socket) => void,
     ) {
       const target = { host: String(options.host), port: Number(new URL(url).port || 80), noDelay: true };
-      const socket = process.getBuiltinModule("node:net").connect(target);
+      const socket = connect(target);
       options.onConnecting(socket);
       demandProof(socket, url, keyFile).then(
         () => done(null, socket),
@@ -72,5 +72,5 @@ export function agentFor({ url, proofKeyFile }: Connection): Agent | undefined {
 }
 
 export function httpModule(url: string) {
-  return process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
+  return url.startsWith("https:") ? https : http;
 }

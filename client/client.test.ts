@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { type Gate, riskyPlan, safePlan, startGate } from "@/test/command";
-import { KEY } from "@/test/server";
+import { KEY } from "@/test/harness/caller";
 import { type Client, CountersignError, createClient } from "./index";
 
 let gate: Gate;
@@ -95,6 +95,12 @@ test("a refusal is a typed error with the server's code, message and issues", as
   const error = await client.createRun({ scope: "plan", plan: " " }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(CountersignError);
   expect(error).toMatchObject({ code: "bad_input", status: 400, issues: [{ path: ["plan"] }] });
+});
+
+test("onSent is called once for an attempt that is answered", async () => {
+  let sent = 0;
+  await client.status({ onSent: () => sent++ });
+  expect(sent).toBe(1);
 });
 
 test("the built client loads neither the server nor zod", () => {

@@ -1,7 +1,7 @@
-import type { Issue, RefusalCode } from "@/server/protocol/refusal";
+import type { Issue, RequestErrorCode } from "@/server/protocol/request-error";
 
 /** The server's own codes, and those of calls that got no answer from it. */
-export type ErrorCode = RefusalCode | "internal" | "unreachable" | "bad_response" | "no_key";
+export type ErrorCode = RequestErrorCode | "internal" | "unreachable" | "bad_response" | "no_key";
 
 export class CountersignError extends Error {
   override readonly name = "CountersignError";
@@ -35,17 +35,10 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Counter
 
 /** What listens at the address of this machine's server is something else. */
 export class WrongServer extends CountersignError {
-  readonly wrongServer = true;
-
   constructor(url: string) {
     super({
       code: "unreachable",
       message: `Another program listens at ${url}: it cannot prove that it is this machine's Countersign server, so it was sent no key and no plan. Stop that program (or restart a Countersign server that is older than this command), or move with \`PORT=NUMBER countersign setup\`.`,
     });
   }
-}
-
-/** Not `instanceof`: each of the command's bundles has a copy of the class. */
-export function isWrongServer(error: unknown): error is WrongServer {
-  return error instanceof Error && "wrongServer" in error;
 }

@@ -1,6 +1,6 @@
+import type { RunView } from "@/server/features/runs/wire";
+import type { CreateRunInput } from "@/server/protocol/run/create-run";
 import type { Plan } from "@/server/protocol/text";
-import type { CreateRunInput } from "@/server/protocol/wire/run-inputs";
-import type { RunView } from "@/server/protocol/wire/run-views";
 import { type Outcome, outcomeOf } from "./outcome";
 import { type PollOptions, poller } from "./poll";
 import type { RunCalls } from "./runs";

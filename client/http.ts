@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { Connection } from "@/local/connection";
-import type { RefusalBody } from "@/server/protocol/refusal";
-import { isJsonObject } from "@/server/protocol/text";
+import type { RequestErrorBody } from "@/server/protocol/request-error";
+import { isJsonObject, tryParseJson } from "@/server/protocol/text";
 import { agentFor, httpModule, type WhileConnecting } from "./agents";
-import { CountersignError, isWrongServer } from "./error";
+import { CountersignError, WrongServer } from "./error";
 
 type Request = {
   method: string;
@@ -18,8 +18,9 @@ type Request = {
 };
 
 /**
- * Every call to a server goes through here. Not fetch, whose loading would slow every hook. This follows no
- * redirect, so a key stays where it was sent. The time limit runs until `read` is done.
+ * Every call to a server goes through here. Not fetch, which cannot have a server prove itself on each
+ * connection. This follows no redirect, so a key stays where it was sent.
+ * The time limit runs until `read` is done.
  */
 export function exchange<Answer>(
   server: Connection,
@@ -53,7 +54,7 @@ export function exchange<Answer>(
     timer = setTimeout(cancel, limitMs, "no answer in time");
   })
     .catch((cause: NodeJS.ErrnoException) => {
-      if (isWrongServer(cause)) throw cause;
+      if (cause instanceof WrongServer) throw cause;
       const message = `Cannot reach Countersign at ${server.url} (${cause.code ?? cause.message}).`;
       throw new CountersignError({ code: "unreachable", message }, { cause });
     })
@@ -63,24 +64,9 @@ export function exchange<Answer>(
     });
 }
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined where the body is not JSON. */
-export function readJson(response: IncomingMessage): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    let text = "";
-    response.setEncoding("utf8").on("error", reject);
-    response.on("data", (chunk) => {
-      text += chunk;
-    });
-    response.on("end", () => resolve(parse(text)));
-  });
+export async function readJson(response: IncomingMessage): Promise<unknown> {
+  return tryParseJson((await response.setEncoding("utf8").toArray()).join(""));
 }
 
 /** One attempt. Whatever goes wrong comes out as a CountersignError. */
@@ -96,7 +82,7 @@ export async function requestJson(server: Connection, request: Request): Promise
     isJsonObject(answer) && typeof answer.code === "string" && typeof answer.message === "string";
   const message = `${server.url} answered with HTTP ${status}, and not as Countersign does. Check the address.`;
   throw new CountersignError({
-    ...(isRefusal ? (answer as RefusalBody) : { code: "bad_response", message }),
+    ...(isRefusal ? (answer as RequestErrorBody) : { code: "bad_response", message }),
     status,
     retryAfterSeconds: Number(response.headers["retry-after"]) || 0,
   });

@@ -5,13 +5,14 @@ import { traceCalls } from "./traces";
 import { type ClientOptions, createTransport } from "./transport";
 import { workCalls } from "./work";
 
+export type { RunSummary, RunView as Run } from "@/server/features/runs/wire";
+export type { ReviewerTest, ServerStatus } from "@/server/features/system/wire";
 export type { Finding } from "@/server/protocol/run/records";
+export { hasEnded } from "@/server/protocol/run/state";
 export type { Plan } from "@/server/protocol/text";
-export type { RunSummary, RunView as Run } from "@/server/protocol/wire/run-views";
 export { CountersignError, type ErrorCode, hasCode } from "./error";
 export type { GateInput, GateResult, WaitOptions } from "./gate";
-export { hasEnded, type Outcome, outcomeOf, revisionOf } from "./outcome";
-export type { ReviewerTest, ServerStatus } from "./server";
+export { type Outcome, outcomeOf, revisionOf } from "./outcome";
 export type { Brief, Child, NewChild, Report, Ruling, Trace } from "./traces";
 export type { CallOptions, ClientOptions } from "./transport";
 export type { Work, WorkOptions } from "./work";

@@ -1,14 +1,11 @@
+import type { RunSummary, RunView } from "@/server/features/runs/wire";
 import { planDigest } from "@/server/protocol/digest";
+import { isApprovedText } from "@/server/protocol/run/approved-text";
 import type { Plan } from "@/server/protocol/text";
-import type { RunSummary, RunView } from "@/server/protocol/wire/run-views";
 
 /** `other_text_approved`: the run is approved, but not for the text that you hold. */
 export type Outcome =
   "approved" | "other_text_approved" | "changes_requested" | "waiting" | "rejected" | "stopped";
-
-export function hasEnded(run: RunSummary): boolean {
-  return run.status === "completed" || run.status === "failed" || run.status === "stopped";
-}
 
 /** The revision that is this text, however its file was saved. */
 export function revisionOf(run: RunView, plan: Plan): number | undefined {
@@ -24,8 +21,7 @@ export function outcomeOf(run: RunSummary & Partial<Pick<RunView, "revisions">>,
   if (run.status === "stopped") return "stopped";
   if (run.status === "parked") return "waiting";
   if (run.status === "completed" || typeof run.approved_revision === "number") {
-    const approved = run.revisions?.find(({ revision }) => revision === run.approved_revision);
-    return plan === undefined || approved?.digest === planDigest(plan) ? "approved" : "other_text_approved";
+    return plan === undefined || isApprovedText(run, plan) ? "approved" : "other_text_approved";
   }
   return run.waiting_on === "agent" ? "changes_requested" : "waiting";
 }

@@ -1,34 +1,37 @@
-import type { Page } from "@/server/protocol/wire/common";
+import type { z } from "zod";
 import type {
-  CreateRunInput,
-  EscalateInput,
+  EventView,
   ListRunsInput,
-  SubmitPlanInput,
-} from "@/server/protocol/wire/run-inputs";
-import type { EventView, RevisionView, RunSummary, RunView } from "@/server/protocol/wire/run-views";
+  RevisionView,
+  RunSummary,
+  RunView,
+} from "@/server/features/runs/wire";
+import type { Page } from "@/server/protocol/paging";
+import { ROUTES } from "@/server/protocol/routes";
+import type { CreateRunInput } from "@/server/protocol/run/create-run";
+import type { dispute, SubmitPlanInput } from "@/server/protocol/run/submit-plan";
 import type { CallOptions, Transport } from "./transport";
 
-const RUNS = "/api/v1/runs";
-const runPath = (id: string) => `${RUNS}/${encodeURIComponent(id)}`;
+const { runs } = ROUTES;
 
-export function runCalls({ get, post }: Transport) {
+export function runCalls({ call }: Transport) {
   const getRun = (id: string, query: { wait?: number } = {}, options?: CallOptions) =>
-    get<RunView>(runPath(id), query, options);
+    call<RunView>(runs.get, { ...query, id }, options);
   const listRuns = (query: Partial<ListRunsInput> = {}, options?: CallOptions) =>
-    get<Page<RunSummary>>(RUNS, query, options);
+    call<Page<RunSummary>>(runs.list, query, options);
 
   return {
     getRun,
     listRuns,
-    createRun: (input: CreateRunInput, options?: CallOptions) => post<RunView>(RUNS, input, options),
+    createRun: (input: CreateRunInput, options?: CallOptions) => call<RunView>(runs.create, input, options),
     submitPlan: (id: string, input: Omit<SubmitPlanInput, "id">, options?: CallOptions) =>
-      post<RunView>(`${runPath(id)}/plans`, input, options),
-    escalate: (id: string, input: Omit<EscalateInput, "id">, options?: CallOptions) =>
-      post<RunView>(`${runPath(id)}/escalations`, input, options),
+      call<RunView>(runs.submitPlan, { ...input, id }, options),
+    escalate: (id: string, input: Omit<z.infer<typeof dispute.input>, "id">, options?: CallOptions) =>
+      call<RunView>(runs.escalate, { ...input, id }, options),
     getRevision: (id: string, revision: number, options?: CallOptions) =>
-      get<RevisionView>(`${runPath(id)}/plans/${revision}`, {}, options),
+      call<RevisionView>(runs.revision, { id, revision }, options),
     listEvents: (id: string, query: { cursor?: string | null; limit?: number } = {}, options?: CallOptions) =>
-      get<Page<EventView>>(`${runPath(id)}/events`, query, options),
+      call<Page<EventView>>(runs.events, { ...query, id }, options),
 
     /** The newest run with this `external_id`. */
     async findRun(external_id: string, options?: CallOptions): Promise<RunView | undefined> {

@@ -1,8 +1,14 @@
 import type { z } from "zod";
+import type * as view from "@/server/features/traces/wire";
+import type { Page } from "@/server/protocol/paging";
+import { ROUTES } from "@/server/protocol/routes";
+import type { takeAction } from "@/server/protocol/trace/actions";
+import type { DelegateInput } from "@/server/protocol/trace/delegate";
 import type * as objects from "@/server/protocol/trace/objects";
-import type { Page } from "@/server/protocol/wire/common";
-import type * as input from "@/server/protocol/wire/trace-inputs";
-import type * as view from "@/server/protocol/wire/trace-views";
+import type { submitReport } from "@/server/protocol/trace/report";
+import type { reviewReport } from "@/server/protocol/trace/review";
+import type { stopTrace } from "@/server/protocol/trace/stop";
+import type { storeContext } from "@/server/protocol/trace/store-context";
 import { poller } from "./poll";
 import type { CallOptions, Transport } from "./transport";
 
@@ -14,19 +20,15 @@ export type Child = view.Children["children"][number];
 export type Brief = z.input<typeof objects.TaskBrief>;
 export type Report = z.input<typeof objects.TaskReportSubmission>;
 export type Ruling = z.input<typeof objects.Ruling>;
-export type NewChild = z.input<typeof input.DelegateInput>["children"][number];
+export type NewChild = z.input<typeof DelegateInput>["children"][number];
 
-const at = (id: string, ...rest: string[]) =>
-  `/api/v1/traces/${[id, ...rest].map(encodeURIComponent).join("/")}`;
+const { traces } = ROUTES;
 
-export function traceCalls({ get, post }: Transport) {
+export function traceCalls({ call }: Transport) {
   const getTrace = (id: string, query: { wait?: number } = {}, options?: CallOptions) =>
-    get<Trace>(at(id), query, options);
-  const listTraces = (
-    runId: string,
-    query: Given<typeof input.ListTracesInput> = {},
-    options?: CallOptions,
-  ) => get<Page<view.TraceRow>>(`/api/v1/runs/${encodeURIComponent(runId)}/traces`, query, options);
+    call<Trace>(traces.get, { ...query, id }, options);
+  const listTraces = (runId: string, query: Given<typeof view.ListTracesInput> = {}, options?: CallOptions) =>
+    call<Page<view.TraceRow>>(traces.list, { ...query, id: runId }, options);
 
   return {
     getTrace,
@@ -52,34 +54,32 @@ export function traceCalls({ get, post }: Transport) {
 
     /** Hands out one batch. A child with an `external_id` that the parent knows is found again. */
     delegate: async (id: string, children: NewChild[], options?: CallOptions) =>
-      (await post<view.Children>(at(id, "children"), { children }, options)).children,
-    report: (id: string, body: Given<typeof input.ReportInput>, options?: CallOptions) =>
-      post<Trace>(at(id, "report"), body, options),
+      (await call<view.Children>(traces.delegate, { id, children }, options)).children,
+    report: (id: string, body: Given<typeof submitReport.input>, options?: CallOptions) =>
+      call<Trace>(traces.report, { ...body, id }, options),
     /** Answers with the parent. */
-    review: (parentId: string, body: Given<typeof input.ReviewInput>, options?: CallOptions) =>
-      post<Trace>(at(parentId, "reviews"), body, options),
+    review: (parentId: string, body: Given<typeof reviewReport.input>, options?: CallOptions) =>
+      call<Trace>(traces.review, { ...body, id: parentId }, options),
     /** Answers with the child that the action made or resumed, if any. */
-    takeAction: async (
-      id: string,
-      { action_id, ...body }: Given<typeof input.ActionInput>,
-      options?: CallOptions,
-    ) => (await post<view.Children>(at(id, "actions", action_id), body, options)).children,
-    stopTrace: (id: string, body: Given<typeof input.StopInput>, options?: CallOptions) =>
-      post<Trace>(at(id, "stop"), body, options),
-    heartbeat: (id: string, options?: CallOptions) => post<Trace>(at(id, "heartbeat"), {}, options),
+    takeAction: async (id: string, body: Given<typeof takeAction.input>, options?: CallOptions) =>
+      (await call<view.Children>(traces.act, { ...body, id }, options)).children,
+    stopTrace: (id: string, body: Given<typeof stopTrace.input>, options?: CallOptions) =>
+      call<Trace>(traces.stop, { ...body, id }, options),
+    heartbeat: (id: string, options?: CallOptions) => call<Trace>(traces.heartbeat, { id }, options),
     getToken: async (id: string, options?: CallOptions) =>
-      (await get<{ token: string }>(at(id, "token"), {}, options)).token,
+      (await call<{ token: string }>(traces.token, { id }, options)).token,
 
-    storeContext: (id: string, body: Given<typeof input.StoreContextInput>, options?: CallOptions) =>
-      post<objects.ContextRef>(at(id, "context"), body, options),
+    storeContext: (id: string, body: Given<typeof storeContext.input>, options?: CallOptions) =>
+      call<objects.ContextRef>(traces.storeContext, { ...body, id }, options),
     listContext: async (id: string, options?: CallOptions) =>
-      (await get<{ items: view.ContextEntry[] }>(at(id, "context"), {}, options)).items,
+      (await call<{ items: view.ContextEntry[] }>(traces.listContext, { id }, options)).items,
     readContext: (id: string, refId: string, options?: CallOptions) =>
-      get<z.infer<typeof view.ContextView>>(at(id, "context", refId), {}, options),
+      call<z.infer<typeof view.ContextView>>(traces.readContext, { id, ref_id: refId }, options),
 
-    getHistory: (id: string, options?: CallOptions) => get<view.TraceHistory>(at(id, "history"), {}, options),
+    getHistory: (id: string, options?: CallOptions) =>
+      call<view.TraceHistory>(traces.history, { id }, options),
     getProtocolState: (id: string, options?: CallOptions) =>
-      get<view.ProtocolState>(at(id, "protocol"), {}, options),
+      call<view.ProtocolState>(traces.protocol, { id }, options),
   };
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import { type Connection, findConnection, parseAddress } from "@/local/connection";
+import { type Route, requestFor } from "@/server/protocol/routes";
 import { CountersignError } from "./error";
 import { requestJson } from "./http";
 
@@ -29,6 +30,8 @@ export type ClientOptions = Omit<CallOptions, "idempotencyKey" | "deadline"> & {
 
 type Fields = Record<string, unknown>;
 
+const HEALTH_PATH = "/api/health";
+
 function mayHeal({ code, status = 0 }: CountersignError): boolean {
   return code === "unreachable" || status === 429 || status >= 500;
 }
@@ -51,7 +54,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
     });
   }
 
-  async function call<Answer>(method: "GET" | "POST", path: string, fields: Fields, given?: CallOptions) {
+  async function send<Answer>({ method, path, fields }: ReturnType<typeof requestFor>, given?: CallOptions) {
     const {
       retrySeconds = 30,
       answerSeconds = 30,
@@ -74,7 +77,7 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
 
     function attempt() {
       const server = connection();
-      const needsKey = path !== "/api/health";
+      const needsKey = path !== HEALTH_PATH;
       if (needsKey && !server.key) throw missingKey(server);
       return requestJson(server, {
         method,
@@ -111,10 +114,10 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
 
   return {
     connection,
-    get: <Answer>(path: string, query: Fields, options?: CallOptions) =>
-      call<Answer>("GET", path, query, options),
-    post: <Answer>(path: string, body: Fields, options?: CallOptions) =>
-      call<Answer>("POST", path, body, options),
+    call: <Answer>(route: Route, input: Fields, options?: CallOptions) =>
+      send<Answer>(requestFor(route, input), options),
+    health: (options?: CallOptions) =>
+      send<Fields>({ method: "GET", path: HEALTH_PATH, fields: {} }, options),
   };
 }
 

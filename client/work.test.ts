@@ -1,7 +1,7 @@
 import { Annotation, Command, interrupt, MemorySaver, START, StateGraph } from "@langchain/langgraph";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startJudgedServer } from "@/test/api/mcp-fixture";
-import { KEY } from "@/test/server";
+import { KEY } from "@/test/harness/caller";
 import { ANCHOR, brief, report } from "@/test/work";
 import { type Client, createClient } from "./index";
 

@@ -1,4 +1,4 @@
-import type { NextAction } from "@/server/protocol/wire/trace-views";
+import type { NextAction } from "@/server/features/traces/wire";
 import { hasCode } from "./error";
 import type { PollOptions } from "./poll";
 import type { Child, NewChild, Report, Ruling, Trace, TraceCalls } from "./traces";

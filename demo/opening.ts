@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { itemPath } from "@/server/protocol/wire/inbox";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import { createFirstAdmin } from "@/server/services/accounts/first-start";
-import { identify } from "@/server/services/accounts/identify";
-import { randomSecret } from "@/server/services/accounts/secrets";
-import { createAuth } from "@/server/services/accounts/sign-in";
-import { type App, actorOf } from "@/server/services/context";
-import { apiFor, type Cast } from "./agents/api";
+import type { App } from "@/server/engine/app";
+import { actorOf } from "@/server/engine/calls/caller";
+import { randomSecret } from "@/server/engine/secrets";
+import { createFirstAdmin } from "@/server/features/accounts/first-start";
+import { createAuth } from "@/server/features/accounts/sign-in";
+import { itemPath } from "@/server/features/escalation/wire/inbox";
+import type { RunView } from "@/server/features/runs/wire";
+import { identify } from "@/server/transport/http/identify";
+import { apiFor, type Callers } from "./agents/api";
 import { ADAM, AGENT_NAME, CONVENTIONS, PROJECT } from "./content/cast";
 import { ERASURE } from "./content/erasure-plan";
 import { PRICES } from "./content/prices";
@@ -33,7 +34,7 @@ async function signInAdam(app: App) {
 
 /** The built-in planner and the reviewer go through a story's rounds by themselves. */
 async function playRounds(
-  { agent }: Cast,
+  { agent }: Callers,
   { title, anchor }: PlanStory,
   scope: "plan" | "full",
 ): Promise<RunView> {
@@ -46,7 +47,7 @@ async function playRounds(
 }
 
 /** All that has happened by the time that the visitor arrives. */
-export async function setScene(app: App) {
+export async function seedDemo(app: App) {
   const { cookie, person } = await signInAdam(app);
   const [project_id = ""] = person.roles.keys();
   const adam = apiFor(app, person);
@@ -59,12 +60,12 @@ export async function setScene(app: App) {
   });
   const { id, name } = await adam.keys.create({ project_id, name: AGENT_NAME });
   const key = { kind: "key", id, name, project_id } as const;
-  const cast = { adam, agent: apiFor(app, key) };
+  const callers = { adam, agent: apiFor(app, key) };
 
   const [approved, parked, tree] = await Promise.all([
-    playRounds(cast, PRICES, "plan"),
-    playRounds(cast, SIGNING_KEY, "plan"),
-    playRounds(cast, ERASURE, "full"),
+    playRounds(callers, PRICES, "plan"),
+    playRounds(callers, SIGNING_KEY, "plan"),
+    playRounds(callers, ERASURE, "full"),
     writeHistory(app, await app.access.project(project_id), { adam: actorOf(person), agent: actorOf(key) }),
   ]);
   const [alarm] = (await adam.inbox.list({ run_id: parked.id })).items;
@@ -73,5 +74,5 @@ export async function setScene(app: App) {
     alarm: alarm ? itemPath(alarm) : "/",
     tree: `/runs/${tree.id}`,
   };
-  return { cookie, cast, places, treeId: tree.id, project_id };
+  return { cookie, callers, places, treeId: tree.id, project_id };
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DemoOrder, DemoStatus, Milestone } from "@/components/demo/status";
-import { takeTurn } from "@/server/services/take-turns";
-import { type Cast, lookAgain } from "./agents/api";
-import { Builders, type Move } from "./agents/builders";
+import { withLock } from "@/server/engine/lock";
+import { type Callers, ignoreRefusal } from "./agents/api";
+import { Builders, type BuildStep } from "./agents/builders";
 import { ERASURE_TREE } from "./content/erasure-tree";
 import type { Pace } from "./models/serve-models";
 
@@ -20,49 +20,49 @@ export class Playback {
   private readonly builders: Builders;
 
   constructor(
-    private readonly cast: Cast,
+    private readonly callers: Callers,
     private readonly runId: string,
     private readonly pace: Pace,
   ) {
-    this.builders = new Builders(cast, runId, ERASURE_TREE);
+    this.builders = new Builders(callers, runId, ERASURE_TREE);
   }
 
   tick(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.locked(async () => {
       if (this.state !== "playing") return;
-      const milestone = (await this.move())?.milestone;
+      const milestone = (await this.step())?.milestone;
       if (milestone && milestone === this.until) this.state = "paused";
     });
   }
 
-  obey(order: DemoOrder): Promise<void> {
-    return this.inTurn(async () => {
+  control(order: DemoOrder): Promise<void> {
+    return this.locked(async () => {
       if (this.state === "finished") return;
       this.state = order.action === "play" ? "playing" : "paused";
       this.until = "until" in order ? order.until : undefined;
-      if (order.action === "step") await this.hurry((moves) => moves > 0);
+      if (order.action === "step") await this.hurry((steps) => steps > 0);
       if (order.action === "reach") await this.hurry(() => order.until in this.reached);
     });
   }
 
-  /** Makes moves as fast as they come, until there are `enough` or the run cannot go on. */
-  async hurry(enough: (moves: number) => boolean): Promise<void> {
+  /** Takes steps without a pause, until there are `enough` or the run cannot go on. */
+  async hurry(enough: (steps: number) => boolean): Promise<void> {
     this.pace.hurried = true;
-    let [moves, movedAt] = [0, Date.now()];
-    while (!enough(moves) && Date.now() - movedAt < LONGEST_WAIT_MS) {
-      if (await this.move()) [moves, movedAt] = [moves + 1, Date.now()];
+    let [steps, steppedAt] = [0, Date.now()];
+    while (!enough(steps) && Date.now() - steppedAt < LONGEST_WAIT_MS) {
+      if (await this.step()) [steps, steppedAt] = [steps + 1, Date.now()];
       else if (this.held) break;
       else await sleep(RETRY_MS);
     }
     this.pace.hurried = false;
   }
 
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    return takeTurn(`playback of ${this.runId}`, work);
+  private locked(work: () => Promise<void>): Promise<void> {
+    return withLock(`playback of ${this.runId}`, work);
   }
 
-  private async move(): Promise<Move | null> {
-    const run = await this.cast.agent.runs.get({ id: this.runId }).catch(lookAgain);
+  private async step(): Promise<BuildStep | null> {
+    const run = await this.callers.agent.runs.get({ id: this.runId }).catch(ignoreRefusal);
     const ended = !run || run.waiting_on === "nobody";
     this.held = ended || run.waiting_on === "person";
     if (ended) {
@@ -74,9 +74,9 @@ export class Playback {
     } else if (this.held) this.said = "The run waits for you, in the inbox.";
     if (this.held || run?.phase !== "build") return null;
 
-    const move = await this.builders.move().catch(lookAgain);
-    if (move) this.said = move.said;
-    if (move?.milestone) this.reached[move.milestone] ??= move.trace_id;
-    return move;
+    const step = await this.builders.step().catch(ignoreRefusal);
+    if (step) this.said = step.said;
+    if (step?.milestone) this.reached[step.milestone] ??= step.trace_id;
+    return step;
   }
 }

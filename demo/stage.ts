@@ -4,22 +4,22 @@ import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DemoStatus } from "@/components/demo/status";
-import { originGuard } from "@/server/api/http/origin";
-import type { PageHandler } from "@/server/api/http/pages";
 import { readEnv } from "@/server/env";
 import { startServer } from "@/server/start";
-import { lookAgain } from "./agents/api";
+import { originGuard } from "@/server/transport/http/origin";
+import type { PageHandler } from "@/server/transport/http/pages";
+import { ignoreRefusal } from "./agents/api";
 import { standIn } from "./agents/stand-in";
 import { fillInsights } from "./history/spot-checks";
 import { serveModels } from "./models/serve-models";
-import { setScene } from "./opening";
+import { seedDemo } from "./opening";
 import { Playback } from "./playback";
 
 const BEAT_MS = 600;
 /** So that the tree has a shape before anyone presses play. */
-const OPENING_MOVES = 4;
+const OPENING_STEPS = 4;
 
-/** One showing: an ordinary server on an empty folder, with scripted models and agents around it. */
+/** One instance of the demo: an ordinary server on an empty folder, with scripted models and agents around it. */
 export async function openStage(parent: string, url: string, pages: PageHandler) {
   const folder = mkdtempSync(join(parent, "stage-"));
   const models = await serveModels();
@@ -30,18 +30,18 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
     http = its;
     return pages;
   });
-  const { cookie, cast, places, treeId, project_id } = await setScene(server.app);
-  const playback = new Playback(cast, treeId, models.pace);
-  await playback.hurry((moves) => moves >= OPENING_MOVES);
+  const { cookie, callers, places, treeId, project_id } = await seedDemo(server.app);
+  const playback = new Playback(callers, treeId, models.pace);
+  await playback.hurry((steps) => steps >= OPENING_STEPS);
 
   let open = true;
   async function repeat(work: () => Promise<void>) {
-    for (; open; await sleep(BEAT_MS)) await work().catch(lookAgain);
+    for (; open; await sleep(BEAT_MS)) await work().catch(ignoreRefusal);
   }
   const background = [
-    fillInsights(cast.adam, project_id).catch(lookAgain),
+    fillInsights(callers.adam, project_id).catch(ignoreRefusal),
     repeat(() => playback.tick()),
-    repeat(() => standIn(cast, treeId)),
+    repeat(() => standIn(callers, treeId)),
   ];
 
   return {
@@ -73,5 +73,3 @@ export async function openStage(parent: string, url: string, pages: PageHandler)
     },
   };
 }
-
-export type Stage = Awaited<ReturnType<typeof openStage>>;

@@ -1,10 +1,10 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { z } from "zod";
 import { DEMO_MARK, DEMO_PATH, type DemoOrder, MILESTONES } from "@/components/demo/status";
-import type { PageHandler } from "@/server/api/http/pages";
-import { PUBLIC_BYTES, readJson } from "@/server/api/http/read-json";
-import { sendJson, sendRefusal } from "@/server/api/http/respond";
-import { Refusal } from "@/server/protocol/refusal";
+import { RequestError } from "@/server/protocol/request-error";
+import type { PageHandler } from "@/server/transport/http/pages";
+import { PUBLIC_BYTES, readJson } from "@/server/transport/http/read-json";
+import { sendError, sendJson } from "@/server/transport/http/respond";
 import { close, listen } from "./loopback";
 import { openStage } from "./stage";
 
@@ -20,7 +20,7 @@ const Order: z.ZodType<DemoOrder> = z.union([
  */
 export async function startDemo(folder: string, port: number, createPages: (server: Server) => PageHandler) {
   const front = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
-    route(request, response).catch((error) => sendRefusal(response, error));
+    route(request, response).catch((error) => sendError(response, error));
   });
   const url = await listen(front, port);
   const pages = createPages(front);
@@ -29,7 +29,7 @@ export async function startDemo(folder: string, port: number, createPages: (serv
   let current = opening;
   let resetting: Promise<void> | undefined;
 
-  /** The old stage plays on until the new one is ready. */
+  /** The old instance keeps serving until the new one is ready. */
   async function reset(): Promise<void> {
     const [old, next] = [await current, await openStage(folder, url, pages)];
     current = Promise.resolve(next);
@@ -37,10 +37,10 @@ export async function startDemo(folder: string, port: number, createPages: (serv
     await old.close();
   }
 
-  async function obey(request: IncomingMessage): Promise<void> {
+  async function control(request: IncomingMessage): Promise<void> {
     const order = Order.safeParse(await readJson(request, PUBLIC_BYTES)).data;
-    if (!order) throw new Refusal("bad_input", "Send an `action`: play, pause, step, reach or reset.");
-    if (order.action !== "reset") return (await current).playback.obey(order);
+    if (!order) throw new RequestError("bad_input", "Send an `action`: play, pause, step, reach or reset.");
+    if (order.action !== "reset") return (await current).playback.control(order);
     resetting ??= reset().finally(() => {
       resetting = undefined;
     });
@@ -52,11 +52,11 @@ export async function startDemo(folder: string, port: number, createPages: (serv
     stage.guard(request);
     const [path = ""] = (request.url ?? "").split("?");
     if (path === DEMO_PATH) {
-      if (request.method === "POST") await obey(request);
+      if (request.method === "POST") await control(request);
       return sendJson(response, 200, (await current).status());
     }
     if (path.startsWith("/api/auth/"))
-      throw new Refusal("not_allowed", "The demo has no sign-in: everyone is Adam.");
+      throw new RequestError("not_allowed", "The demo has no sign-in: everyone is Adam.");
     if (path === "/sign-in") return void response.writeHead(302, { location: "/" }).end();
     unanswered.add(response);
     response.once("close", () => unanswered.delete(response)).setHeader("server-timing", DEMO_MARK);

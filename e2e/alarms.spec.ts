@@ -1,8 +1,8 @@
 import type { Page } from "@playwright/test";
 import { disputed } from "@/test/escalation";
-import { approve, status } from "@/test/mock-models";
+import { ADMIN } from "@/test/harness/caller";
+import { approve, status } from "@/test/harness/models";
 import { type Receivers, startReceivers } from "@/test/receivers";
-import { ADMIN } from "@/test/server";
 import {
   barOf,
   test as base,

@@ -2,8 +2,8 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
-import { runDemo } from "@/test/demo-process";
-import { startMockModels } from "@/test/mock-models";
+import { startMockModels } from "@/test/harness/models";
+import { startDemoProcess } from "@/test/harness/processes";
 import { barOf, planOf, titleOf } from "./fixture";
 
 /** The demo, started by someone whose environment is set up for real work. It must touch none of that. */
@@ -12,7 +12,7 @@ const test = base.extend({
   baseURL: async ({}, use) => {
     const [real, temporary] = ["real-", "temporary-"].map((name) => mkdtempSync(join(tmpdir(), name)));
     const vendors = await startMockModels();
-    const demo = await runDemo({
+    const demo = await startDemoProcess({
       ...vendors.variables("openai:gpt-real"),
       DATABASE_URL: `postgresql://${new URL(vendors.url).host}/real`,
       COUNTERSIGN_URL: vendors.url,
@@ -21,7 +21,7 @@ const test = base.extend({
       TMPDIR: temporary,
     });
     await use(demo.url);
-    expect(await demo.stop()).toMatchObject({ exitCode: 0, stderr: "" });
+    expect(await demo.stop("SIGINT")).toMatchObject({ exitCode: 0, stderr: "" });
     expect([vendors.calls, readdirSync(real), readdirSync(temporary)]).toEqual([[], [], []]);
     await vendors.close();
     for (const folder of [real, temporary]) rmSync(folder, { recursive: true });

@@ -1,71 +1,37 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
-import { execa } from "execa";
-import { PACKAGE_ROOT } from "@/local/package-root";
-import { freshDatabase } from "@/test/databases";
-import { approve, refuse, startMockModels } from "@/test/mock-models";
-import { ADMIN, bearer, type Json, KEY, signIn, UNATTENDED } from "@/test/server";
+import { ADMIN, bearer, type Json, KEY, signIn, UNATTENDED } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { approve, refuse, startMockModels } from "@/test/harness/models";
+import { runCommand, ServerProcess, type Variables } from "@/test/harness/processes";
 
 export { expect };
-
-type Variables = Record<string, string>;
-
-/** The built command, with nothing of this machine's settings. */
-function countersign(words: string[], variables: Variables) {
-  const { PATH, NEXT_DIST_DIR } = process.env;
-  return execa(process.execPath, [join(PACKAGE_ROOT, "bin", "countersign.js"), ...words], {
-    cwd: variables.COUNTERSIGN_DATA,
-    env: { PATH, NEXT_DIST_DIR, HOME: variables.COUNTERSIGN_DATA, ...variables },
-    extendEnv: false,
-    stdin: "ignore",
-    reject: false,
-  });
-}
-
-async function serve(variables: Variables) {
-  const child = countersign(["serve"], variables);
-  const failed = child.then(({ stderr }) => Promise.reject(new Error(`The server ended. ${stderr}`)));
-  let printed = "";
-  child.stdout.on("data", (data) => {
-    printed += data;
-  });
-  while (!/running at \S+\n/.test(printed)) await Promise.race([once(child.stdout, "data"), failed]);
-  return {
-    printed,
-    url: /running at (\S+)/.exec(printed)[1],
-    async stop() {
-      child.kill();
-      await child;
-    },
-  };
-}
 
 /** The built server on a fresh database. */
 export async function startSite(variables: Variables = {}) {
   const database = await freshDatabase("server");
-  const settings: Variables = { PORT: "0", ...database.variables, ...variables };
-  let server = await serve(settings);
+  const cwd = database.variables.COUNTERSIGN_DATA;
+  const server = await new ServerProcess({ HOME: cwd, ...database.variables, ...variables }, { cwd }).start();
   const { url, printed } = server;
   return {
     url,
     printed,
     /** Writes a file where the command runs. */
-    write: (name: string, content: string) => writeFileSync(join(settings.COUNTERSIGN_DATA, name), content),
+    write: (name: string, content: string) => writeFileSync(join(cwd, name), content),
     /** Runs the command as an agent. */
     command: (...words: string[]) =>
-      countersign(words, {
-        COUNTERSIGN_DATA: settings.COUNTERSIGN_DATA,
-        COUNTERSIGN_URL: url,
-        COUNTERSIGN_KEY: KEY,
-      }),
+      runCommand(
+        words,
+        { HOME: cwd, COUNTERSIGN_DATA: cwd, COUNTERSIGN_URL: url, COUNTERSIGN_KEY: KEY },
+        { cwd },
+      ),
     /** Stops the server, does something, and starts it again at the same address. */
     async whileDown(meanwhile: () => Promise<unknown>) {
       await server.stop();
       await meanwhile();
-      server = await serve({ ...settings, PORT: new URL(url).port });
+      await server.start();
     },
     async stop() {
       await server.stop();
@@ -98,7 +64,7 @@ async function startGate(reviewers: string, variables: Variables) {
       agent.post("/runs", { scope: "plan", plan, wait, ...fields }),
     revise: (run: Json, plan: unknown, fields: object = {}) =>
       agent.post(`/runs/${run.id}/plans`, { plan, wait, ...fields }),
-    /** The admin decides from somewhere else. */
+    /** The admin decides through the API, as if in another browser. */
     async decide(run: Json, decision: string, fields: object = {}) {
       const { revision, version } = await read(run);
       return admin.post(`/runs/${run.id}/decisions`, { decision, revision, version, ...fields });
@@ -144,7 +110,8 @@ export const test = base.extend<{ reviewers: string; variables: Variables; gate:
 export async function expectAccessible(page: Page) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
+    // Without motion, or a toast could be measured halfway through fading.
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await expect(page.locator("html")).toHaveClass(new RegExp(`\\b${colorScheme}\\b`));
     const { violations } = await new AxeBuilder({ page })
       .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
@@ -152,6 +119,7 @@ export async function expectAccessible(page: Page) {
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
     expect(found, `${page.url()} in the ${colorScheme} theme`).toEqual([]);
   }
+  await page.emulateMedia({ reducedMotion: null });
 }
 
 export const rowsOf = (page: Page) => page.getByRole("list", { name: "Items" }).getByRole("link");
@@ -159,7 +127,7 @@ export const planOf = (page: Page) => page.getByRole("article", { name: "Plan te
 export const barOf = (page: Page) => page.getByRole("region", { name: "Decision" });
 export const titleOf = (page: Page) => page.getByRole("heading", { level: 1 });
 
-/** It leaves the page first, which would otherwise go to sign-in by itself and cut the next navigation short. */
+/** Leaves the page first: an open page would go to sign-in by itself, and interrupt the next navigation. */
 export async function dropSession(page: Page): Promise<void> {
   await page.goto("about:blank");
   await page.context().clearCookies();

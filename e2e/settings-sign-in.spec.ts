@@ -1,6 +1,6 @@
 import { recoveryToken } from "@/local/recovery-token";
+import { ADMIN } from "@/test/harness/caller";
 import { startIdentityProvider } from "@/test/identity-provider";
-import { ADMIN } from "@/test/server";
 import { addPerson, invite } from "@/test/team";
 import { test as base, dropSession, expect, expectAccessible, titleOf } from "./fixture";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { ADMIN, bearer, signIn } from "@/test/server";
+import { ADMIN, bearer, signIn } from "@/test/harness/caller";
 import { addPerson, DEFAULT_PROJECT } from "@/test/team";
 import { expect, expectAccessible, test, titleOf } from "./fixture";
 
@@ -70,7 +70,8 @@ test("an admin sets reviewers, policy, bounds and the chain, and the audit log h
 
   await open(page, "Audit log");
   await page.getByLabel("Topic").selectOption("Settings");
-  await expect(rows(page, "Entries")).toHaveCount(5);
+  await expect(rows(page, "Entries")).toHaveCount(6);
+  await expect(rows(page, "Entries").last()).toContainText("tested 1 model");
   await expectAccessible(page);
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
   expect(readFileSync(await download.path(), "utf8")).toContain(

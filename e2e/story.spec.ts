@@ -1,5 +1,5 @@
 import { test as bare } from "@playwright/test";
-import { refuse, status } from "@/test/mock-models";
+import { refuse, status } from "@/test/harness/models";
 import {
   barOf,
   expect,

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import type { Json } from "@/test/server";
+import type { Json } from "@/test/harness/caller";
 import { ANCHOR, brief, report, SUGGESTS_TASK } from "@/test/work";
 import { barOf, expect, expectAccessible, type Gate, planOf, rowsOf, test, WITH_REVIEWER } from "./fixture";
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { decodeText } from "./decode-text";
 
@@ -8,8 +8,7 @@ export type Variables = Record<string, string | undefined>;
 /** The files that the server and the command share on one machine. */
 export function dataFolder(variables: Variables = process.env) {
   const root = resolve(variables.COUNTERSIGN_DATA?.trim() || envPaths("countersign", { suffix: "" }).data);
-  // Not `join`, which would read the whole path again for each name, in every call of a hook.
-  const inside = (name: string) => root + sep + name;
+  const inside = (name: string) => join(root, name);
   return {
     root,
     database: inside("database"),

@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { isBuiltin } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { build } from "esbuild";
-import { bundleCommand, precompileCommand } from "./bundle-command.js";
 import { fail, installed, ROOT, readJson, run } from "./run.js";
 
 const DIST = join(ROOT, "dist");
@@ -15,31 +14,42 @@ const BUNDLES = [
       server: "server/main.ts",
       demo: "demo/main.ts",
       operator: "server/operator.ts",
-      database: "server/store/embedded/child.ts",
+      database: "server/db/embedded/child.ts",
     },
     chunkNames: "server-[hash]",
     packages: "external",
     define: { "process.env.NODE_ENV": '"production"' },
   },
-  { entryPoints: { eval: "server/services/eval/bench.ts" }, chunkNames: "eval-[hash]", packages: "external" },
+  {
+    entryPoints: { eval: "server/features/insights/eval/panel.ts" },
+    chunkNames: "eval-[hash]",
+    packages: "external",
+  },
   { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
+  // The command's dependencies are inside it, so a hook still answers while they are being installed again.
+  {
+    entryPoints: { cli: "cli/main.ts" },
+    chunkNames: "cli-[hash]",
+    // jsonc-parser's main file loads its parts in a way that cannot be bundled.
+    mainFields: ["module", "main"],
+    // CommonJS dependencies call `require`, which an ES module lacks.
+    banner: {
+      js: 'import Module from "node:module"; const require = Module.createRequire(import.meta.url);',
+    },
+  },
 ];
 
 export async function bundle() {
   const shared = { absWorkingDir: ROOT, outdir: DIST, platform: "node", target: "node20", format: "esm" };
   const make = (options) => build({ ...shared, bundle: true, splitting: true, metafile: true, ...options });
-  const results = await Promise.allSettled([...BUNDLES.map(make), bundleCommand(make)]);
+  const results = await Promise.allSettled(BUNDLES.map(make));
   if (results.some(({ status }) => status === "rejected")) fail("The build failed.");
 
-  const outputs = Object.assign(
-    {},
-    ...results.flatMap(({ value }) => value).map(({ metafile }) => metafile.outputs),
-  );
+  const outputs = Object.assign({}, ...results.map(({ value }) => value.metafile.outputs));
   assertImportsAreShipped(outputs);
   for (const file of readdirSync(DIST)) {
     if (/\.c?js$/.test(file) && !outputs[`dist/${file}`]) rmSync(join(DIST, file));
   }
-  precompileCommand();
 }
 
 /** Such an import would work in a checkout and fail once installed. */

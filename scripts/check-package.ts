@@ -1,4 +1,5 @@
 // Installs the packed package outside the checkout, and uses it. With a git URL as its argument, installs that.
+
 import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,9 +7,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import { startBuiltServer } from "@/test/built-server";
-import { startMockModels } from "@/test/mock-models";
-import { signIn } from "@/test/server";
+import { signIn, UNATTENDED } from "@/test/harness/caller";
+import { startMockModels } from "@/test/harness/models";
+import { ServerProcess } from "@/test/harness/processes";
 
 const home = mkdtempSync(join(tmpdir(), "countersign package-"));
 process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
@@ -33,7 +34,10 @@ const env = {
 };
 const command = join(home, "node_modules", ".bin", "countersign");
 const countersign = async (...words: string[]) => (await inHome(command, words, { env })).stdout;
-const server = await startBuiltServer(env, command);
+const server = await new ServerProcess(
+  { ...UNATTENDED, ...env },
+  { program: [process.execPath, command, "serve"] },
+).start();
 try {
   writeFileSync(join(home, "plan.md"), "# Add an index\n\nBuild it concurrently.\n");
   const run = JSON.parse(await countersign("review", "plan.md", "--json"));

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
-import { MIGRATIONS_FOLDER, readMigrations } from "@/server/store/migrate";
+import { MIGRATIONS_FOLDER, readMigrations } from "@/server/db/migrate";
 import { generateClient } from "./prisma-client.js";
 import { missingSql } from "./schema-diff";
 

@@ -5,7 +5,7 @@ import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-util
 import * as bindings from "@prisma/schema-engine-wasm/schema_engine_bg";
 import { PrismaPGlite } from "pglite-prisma-adapter";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import type { Migration } from "@/server/store/migrate";
+import type { Migration } from "@/server/db/migrate";
 
 type SchemaFile = { path: string; content: string };
 

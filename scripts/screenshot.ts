@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { DEMO_PATH, type DemoOrder, type DemoStatus } from "@/components/demo/status";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import { runDemo } from "@/test/demo-process";
+import { startDemoProcess } from "@/test/harness/processes";
 import { findChromium } from "./test-programs.js";
 
 const VIEWPORT = { width: 1280, height: 880 };
 
-const demo = await runDemo();
+const demo = await startDemoProcess();
 const browser = await chromium.launch({ executablePath: findChromium() });
 try {
   const page = await browser.newPage({ baseURL: demo.url, viewport: VIEWPORT });
@@ -30,5 +30,5 @@ try {
   }
 } finally {
   await browser.close();
-  await demo.stop();
+  await demo.stop("SIGINT");
 }

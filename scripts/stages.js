@@ -7,11 +7,15 @@ import { installed, ROOT, run } from "./run.js";
 
 const SHARED_SOURCES = ["package.json", "package-lock.json", "tsconfig.json", "scripts"];
 
+const WIRE_SHAPES = readdirSync(join(ROOT, "server/features"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .flatMap(({ name }) => [`server/features/${name}/wire.ts`, `server/features/${name}/wire`]);
+
 /** Each stage leaves a stamp in its output: the digest of the sources that it was built from. */
 export const STAGES = {
   prisma: {
     sources: ["prisma"],
-    output: "server/store/generated",
+    output: "server/db/generated",
     build: generateClient,
   },
   code: {
@@ -34,7 +38,7 @@ export const STAGES = {
     },
   },
   pages: {
-    sources: ["app", "components", "server/protocol", "next.config.js", "postcss.config.js"],
+    sources: ["app", "components", "server/protocol", ...WIRE_SHAPES, "next.config.js", "postcss.config.js"],
     output: process.env.NEXT_DIST_DIR || ".next",
     announcement: "Building the pages…",
     build() {
@@ -51,8 +55,7 @@ function filesIn(path) {
 }
 
 function digestOf(sources) {
-  // The command is compiled ahead for one version of Node.
-  const hash = createHash("sha256").update(process.version);
+  const hash = createHash("sha256");
   for (const file of [...SHARED_SOURCES, ...sources].flatMap(filesIn).sort()) {
     hash.update(`${file}\0`).update(readFileSync(join(ROOT, file)));
   }

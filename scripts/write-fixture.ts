@@ -3,10 +3,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import { BACKUP } from "@/server/services/records/backup";
-import { hang, startMockModels } from "@/test/mock-models";
+import { BACKUP } from "@/server/features/records/backup";
+import { startTestServer } from "@/test/harness/in-process";
+import { hang, startMockModels } from "@/test/harness/models";
 import { eventfulRun, operatorOn, scriptedJudge } from "@/test/records";
-import { startTestServer } from "@/test/server";
 
 const command = new Command("npm run db:fixture --")
   .argument("[name]", "the fixture's name", `format-${BACKUP.version}`)

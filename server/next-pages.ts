@@ -1,7 +1,7 @@
 import type { Server } from "node:http";
 import { createRequire } from "node:module";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import type { PageHandler } from "./api/http/pages";
+import type { PageHandler } from "./transport/http/pages";
 
 type CreateNext = typeof import("next").default;
 

@@ -1,14 +1,16 @@
 import { pipeline } from "node:stream/promises";
 import { readIfPresent } from "@/local/data-folder";
 import type { Operator } from "@/local/operator";
+import { queuesOf } from "./engine/app";
 import type { Env } from "./env";
-import { writeBackup } from "./services/records/backup";
-import { exportRun } from "./services/records/export-run";
-import { importRun } from "./services/records/import-run";
-import { restoreBackup } from "./services/records/restore";
-import { verifyRuns } from "./services/records/verify";
-import { withLiveAccess } from "./store/operator/live-access";
-import { withSnapshot } from "./store/operator/snapshot";
+import { FEATURES } from "./features";
+import { writeBackup } from "./features/records/backup";
+import { exportRun } from "./features/records/export-run";
+import { importRun } from "./features/records/import-run";
+import { withLiveAccess } from "./features/records/operator/live-access";
+import { withSnapshot } from "./features/records/operator/snapshot";
+import { restoreBackup } from "./features/records/restore";
+import { verifyRuns } from "./features/records/verify";
 
 export { readEnv } from "./env";
 
@@ -19,7 +21,7 @@ export function createOperator(env: Env): Operator {
     verify: (options, progress) => withLiveAccess(place, (db) => verifyRuns(db, options, progress)),
     backup: (to, progress) => withSnapshot(place, progress, (db) => writeBackup(db, secret, to, progress)),
     restore: (open, { replace = false }, progress) =>
-      restoreBackup(place, open, { replace, secret }, progress),
+      restoreBackup(place, open, { replace, secret, queues: queuesOf(FEATURES) }, progress),
     exportRun: (id, format, to, progress) =>
       withLiveAccess(place, async (db) => pipeline(await exportRun(db, id, format, progress), to)),
     importRun: (from, { project }, progress) =>

@@ -1,28 +1,26 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { LRUCache } from "lru-cache";
-import { refusalOf } from "./api/errors";
-import { createHandler } from "./api/handler";
-import type { PageHandler } from "./api/http/pages";
-import { withProof } from "./api/http/proof";
-import { trackRequests } from "./api/http/requests";
-import { sendRefusal } from "./api/http/respond";
-import { TOOLS } from "./api/mcp/tools";
-import { OPERATIONS } from "./api/operations";
+import { finishPurges } from "@/server/features/records/purge";
+import { untilQuiet } from "./db/pool";
+import { type App, queuesOf } from "./engine/app";
+import { retryHeldWork } from "./engine/jobs/outages";
+import { Worker } from "./engine/jobs/worker";
+import { KEY_PREFIX, secretInFile } from "./engine/secrets";
+import { openStore, type Store } from "./engine/store/store";
 import type { Env } from "./env";
-import { Worker } from "./jobs/worker";
+import { FEATURES } from "./features";
+import { prepareInstallation } from "./features/accounts/first-start";
+import { warnAboutPlanner } from "./features/agents/feature";
+import { serveOperator } from "./features/records/operator/socket";
 import { log } from "./log";
 import { createModels } from "./models";
-import { Refusal } from "./protocol/refusal";
-import { KEY_PREFIX, prepareInstallation } from "./services/accounts/first-start";
-import { secretInFile } from "./services/accounts/secrets";
-import { startAgents } from "./services/agents/client";
-import type { App } from "./services/context";
-import { retryHeldWork } from "./services/outages";
-import { serveOperator } from "./store/operator/socket";
-import { untilQuiet } from "./store/pool";
-import { openStore, type Store } from "./store/store";
+import { RequestError } from "./protocol/request-error";
+import { createHandler } from "./transport/handler";
+import type { PageHandler } from "./transport/http/pages";
+import { withProof } from "./transport/http/proof";
+import { trackRequests } from "./transport/http/requests";
+import { sendError } from "./transport/http/respond";
 
 export type RunningServer = { app: App; port: number; firstAdminLink: string | null; stop(): Promise<void> };
 
@@ -34,7 +32,7 @@ const TIMEOUTS = {
   requestTimeout: 120_000,
 };
 const notYet: RequestListener = (_, response) =>
-  sendRefusal(response, new Refusal("unavailable", "The server is starting. Try again in a moment."));
+  sendError(response, new RequestError("unavailable", "The server is starting. Try again in a moment."));
 
 /** The database, then the port, the API and the jobs. The pages are left to the caller, since tests need none. */
 export async function startServer(
@@ -42,7 +40,7 @@ export async function startServer(
   createPages: (server: Server) => PageHandler,
 ): Promise<RunningServer> {
   const models = createModels(env);
-  const store = await openStore({ url: env.DATABASE_URL, folder: env.folder });
+  const store = await openStore({ url: env.DATABASE_URL, folder: env.folder }, queuesOf(FEATURES));
   const starting = withProof(env, notYet);
   const server = createServer(TIMEOUTS, starting);
   const stopOperator = await operatorSocket(env, store);
@@ -50,7 +48,7 @@ export async function startServer(
     // Before the port opens, so that this server can prove itself from its first answer on.
     secretInFile(env.folder.agentKey, KEY_PREFIX);
     const port = await listen(server, env);
-    const worker = new Worker(() => app);
+    const worker = new Worker(() => app, FEATURES);
     const secret = env.COUNTERSIGN_SECRET ?? secretInFile(env.folder.secret);
     const app: App = {
       ...store,
@@ -59,10 +57,11 @@ export async function startServer(
       secret,
       models,
       slots: worker,
-      latestReviews: new LRUCache({ max: 2000 }),
+      features: FEATURES,
     };
     const firstAdminLink = await prepareInstallation(app);
-    startAgents(app, { tools: TOOLS, operations: OPERATIONS, refusalOf });
+    await finishPurges(app.db.prisma);
+    warnAboutPlanner(app);
     const pages = createPages(server);
     const handler = withProof(env, createHandler({ app, pages, runDueJobs: () => worker.runDue() }));
     server.off("request", starting).on("request", trackRequests(handler)).on("request", streamEnder(app));

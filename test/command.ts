@@ -2,14 +2,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
 import { expect } from "vitest";
-import { PACKAGE_ROOT } from "@/local/package-root";
-import { approve, refuse, startMockModels } from "./mock-models";
-import { type Json, KEY, startTestServer } from "./server";
-
-export const COMMAND = join(PACKAGE_ROOT, "bin", "countersign.js");
-export type Variables = Record<string, string | undefined>;
+import { type Json, KEY } from "./harness/caller";
+import { startTestServer } from "./harness/in-process";
+import { approve, refuse, startMockModels } from "./harness/models";
+import { runCommand, type Variables } from "./harness/processes";
 
 /** A home folder of its own, in which the built command runs with nothing of this machine's environment. */
 export function sandbox(variables: Variables = {}) {
@@ -27,14 +24,8 @@ export function sandbox(variables: Variables = {}) {
       return path;
     },
     run(words: string[], options: { input?: string | Uint8Array; env?: Variables; cwd?: string } = {}) {
-      return execa(process.execPath, [COMMAND, ...words], {
-        cwd: options.cwd ?? home,
-        env: { ...env, ...options.env },
-        extendEnv: false,
-        input: options.input ?? "",
-        reject: false,
-        timeout: 50_000,
-      });
+      const { input = "", cwd = home } = options;
+      return runCommand(words, { ...env, ...options.env }, { input, cwd, timeout: 50_000 });
     },
     remove: () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }),
   };

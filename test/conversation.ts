@@ -3,7 +3,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { AgentName } from "@/cli/hook/agent";
-import { type Gate, riskyPlan, type Variables } from "./command";
+import { type Gate, riskyPlan } from "./command";
+import type { Variables } from "./harness/processes";
 
 /** One conversation with a coding agent, whose events have the vendor's shape and one field that we do not know. */
 export function startConversation(gate: Gate, agent: AgentName, { attended = false } = {}) {
@@ -17,7 +18,7 @@ export function startConversation(gate: Gate, agent: AgentName, { attended = fal
     cwd: join(gate.box.home, "shop", "src"),
     from_the_future: { x: 1 },
   };
-  // What each real agent shows of itself: two of them in the environment, and Codex in its transcript.
+  // How each real agent shows whether a person is there: two in their environment, and Codex in its transcript.
   const variables = {
     GEMINI_PLANS_DIR: plans,
     ...(attended && { CLAUDE_CODE_ENTRYPOINT: "cli", GEMINI_SESSION_ID: session_id }),

@@ -5,10 +5,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { PAST_WORK } from "@/demo/content/past-work";
 import { startDemo } from "@/demo/start-demo";
 import { PACKAGE_ROOT } from "@/local/package-root";
+import { CHAIN_START, loadEvents, nextLink } from "@/server/engine/store/events";
 import { log } from "@/server/log";
-import { CHAIN_START, nextLink } from "@/server/store/chain";
-import { loadEvents } from "@/server/store/events";
-import { type Json, type RestCaller, restCaller } from "./server";
+import { type Json, type RestCaller, restCaller } from "./harness/caller";
 
 const folder = mkdtempSync(join(tmpdir(), "countersign-test-"));
 const SOON = { timeout: 40_000, interval: 100 };

@@ -1,5 +1,6 @@
-import { newUser } from "@/server/services/accounts/people";
-import { type Json, type RestCaller, signIn, type TestServer } from "./server";
+import { newUser } from "@/server/features/accounts/people";
+import { type Json, type RestCaller, signIn } from "./harness/caller";
+import type { TestServer } from "./harness/in-process";
 
 export const SOON = { timeout: 30_000 };
 

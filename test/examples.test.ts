@@ -5,8 +5,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { judge, startJudgedServer } from "./api/mcp-fixture";
 import { riskyPlan, type Sandbox, safePlan, sandbox } from "./command";
-import { freshDatabase, type TestDatabase } from "./databases";
-import { KEY } from "./server";
+import { KEY } from "./harness/caller";
+import { freshDatabase, type TestDatabase } from "./harness/databases";
 
 let site: Awaited<ReturnType<typeof startJudgedServer>>;
 let checkpoints: TestDatabase;

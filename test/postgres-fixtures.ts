@@ -2,8 +2,8 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { dataFolder } from "@/local/data-folder";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import { type Database, type DatabaseOptions, openDatabase } from "@/server/store/database";
-import { type DatabaseKind, freshDatabase } from "./databases";
+import { type Database, type DatabaseOptions, openDatabase } from "@/server/db/database";
+import { type DatabaseKind, freshDatabase } from "./harness/databases";
 
 /** An empty database that the running test may open any number of times. All is cleared away after it. */
 export async function databaseForTest(kind: DatabaseKind) {

@@ -1,9 +1,10 @@
-import { type Command, draftAtStake } from "@/server/protocol/decide";
+import type { Command } from "@/server/protocol/command";
 import { fingerprintOf, fingerprintOfSurroundings } from "@/server/protocol/run/fingerprint";
-import { NOTHING_RECALLED, refusalChanges, refusalsAt } from "@/server/protocol/run/refusals";
+import { NOTHING_RECALLED } from "@/server/protocol/run/recalled";
+import { refusalChanges, refusalsAt } from "@/server/protocol/run/refusals";
 import type { State } from "@/server/protocol/state";
 
-/** A project's refusals in memory, for scenarios. In their drafts a text stands for its own body. */
+/** A project's refusals in memory, for scenarios. There a draft's `body` is the text itself, not a reference to it. */
 export class Project {
   conventions = "";
   runs = 0;
@@ -19,9 +20,9 @@ export class Project {
   }
 
   recall(state: State, command: Command) {
-    const draft = draftAtStake(state, command);
-    if (!draft) return null;
-    const keys = this.keys(command.type === "create_run" ? command.run : state.run, draft);
+    const subject = command.subject?.(state);
+    if (!subject?.draft) return null;
+    const keys = this.keys(subject.run, subject.draft);
     const bodies = state.plan.revisions.map(({ body }) => body);
     return {
       ...NOTHING_RECALLED,

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { buffer, text } from "node:stream/consumers";
 import PostalMime, { type Email } from "postal-mime";
 import { SMTPServer } from "smtp-server";
-import type { Json } from "./server";
+import type { Json } from "./harness/caller";
 
 export const WEBHOOK_SECRET = `whsec_${Buffer.from("a signing secret of 32 bytes....").toString("base64")}`;
 

@@ -1,8 +1,9 @@
 import { Readable, Writable } from "node:stream";
 import type { ExportFormat } from "@/local/operator";
 import { createOperator, readEnv } from "@/server/operator";
-import { approve, refuse, type Script } from "./mock-models";
-import type { Json, TestServer } from "./server";
+import type { Json } from "./harness/caller";
+import type { TestServer } from "./harness/in-process";
+import { approve, refuse, type Script } from "./harness/models";
 import { ANCHOR, brief, report } from "./work";
 
 const quiet = () => {};

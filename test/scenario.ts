@@ -1,14 +1,15 @@
 import { type Actor, SYSTEM } from "@/server/protocol/actor";
-import { type Command, decide } from "@/server/protocol/decide";
+import { decide } from "@/server/protocol/command";
 import { planDigest, sha256 } from "@/server/protocol/digest";
 import { type Event, isBeyond } from "@/server/protocol/events";
-import { replay } from "@/server/protocol/evolve";
-import { Refusal } from "@/server/protocol/refusal";
+import { evolve } from "@/server/protocol/evolve";
+import { RequestError } from "@/server/protocol/request-error";
 import { ProjectSettings } from "@/server/protocol/settings";
 import { initialState } from "@/server/protocol/state";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
+import { commandOf } from "./named-commands";
 import { Project } from "./project";
 import { ANCHOR, brief, report } from "./work";
 
@@ -26,6 +27,8 @@ const EXCHANGE = {
   saw: { attachments: [], conventions: false, workspace: null },
   transcript: "transcript",
 };
+
+export const replay = (events: Event[]) => events.reduce(evolve, initialState());
 
 export const draft = (plan: string, files: Record<string, string> = {}) => ({
   digest: planDigest(plan),
@@ -59,7 +62,7 @@ export const commands = {
   }),
   decide: ({ revision, version }, decision: string, fields = {}) => ({
     type: "decide_run",
-    ...{ decision, revision, version, reason: "Because.", comments: [], edited: null, extra: null, to: null },
+    ...{ decision, revision, version, reason: "Because.", comments: [], extra: null, to: null },
     ...fields,
   }),
   delegate: (trace: number, count = 1, fields = {}) => ({
@@ -152,9 +155,9 @@ export class Scenario {
         anchor: scope === "plan" ? null : this.keep(ANCHOR),
         ...run,
       },
-      requested_cap: cap,
+      max_review_rounds: cap,
       default_cap,
-      submission: scope === "plan" ? commands.submit(plan, [], files) : null,
+      draft: scope === "plan" ? draft(plan, files) : undefined,
     });
   }
 
@@ -173,40 +176,42 @@ export class Scenario {
     return replay(end < 0 ? this.events : this.events.slice(0, end)).traces;
   }
 
+  /** Stores a body and returns its reference. A text is its own reference, which keeps tests readable. */
   keep = (value: unknown) => {
-    const ref = sha256(JSON.stringify(value));
+    const ref = typeof value === "string" ? value : sha256(JSON.stringify(value));
     this.bodies.set(ref, value);
     return ref;
   };
 
-  /** Throws what the rules refuse, after keeping what such a refusal commits. */
-  send(command: object, actor = AGENT) {
+  /** Throws if the rules refuse the command. Events that the refusal wrote are kept. */
+  send(data: object, actor = AGENT) {
+    const command = commandOf(data);
     this.now += 1;
     const { settings, reviewers, seen_version, keep } = this;
     const at = new Date(this.now).toISOString();
-    const outcome = decide(this.state, command as Command, {
+    const outcome = decide(this.state, command, {
       actor,
       at,
       settings,
       reviewers,
       seen_version,
       keep,
-      recalled: this.project.recall(this.state, command as Command),
+      recalled: this.project.recall(this.state, command),
     });
     this.project.note(this.state, outcome.state);
     this.state = outcome.state;
     this.events.push(...outcome.events);
-    if (outcome.refusal) throw outcome.refusal;
+    if (outcome.error) throw outcome.error;
     return outcome;
   }
 
   /** The refusal, or null if the command was taken. */
-  attempt(command: object, actor = AGENT): Refusal | null {
+  attempt(command: object, actor = AGENT): RequestError | null {
     try {
       this.send(command, actor);
       return null;
     } catch (error) {
-      if (error instanceof Refusal) return error;
+      if (error instanceof RequestError) return error;
       throw error;
     }
   }

@@ -1,6 +1,6 @@
-import { readCall } from "@/server/protocol/agents/prompt";
-import { approve, type Call, callTools, type Script, type ToolCall, validates } from "./mock-models";
-import type { Json } from "./server";
+import { readCall } from "@/server/features/agents/prompts/prompt";
+import type { Json } from "./harness/caller";
+import { approve, type Call, callTools, type Script, type ToolCall, validates } from "./harness/models";
 import { brief } from "./work";
 
 export const PLANNER = "compatible:llama-test";

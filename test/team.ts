@@ -1,4 +1,5 @@
-import { ADMIN, type Json, type RestCaller, restCaller, signIn, type TestServer } from "./server";
+import { ADMIN, type Json, type RestCaller, restCaller, signIn } from "./harness/caller";
+import type { TestServer } from "./harness/in-process";
 
 export const DEFAULT_PROJECT = "00000000-0000-7000-8000-000000000000";
 

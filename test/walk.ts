@@ -6,26 +6,29 @@ import { allowedReviews } from "@/server/protocol/trace/decisions";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import { RetryFrom, ReviewDecision } from "@/server/protocol/trace/objects";
 import { isLive, openCount, type Trace } from "@/server/protocol/trace/state";
+import type { Dice } from "./dice";
 import { AGENT, commands, MODEL, PERSON, type Scenario } from "./scenario";
 import { brief, report, SUGGESTS_TASK } from "./work";
 
-// biome-ignore lint/suspicious/noExplicitAny: a move may be any command, legal or not
-export type Move = { command: any; actor: Actor };
-/** A whole number below `bound`, from a seeded source. */
-export type Dice = (bound: number) => number;
+// biome-ignore lint/suspicious/noExplicitAny: it may be any command, legal or not
+export type SentCommand = { command: any; actor: Actor };
 
-const move = (command: object, actor = AGENT): Move => ({ command, actor });
+const sent = (command: object, actor = AGENT): SentCommand => ({ command, actor });
 const reportOn = ({ number, attempt }: Trace, body: unknown) =>
-  move({ type: "submit_report", trace: number, attempt, report: body });
+  sent({ type: "submit_report", trace: number, attempt, report: body });
 const act = (trace: number, action_id: string, drop = false) =>
-  move({ type: "take_action", trace, action_id, note: "Why.", drop });
+  sent({ type: "take_action", trace, action_id, note: "Why.", drop });
 const review = ({ number, path, attempt }: Trace, ruling: object, actor: Actor) =>
-  move({ type: "review_report", trace: path.at(-1) ?? 0, child: number, attempt, ruling }, actor);
+  sent({ type: "review_report", trace: path.at(-1) ?? 0, child: number, attempt, ruling }, actor);
 const validate = ({ number, attempt }: Trace, outcome: string, ruling: object | null = null) =>
-  move({ type: "validate", trace: number, attempt, outcome, reason: "I looked.", review: ruling }, PERSON);
+  sent({ type: "validate", trace: number, attempt, outcome, reason: "I looked.", review: ruling }, PERSON);
 
-/** Any move by anyone, often an illegal or a late one. `asked` holds earlier states of the run and its traces. */
-export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[]; traces: Trace[] }): Move {
+/** Any command by anyone, often illegal. Late ones are made from `earlier` states of the run and its traces. */
+export function randomCommand(
+  given: Scenario,
+  dice: Dice,
+  earlier: { runs: object[]; traces: Trace[] },
+): SentCommand {
   const pick = <T>(items: readonly T[]) => items[dice(items.length)];
   const all = [...given.state.traces.values()];
   const live = all.filter(isLive);
@@ -51,17 +54,17 @@ export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[];
     tokens: dice(2) * 50,
   };
   const [run, validating] = [
-    dice(3) ? given.run : pick(asked.runs),
-    dice(3) ? trace : (pick(asked.traces) ?? trace),
+    dice(3) ? given.run : pick(earlier.runs),
+    dice(3) ? trace : (pick(earlier.traces) ?? trace),
   ];
   const replan = replanActions(trace)[0]?.id;
 
-  const weighted: [number, () => Move][] = [
-    [4, () => move(commands.submit(`Plan ${dice(12)}`))],
+  const weighted: [number, () => SentCommand][] = [
+    [4, () => sent(commands.submit(`Plan ${dice(12)}`))],
     [
       4,
       () =>
-        move(
+        sent(
           commands.verdict(
             { ...run, ticket: run.ticket ?? -1 },
             pick(["approve", "approve", "request_changes"]),
@@ -69,24 +72,24 @@ export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[];
           MODEL,
         ),
     ],
-    [1, () => move({ type: "record_no_verdict", ticket: run.ticket ?? -1, ...outage }, SYSTEM)],
+    [1, () => sent({ type: "record_no_verdict", ticket: run.ticket ?? -1, ...outage }, SYSTEM)],
     [
       2,
       () =>
-        move(commands.decide(run, pick(DecisionKind.options.filter((kind) => kind !== "reject"))), PERSON),
+        sent(commands.decide(run, pick(DecisionKind.options.filter((kind) => kind !== "reject"))), PERSON),
     ],
-    [given.run.parked ? 20 : 0, () => move(commands.decide(given.run, pick(["resume", "approve"])), PERSON)],
+    [given.run.parked ? 20 : 0, () => sent(commands.decide(given.run, pick(["resume", "approve"])), PERSON)],
     [
       dice(12) ? 0 : 1,
-      () => pick([move(commands.decide(run, "reject"), PERSON), move({ type: "dispute", reason: "No." })]),
+      () => pick([sent(commands.decide(run, "reject"), PERSON), sent({ type: "dispute", reason: "No." })]),
     ],
-    [all.length < 25 ? 12 : 0, () => move(commands.delegate(trace.number, 1 + dice(3)))],
+    [all.length < 25 ? 12 : 0, () => sent(commands.delegate(trace.number, 1 + dice(3)))],
     [trace.number === 0 ? 2 : 24, () => reportOn(trace, pick(reports))],
-    [16, () => move(commands.validated({ ...validating, ticket: validating.ticket ?? -1 }, outcome), MODEL)],
+    [16, () => sent(commands.validated({ ...validating, ticket: validating.ticket ?? -1 }, outcome), MODEL)],
     [
       2,
       () =>
-        move(
+        sent(
           { type: "record_no_validation", trace: trace.number, ticket: trace.ticket ?? -1, ...outage },
           SYSTEM,
         ),
@@ -101,16 +104,16 @@ export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[];
     [
       trace.number > 0 || dice(15) === 0 ? 2 : 0,
       () =>
-        move(
+        sent(
           { type: "stop_trace", trace: trace.number, reason: "Enough.", no_report: !dice(2) },
           pick([AGENT, PERSON]),
         ),
     ],
-    [1, () => move({ type: "grant", trace: trace.number, bound: null, extra: 1 }, PERSON)],
+    [1, () => sent({ type: "grant", trace: trace.number, bound: null, extra: 1 }, PERSON)],
     [
       3,
       () =>
-        move(
+        sent(
           { type: "rewind", trace: trace.number, sequence, reason: "Back.", past: given.past(sequence) },
           PERSON,
         ),
@@ -119,39 +122,30 @@ export function randomMove(given: Scenario, dice: Dice, asked: { runs: object[];
   return pick(weighted.flatMap(([weight, make]) => Array(weight).fill(make)))();
 }
 
-/** A move towards completion. A person moves only where an inbox item asks for one, so a run that waits unseen has none. */
-export function forwardMove(given: Scenario): Move | undefined {
+/** A command that brings the run nearer to its end. A person acts only if the inbox asks, so a run that is stuck unnoticed gives none. */
+export function forwardCommand(given: Scenario): SentCommand | undefined {
   const { run } = given;
   if (run.attention)
-    return move(commands.decide(run, isPlanning(run) && run.revision > 0 ? "approve" : "resume"), PERSON);
-  if (run.phase === "plan") return move(commands.submit(`Fresh plan ${run.sequence}`));
-  if (run.ticket !== null) return move(commands.verdict(run, "approve"), MODEL);
+    return sent(commands.decide(run, isPlanning(run) && run.revision > 0 ? "approve" : "resume"), PERSON);
+  if (run.phase === "plan") return sent(commands.submit(`Fresh plan ${run.sequence}`));
+  if (run.ticket !== null) return sent(commands.verdict(run, "approve"), MODEL);
   if (!isBuilding(run)) return undefined;
-  return [...given.state.traces.values()].map((trace) => forwardMoveOn(trace)).find(Boolean);
+  return [...given.state.traces.values()].map((trace) => forwardCommandOn(trace)).find(Boolean);
 }
 
-function forwardMoveOn(trace: Trace): Move | undefined {
+function forwardCommandOn(trace: Trace): SentCommand | undefined {
   const { number, status, attention, path } = trace;
   if (attention?.alarm && status !== "validating")
-    return move({ type: "grant", trace: number, bound: null, extra: 1000 }, PERSON);
+    return sent({ type: "grant", trace: number, bound: null, extra: 1000 }, PERSON);
   const [replan] = replanActions(trace);
   if (replan) return act(number, replan.id);
   if (trace.owed) return act(path.at(-1), owedActionId(trace), trace.owed.kind === "delegate");
   if (status === "validating" && attention) return validate(trace, "passed");
-  if (status === "validating" && trace.ticket) return move(commands.validated(trace, "passed"), MODEL);
+  if (status === "validating" && trace.ticket) return sent(commands.validated(trace, "passed"), MODEL);
   if (status === "awaiting_review" && number > 0) {
     const actor = attention ? PERSON : AGENT;
     return review(trace, commands.ruling(allowedReviews(trace)[0]), actor);
   }
   const free = openCount(trace.children) + (trace.children.owed ?? 0) + trace.replans.length === 0;
   return status === "running" && free ? reportOn(trace, report()) : undefined;
-}
-
-/** The same numbers for the same seed. */
-export function seededDice(seed: number): Dice {
-  let state = Math.imul(seed + 1, 2654435761);
-  return (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
 }

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { execa } from "execa";
 import { openBrowser, untilShown } from "@/bench/lab/browser";
 import { FEATURES, type World } from "@/bench/lab/features";
 import { type Figure, interleave, median, reported, spread, timed } from "@/bench/lab/figure";
 import { siteWith } from "@/bench/lab/filled-site";
 import type { Lab } from "@/bench/lab/lab";
 import { plan, tree, VERDICT } from "@/bench/lab/workload";
-import { KEY } from "@/test/server";
+import { KEY } from "@/test/harness/caller";
+import { runCommand } from "@/test/harness/processes";
 
 const SMALL = { runs: 100, traces: 100, branches: 3, planBytes: 4096, textBytes: 1024, batch: 1 };
 const LARGE = {
@@ -46,8 +46,7 @@ async function worldOf(lab: Lab, variables: object, size: typeof SMALL): Promise
   let files = 0;
   const freshFile = () => join(folder, String(files++));
   const env = { ...site.settings, COUNTERSIGN_URL: site.url, COUNTERSIGN_KEY: KEY };
-  const command = async (...words: string[]) =>
-    (await execa(process.execPath, ["bin/countersign.js", ...words], { env, extendEnv: false })).stdout;
+  const command = async (...words: string[]) => (await runCommand(words, env, { reject: true })).stdout;
 
   const revision = () => ({ plan: plan(size.planBytes), ...VERDICT });
   const { id, project_id, rounds } = await agent.post("/runs", { scope: "plan", ...revision() });

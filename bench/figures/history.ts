@@ -1,10 +1,10 @@
 import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
 import { atMost, type Figure, interleave, rounded, slowdown, timed } from "@/bench/lab/figure";
 import type { Lab, Site } from "@/bench/lab/lab";
 import { residentMegabytes } from "@/bench/lab/memory";
 import { tree } from "@/bench/lab/workload";
+import { runCommand } from "@/test/harness/processes";
 
 /** Linear work gives 1, and quadratic work 10. */
 const PER_TRACE = 1.5;
@@ -52,10 +52,7 @@ async function prepare(lab: Lab, size: number) {
 type Prepared = Awaited<ReturnType<typeof prepare>>;
 
 function command({ site, pids }: Prepared, ...words: string[]) {
-  const child = execa(process.execPath, ["bin/countersign.js", ...words], {
-    env: site.settings,
-    extendEnv: false,
-  });
+  const child = runCommand(words, site.settings, { reject: true });
   pids.push(child.pid);
   return child;
 }

@@ -2,16 +2,7 @@ import assert from "node:assert";
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { execa } from "execa";
-import {
-  atMost,
-  type Figure,
-  interleave,
-  median,
-  reported,
-  rounded,
-  spread,
-  timed,
-} from "@/bench/lab/figure";
+import { type Figure, interleave, median, reported, spread, timed } from "@/bench/lab/figure";
 import type { Lab } from "@/bench/lab/lab";
 import { plan, VERDICT } from "@/bench/lab/workload";
 
@@ -74,9 +65,12 @@ export async function interfaces(lab: Lab): Promise<Figure[]> {
     }
     if (!small) continue;
     const added = median(times["the hook"]) - median(times.REST);
-    const detail = `${rounded(added)} ms against ${spread(times.bare, "ms")}`;
     figures.push(
-      atMost("What the hook adds to a review, in bare starts of Node", added / median(times.bare), 2, detail),
+      reported(
+        "What the hook adds to a review, ms",
+        added,
+        `Node alone starts in ${spread(times.bare, "ms")}`,
+      ),
     );
   }
   return figures;

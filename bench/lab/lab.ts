@@ -1,17 +1,12 @@
 import assert from "node:assert";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import pg from "pg";
-import { PACKAGE_ROOT } from "@/local/package-root";
-import { type DatabaseKind, freshDatabase } from "@/test/databases";
-import { KEY, signIn, UNATTENDED } from "@/test/server";
-import { caller } from "./http";
-
-type Variables = Record<string, string>;
+import { Pool } from "undici";
+import { KEY, restCaller, signIn, UNATTENDED } from "@/test/harness/caller";
+import { type DatabaseKind, freshDatabase } from "@/test/harness/databases";
+import { ServerProcess, type Variables } from "@/test/harness/processes";
 
 /** What one group of figures starts. `close` ends all of it, the newest first. */
 export class Lab {
@@ -33,22 +28,17 @@ export class Lab {
     return folder;
   }
 
-  /** Starts a Node program, and resolves once it says where it runs. */
-  async start(words: string[], variables: Variables) {
-    const { PATH, NEXT_DIST_DIR } = process.env;
-    const env = { PATH, NEXT_DIST_DIR, NODE_ENV: "production", ...variables };
-    const child = spawn(process.execPath, words, {
-      cwd: PACKAGE_ROOT,
-      env,
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    const ended = once(child, "exit");
-    this.defer(() => child.kill() && ended);
-    for await (const line of createInterface(child.stdout)) {
-      const url = /running at (\S+)/.exec(line)?.[1];
-      if (url) return { url, pid: child.pid as number };
-    }
-    throw new Error(`${words.join(" ")} did not start.`);
+  /** Starts the built server, or Node with `words`. What it logs is shown. */
+  private start(variables: Variables, words?: string[]) {
+    const server = new ServerProcess(
+      { NODE_ENV: "production", ...variables },
+      {
+        program: words && [process.execPath, ...words],
+        onLine: (line, stream) => stream === "stderr" && console.error(line),
+      },
+    );
+    this.defer(() => server.stop());
+    return server.start();
   }
 
   async database(kind: DatabaseKind) {
@@ -63,19 +53,19 @@ export class Lab {
   }
 
   async model(delayMs = 0) {
-    const { url } = await this.start(["bench/lab/model.js"], { DELAY_MS: String(delayMs) });
+    const { url } = await this.start({ DELAY_MS: String(delayMs) }, ["--import=tsx", "bench/lab/model.ts"]);
     const variables = {
       COUNTERSIGN_REVIEWERS: "compatible:llama-scripted",
       COMPATIBLE_BASE_URL: `${url}/v1`,
     };
-    return { url, variables, calls: async () => Number(await (await fetch(`${url}/calls`)).text()) };
+    return { url, variables, calls: async () => (await (await fetch(`${url}/calls`)).json()).count };
   }
 
   /** The built server as shipped, on a fresh database. */
   async countersign(variables: Variables = {}, kind: DatabaseKind = "server") {
     const database = await this.database(kind);
-    const settings = { PORT: "0", ...database.variables, ...UNATTENDED, ...variables };
-    const { url, pid } = await this.start(["bin/countersign.js", "serve"], settings);
+    const settings = { ...database.variables, ...UNATTENDED, ...variables };
+    const { url, pid } = await this.start(settings);
     const agent = this.caller(url, { authorization: `Bearer ${KEY}` });
     const person = this.caller(url, (await signIn(url)).headers);
     // A benchmark asks the model more in minutes than a team does in a day.
@@ -95,19 +85,17 @@ export class Lab {
   async peer(modelUrl: string, durability: "async" | "exit", store: "postgres" | "sqlite" = "postgres") {
     const database = store === "postgres" ? await this.database("server") : undefined;
     const storage = database?.variables ?? { SQLITE_FILE: join(this.folder(), "checkpoints.db") };
-    const { url } = await this.start(["bench/peer/langgraph.js"], {
-      ...storage,
-      MODEL_URL: modelUrl,
-      DURABILITY: durability,
-    });
+    const variables = { ...storage, MODEL_URL: modelUrl, DURABILITY: durability };
+    const { url } = await this.start(variables, ["bench/peer/langgraph.js"]);
     const anyone = this.caller(url);
     return { agent: anyone, person: anyone, sql: database?.sql };
   }
 
-  caller(url: string, headers?: Variables) {
-    const made = caller(url, headers);
-    this.defer(made.close);
-    return made;
+  /** Each caller has connections of its own, so that thousands of waiting calls slow no other caller. */
+  caller(url: string, headers: Record<string, string> = {}) {
+    const connections = new Pool(url, { keepAliveTimeout: 60_000 });
+    this.defer(() => connections.destroy());
+    return restCaller(url, headers, connections);
   }
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert";
-import { seededDice } from "@/test/walk";
+import { seededDice } from "@/test/dice";
+import type { RestCaller } from "@/test/harness/caller";
 import { ANCHOR, brief } from "@/test/work";
-import type { Caller } from "./http";
 
 const WORDS =
   `add the column then backfill it in batches and check that every reader copes with null values before
@@ -27,7 +27,13 @@ export function plan(bytes = 4096): string {
 export const VERDICT = { wait: 50, until: "verdict" };
 
 /** Three revisions, each refused; parked; approved by a person. Every answer is checked. */
-export async function reviewLoop({ agent, person }: { agent: Caller; person: Caller }): Promise<void> {
+export async function reviewLoop({
+  agent,
+  person,
+}: {
+  agent: RestCaller;
+  person: RestCaller;
+}): Promise<void> {
   let run = await agent.post("/runs", {
     scope: "plan",
     plan: plan(),
@@ -53,7 +59,7 @@ export async function reviewLoop({ agent, person }: { agent: Caller; person: Cal
   assert(done.status === "completed");
 }
 
-export async function delegate(agent: Caller, parent: string, count: number): Promise<string[]> {
+export async function delegate(agent: RestCaller, parent: string, count: number): Promise<string[]> {
   const ids: string[] = [];
   while (ids.length < count) {
     const children = Array.from({ length: Math.min(count - ids.length, 1000) }, (_, index) => ({
@@ -65,7 +71,7 @@ export async function delegate(agent: Caller, parent: string, count: number): Pr
 }
 
 /** A run of `size` traces. With `branches` they hang under that many children of the root, else under the root. */
-export async function tree(agent: Caller, size: number, branches = 0) {
+export async function tree(agent: RestCaller, size: number, branches = 0) {
   const run = await agent.post("/runs", { scope: "tasks", anchor: ANCHOR, author: { model: "claude" } });
   const root: string = run.root_trace_id;
   const parents = branches ? await delegate(agent, root, branches) : [root];

@@ -1,12 +1,12 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { connect } from "@/cli/connect";
-import { indented, messageOf, oneLine, print, printJson } from "@/cli/output/terminal";
+import { indented, oneLine, print, printJson } from "@/cli/output/terminal";
+import { type Check, exitCodeFor } from "@/cli/setup/check";
 import { checkHooks } from "@/cli/setup/hook-checks";
-import { isWrongServer } from "@/client/error";
+import { WrongServer } from "@/client/error";
 import type { Client, ServerStatus } from "@/client/index";
 import { dataFolder, readSettingsFile, readVariables } from "@/local/data-folder";
-
-export type Check = { name: string; state: "ok" | "warn" | "fail"; detail: string; fix?: string };
+import { messageOf } from "@/server/protocol/text";
 
 const ok = (name: string, detail: string): Check => ({ name, state: "ok", detail });
 const warn = (name: string, detail: string, fix: string): Check => ({ name, state: "warn", detail, fix });
@@ -60,9 +60,10 @@ async function* checkServer(): AsyncGenerator<Check> {
     await client.health({ retrySeconds: 0, answerSeconds: 5 });
     yield ok("Server", client.connection().url);
   } catch (error) {
-    const fix = isWrongServer(error)
-      ? "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY."
-      : "Start it with `countersign serve`, or correct COUNTERSIGN_URL.";
+    const fix =
+      error instanceof WrongServer
+        ? "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY."
+        : "Start it with `countersign serve`, or correct COUNTERSIGN_URL.";
     yield fail("Server", messageOf(error), fix);
     const reviewers = readVariables().COUNTERSIGN_REVIEWERS ?? "none set here";
     yield warn(
@@ -125,5 +126,5 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
     if (!json) printCheck(check);
   }
   if (json) printJson({ checks });
-  return checks.some(({ state }) => state === "fail") ? 2 : 0;
+  return exitCodeFor(checks);
 }

@@ -1,36 +1,44 @@
-import { randomUUID } from "node:crypto";
+import { isOursToStart, startBackgroundServer } from "@/cli/background";
+import { showInBrowser } from "@/cli/browser";
 import {
   type Agent,
   type AgentName,
   type Answer,
-  type Exchange,
   HOOK_SECONDS,
+  type HookContext,
   optionalText,
-  type Presented,
+  type PresentedPlan,
 } from "@/cli/hook/agent";
 import { notesAfterApproval, notReviewed, stoppedWaiting } from "@/cli/hook/answer";
 import { claude } from "@/cli/hook/claude";
 import { codex } from "@/cli/hook/codex";
-import type { HookFlags } from "@/cli/hook/command-line";
 import { countDeadEnd } from "@/cli/hook/dead-ends";
 import { passThroughGate } from "@/cli/hook/gate";
 import { gemini } from "@/cli/hook/gemini";
 import { settlePlanFile } from "@/cli/hook/plan-file";
 import { readEvent } from "@/cli/hook/read-event";
 import { waitingText } from "@/cli/output/run-text";
-import { messageOf, note, printable } from "@/cli/output/terminal";
+import { note } from "@/cli/output/terminal";
 import { readThread } from "@/cli/plans/thread";
 import { type Client, createClient, hasCode, type Run } from "@/client/index";
 import { isInsideReviewer } from "@/local/review-mark";
-import { sha256 } from "@/server/protocol/digest";
-import type { JsonObject } from "@/server/protocol/text";
+import { type JsonObject, messageOf } from "@/server/protocol/text";
+
+type HookFlags = {
+  auto?: boolean;
+  timeout?: number;
+  author?: string;
+  attach?: boolean;
+  open?: boolean;
+  data?: string;
+};
 
 const AGENTS: Record<AgentName, Agent> = { claude, codex, gemini };
 /** Past the time-out, for a step that was under way. */
 const GRACE_MS = 2000;
 
 /** One call of the hook. It fills in as the call goes on, so that a failure is answered with all that is known. */
-type Call = Exchange & {
+type Call = HookContext & {
   name: AgentName;
   flags: HookFlags;
   deadline: number;
@@ -38,23 +46,12 @@ type Call = Exchange & {
   browser?: Promise<void>;
 };
 
-// A first use is slow. These make it while the server is at work, when it costs the agent no time.
-function prepareToSubmit(): void {
-  sha256(randomUUID());
-}
-
-function prepareToAnswer(): void {
-  void process.stdout;
-  printable(" ");
-}
-
 /** The hook's first call to the server, which starts that server where it is this machine's and is down. */
 async function findEarlierRun(client: Client, identity: string): Promise<Run | undefined> {
   const { external_id } = readThread(identity);
   try {
-    return await client.findRun(external_id, { retrySeconds: 0, onSent: prepareToSubmit });
+    return await client.findRun(external_id, { retrySeconds: 0 });
   } catch (error) {
-    const { isOursToStart, startBackgroundServer } = await import("@/cli/background");
     if (hasCode(error, "unreachable", "no_key") && isOursToStart(client)) await startBackgroundServer(client);
     return client.findRun(external_id, { retrySeconds: 3 });
   }
@@ -71,11 +68,10 @@ function callPerson(run: Run, call: Call): void {
   // Agents show none of this, but whoever runs the hook by hand or from a script sees it.
   if (!call.presented?.attended && Date.now() < call.deadline)
     note(`Countersign: ${waitingText(run)} ${run.url}`);
-  if (!call.flags.open) return;
-  call.browser = import("@/cli/browser").then(({ showInBrowser }) => showInBrowser(run.url)).catch(() => {});
+  if (call.flags.open) call.browser = showInBrowser(run.url).catch(() => {});
 }
 
-async function review(client: Client, presented: Presented, call: Call): Promise<Answer> {
+async function review(client: Client, presented: PresentedPlan, call: Call): Promise<Answer> {
   const identity = identityOf(call);
   const answer = await passThroughGate({
     client,
@@ -86,7 +82,6 @@ async function review(client: Client, presented: Presented, call: Call): Promise
     attach: Boolean(call.flags.attach),
     auto: call.auto,
     deadline: call.deadline,
-    onSent: prepareToAnswer,
     onWaiting: ({ url }) => {
       call.link = url;
     },
@@ -135,7 +130,7 @@ export async function hook(name: AgentName, flags: HookFlags): Promise<number> {
     reply(notReviewed(messageOf(error), call.link), call),
   );
   // An agent that has stopped listening needs no answer.
-  process.stdout.on("error", () => {});
+  process.stdout.removeAllListeners("error").on("error", () => {});
   await new Promise((flushed) => process.stdout.write(output ? `${JSON.stringify(output)}\n` : "", flushed));
   process.exit(0);
 }

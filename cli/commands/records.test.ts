@@ -2,8 +2,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sandbox } from "@/test/command";
-import { freshDatabase } from "@/test/databases";
-import { KEY, startTestServer } from "@/test/server";
+import { KEY } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { startTestServer } from "@/test/harness/in-process";
 
 test("the operator backs up, exports, imports, verifies and restores", async () => {
   const server = await startTestServer({}, "embedded");

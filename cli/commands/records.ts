@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { pathToFileURL } from "node:url";
+import { importBuilt } from "@/cli/built";
 import { note, print, printJson } from "@/cli/output/terminal";
 import { exchange, readJson } from "@/client/http";
 import { findConnection } from "@/local/connection";
 import { readVariables } from "@/local/data-folder";
 import type { BackupSummary, ExportFormat, Operator, RunFinding } from "@/local/operator";
-import { PACKAGE_ROOT } from "@/local/package-root";
+import { ROUTES, requestFor } from "@/server/protocol/routes";
 import { plural } from "@/server/protocol/text";
 import { readFile, withProgress, writeFile } from "./record-files";
 
@@ -18,9 +17,7 @@ const NEEDS_SECRET =
 async function operator(): Promise<Operator> {
   // Leaving through `exit` clears away whatever is half written.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(2));
-  const { createOperator, readEnv } = await import(
-    pathToFileURL(join(PACKAGE_ROOT, "dist", "operator.js")).href
-  );
+  const { createOperator, readEnv } = await importBuilt("operator");
   return createOperator(readEnv());
 }
 
@@ -92,9 +89,10 @@ export async function restore(file: string, flags: { replace?: boolean }) {
 /** Away from the server's machine, a key may export the runs of its own project. */
 async function download(id: string, format: ExportFormat, to: Writable): Promise<void> {
   const server = findConnection();
+  const { method, path } = requestFor(ROUTES.records.export, { id });
   const request = {
-    method: "GET",
-    path: `/api/v1/runs/${id}/export?format=${format}`,
+    method,
+    path: `${path}?format=${format}`,
     headers: { authorization: `Bearer ${server.key}` },
     limitMs: 300_000,
   };

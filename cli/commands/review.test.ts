@@ -2,7 +2,8 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { COMMAND, type Gate, riskyPlan, safePlan, startDeadServer, startGate } from "@/test/command";
+import { type Gate, riskyPlan, safePlan, startDeadServer, startGate } from "@/test/command";
+import { COMMAND } from "@/test/harness/processes";
 
 let gate: Gate;
 beforeAll(async () => {

@@ -2,11 +2,12 @@ import { dirname } from "node:path";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, report, waitAndReport } from "@/cli/output/report";
 import { note } from "@/cli/output/terminal";
+import { citedAttachments, namedAttachments } from "@/cli/plans/attachments";
 import { type PlanFile, readPlanFile } from "@/cli/plans/plan-file";
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread } from "@/cli/plans/thread";
 import { hasCode, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
-import type { Attachment, Rebuttal } from "@/server/protocol/wire/run-inputs";
+import type { Attachment, Rebuttal } from "@/server/protocol/run/inputs";
 
 export type ReviewFlags = ReportFlags & {
   new?: boolean;
@@ -21,7 +22,6 @@ export type ReviewFlags = ReportFlags & {
 };
 
 async function gather(attach: true | string[], file: PlanFile, repository?: string): Promise<Attachment[]> {
-  const { citedAttachments, namedAttachments } = await import("@/cli/plans/attachments");
   if (attach !== true) return namedAttachments(attach, repository);
   if (!repository)
     throw new Error("--attach without files needs a git repository. Name the files to attach.");

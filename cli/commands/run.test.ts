@@ -2,9 +2,10 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { sandbox } from "@/test/command";
-import { refuse, startMockModels } from "@/test/mock-models";
+import { KEY } from "@/test/harness/caller";
+import { startTestServer } from "@/test/harness/in-process";
+import { refuse, startMockModels } from "@/test/harness/models";
 import { GOAL, PLANNER, pipeline, plans, REVIEWER } from "@/test/scripted-agents";
-import { KEY, startTestServer } from "@/test/server";
 import { report } from "@/test/work";
 
 const models = await startMockModels();

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, report } from "@/cli/output/report";
-import { planAsText, waitingText } from "@/cli/output/run-text";
+import { waitingText } from "@/cli/output/run-text";
 import { note, oneLine, print, printJson } from "@/cli/output/terminal";
 import { readText } from "@/cli/plans/read-text";
 import { type Client, hasEnded, type Run } from "@/client/index";
 import { createTransport } from "@/client/transport";
-import { plural } from "@/server/protocol/text";
-import type { Page } from "@/server/protocol/wire/common";
-import type { DocumentEntry } from "@/server/protocol/wire/run-views";
+import type { DocumentEntry } from "@/server/features/runs/wire";
+import type { Page } from "@/server/protocol/paging";
+import { ROUTES } from "@/server/protocol/routes";
+import { planAsText, plural } from "@/server/protocol/text";
 
 export type RunFlags = ReportFlags & {
   planOnly?: boolean;
@@ -88,8 +89,11 @@ async function printResult(client: Client, run: Run): Promise<void> {
     note(`To build it: countersign work ${run.id} --agent claude (or codex)`);
     return;
   }
-  const path = `/api/v1/runs/${run.id}/documents`;
-  const { items, next_cursor } = await createTransport({}).get<Page<DocumentEntry>>(path, { limit: 20 });
+  const { call } = createTransport({});
+  const { items, next_cursor } = await call<Page<DocumentEntry>>(ROUTES.runs.documents, {
+    id: run.id,
+    limit: 20,
+  });
   const accepted = items.filter(({ standing }) => standing === "accepted");
   print("Completed: the result passed validation.", "green");
   for (const { name, summary } of accepted) print(`  ${oneLine(name)}: ${oneLine(summary)}`);

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Gate, safePlan, startGate } from "@/test/command";
-import { approve, validates } from "@/test/mock-models";
+import { approve, validates } from "@/test/harness/models";
 import { ANCHOR, report } from "@/test/work";
 
 let gate: Gate;

@@ -1,32 +1,13 @@
 import { fstatSync } from "node:fs";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, waitAndReport } from "@/cli/output/report";
-import {
-  findingsText,
-  notesText,
-  paragraphs,
-  planAsText,
-  stateLabel,
-  summaryText,
-} from "@/cli/output/run-text";
-import { note, oneLine, print, printJson } from "@/cli/output/terminal";
+import { findingsText, notesText, paragraphs, stateLabel, summaryText } from "@/cli/output/run-text";
+import { note, oneLine, print, printJson, table } from "@/cli/output/terminal";
 import { outcomeOf, type Run, type RunSummary } from "@/client/index";
-import { headline } from "@/server/protocol/text";
-import type { ListRunsInput } from "@/server/protocol/wire/run-inputs";
+import type { ListRunsInput } from "@/server/features/runs/wire";
+import { headline, planAsText } from "@/server/protocol/text";
 
-function table(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
-}
-
-/** Swedish dates are ISO dates, in the local time zone. */
+/** The Swedish locale prints ISO dates in the local time zone. */
 const localTime = (time: string) =>
   new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 

@@ -1,13 +1,11 @@
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { becomeBackgroundServer, stopBackgroundServer } from "@/cli/background";
+import { importBuilt } from "@/cli/built";
 import { print } from "@/cli/output/terminal";
-import { PACKAGE_ROOT } from "@/local/package-root";
 
 export async function serve({ background }: { background?: boolean }): Promise<number> {
   if (background && !becomeBackgroundServer()) return 0;
   // The server starts as it is imported, and from then on keeps the process alive.
-  await import(pathToFileURL(join(PACKAGE_ROOT, "dist", "server.js")).href);
+  await importBuilt("server");
   return 0;
 }
 

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import which from "which";
-import { COMMAND, type Sandbox, safePlan, sandbox } from "@/test/command";
-import { startMockModels } from "@/test/mock-models";
+import { type Sandbox, safePlan, sandbox } from "@/test/command";
+import { startMockModels } from "@/test/harness/models";
+import { COMMAND } from "@/test/harness/processes";
 
 let box: Sandbox;
 beforeEach(() => {

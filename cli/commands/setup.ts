@@ -3,6 +3,7 @@ import { isOursToStart, isUp, startBackgroundServer, stopBackgroundServer } from
 import { connect } from "@/cli/connect";
 import { AGENT_NAMES } from "@/cli/hook/agent";
 import { note, print } from "@/cli/output/terminal";
+import { type Check, exitCodeFor } from "@/cli/setup/check";
 import { checkHook } from "@/cli/setup/hook-checks";
 import { applyChange, withoutHook } from "@/cli/setup/hook-settings";
 import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/setup/proposal";
@@ -10,12 +11,10 @@ import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
 import { firstAdminVariables } from "@/cli/setup/server-variables";
 import type { Client } from "@/client/index";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
-import { type Check, checkReviewers, printCheck } from "./doctor";
+import { checkReviewers, printCheck } from "./doctor";
 
 /** An agent's shell has no terminal, and only a person may be given the first admin's link. */
 const isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
-
-const exitCodeFor = (checks: Check[]) => (checks.some(({ state }) => state === "fail") ? 2 : 0);
 
 async function remove(flags: SetupFlags): Promise<number> {
   const changes = (flags.agents ? chosenAgents(flags.agents) : AGENT_NAMES).flatMap(

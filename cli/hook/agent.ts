@@ -10,7 +10,7 @@ export const HOOK_SECONDS: Record<AgentName, number> = { claude: 570, codex: 570
 export const CONTINUED_TURN = "continued";
 
 /** A plan as a coding agent presents it. */
-export type Presented = {
+export type PresentedPlan = {
   text: string;
   /** Where the agent keeps it, if in a file. */
   path?: string;
@@ -50,12 +50,12 @@ export type Answer = {
 
 export type Approval = Extract<Answer, { kind: "approved" }>;
 
-export type Exchange = { event: JsonObject; auto: boolean; presented?: Presented };
+export type HookContext = { event: JsonObject; auto: boolean; presented?: PresentedPlan };
 
 export type Agent = {
   /** Undefined for an event that holds no plan. Throws where the event cannot be understood. */
-  readPlan(event: JsonObject): Promise<Presented | undefined>;
-  reply(answer: Answer, exchange: Exchange): JsonObject | Promise<JsonObject>;
+  readPlan(event: JsonObject): Promise<PresentedPlan | undefined>;
+  reply(answer: Answer, context: HookContext): JsonObject | Promise<JsonObject>;
   /** For an agent that does not end a hook when the user interrupts. Resolves when they do. */
   interrupted?(event: JsonObject): Promise<void> | undefined;
   /** For an agent that takes notes only in a second event, after the plan has passed. */

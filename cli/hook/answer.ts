@@ -2,14 +2,13 @@ import {
   findingsText,
   notesText,
   paragraphs,
-  planAsText,
   summaryText,
   verdictText,
   waitingText,
 } from "@/cli/output/run-text";
 import { oneLine, printable } from "@/cli/output/terminal";
 import type { GateResult, Run } from "@/client/index";
-import { headline as shortened } from "@/server/protocol/text";
+import { planAsText, headline as shortened } from "@/server/protocol/text";
 import type { Answer, Approval } from "./agent";
 import { HOW_TO_ANSWER } from "./markers";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { paragraphs } from "@/cli/output/run-text";
 import { isRegularFile } from "@/cli/plans/read-text";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
-import { type Agent, type Answer, type Exchange, optionalText, requiredText } from "./agent";
+import { type Agent, type Answer, type HookContext, optionalText, requiredText } from "./agent";
 import { approvalText, LEAVE_PLAN_MODE, lineBeside, PRESENT_AGAIN, withAdviceIfLong } from "./answer";
 import { addWarning, readWithoutWarning } from "./plan-file";
 
@@ -25,7 +25,7 @@ function planFile(event: JsonObject, named: string | undefined): string | undefi
 }
 
 /** The dialog may open on a plan that is not reviewed only where it will say so. */
-async function canWarn({ headline }: Answer, { event, presented }: Exchange): Promise<boolean> {
+async function canWarn({ headline }: Answer, { event, presented }: HookContext): Promise<boolean> {
   // On PermissionRequest the dialog is open already.
   if (!presented?.path || event.hook_event_name !== "PreToolUse") return false;
   return addWarning(presented.path, headline).then(
@@ -34,10 +34,10 @@ async function canWarn({ headline }: Answer, { event, presented }: Exchange): Pr
   );
 }
 
-async function decisionFor(answer: Answer, exchange: Exchange): Promise<Decision> {
-  if (answer.kind === "approved") return exchange.auto || answer.by === "person" ? "allow" : "ask";
-  if (answer.kind !== "not_reviewed" || exchange.auto) return answer.stuck ? "halt" : "deny";
-  return !isAttended() || (await canWarn(answer, exchange)) ? "ask" : "halt";
+async function decisionFor(answer: Answer, context: HookContext): Promise<Decision> {
+  if (answer.kind === "approved") return context.auto || answer.by === "person" ? "allow" : "ask";
+  if (answer.kind !== "not_reviewed" || context.auto) return answer.stuck ? "halt" : "deny";
+  return !isAttended() || (await canWarn(answer, context)) ? "ask" : "halt";
 }
 
 function textForModel(answer: Answer): string {
@@ -78,9 +78,9 @@ export const claude: Agent = {
     };
   },
 
-  async reply(answer, exchange) {
-    const { event } = exchange;
-    const decision = await decisionFor(answer, exchange);
+  async reply(answer, context) {
+    const { event } = context;
+    const decision = await decisionFor(answer, context);
     const systemMessage = answer.headline;
 
     if (event.hook_event_name === "PermissionRequest") {

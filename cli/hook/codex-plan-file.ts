@@ -1,4 +1,5 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
 
@@ -10,7 +11,7 @@ const SAVED_PATH = /^`?(.{1,1000}?[\\/]countersign-plan-\w{6}[\\/]approved-plan\
 
 /** Gives the line. The file is outside the data folder, which an agent has no business reading. */
 export function savePlan(plan: string): string {
-  const folder = mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "countersign-plan-"));
+  const folder = mkdtempSync(join(tmpdir(), "countersign-plan-"));
   const path = join(folder, "approved-plan.md");
   writeFileSync(path, plan);
   return LEAD + path;

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { tryParseJson } from "@/server/protocol/text";
 import { optionalText } from "./agent";
 import { proposedPlan } from "./proposed-plan";
 import { readPart } from "./read-part";
@@ -18,21 +19,12 @@ type Line = {
   };
 };
 
-function parseLine(line: string): Line | null {
-  try {
-    return JSON.parse(line);
-  } catch {
-    // The first line of a tail is cut, and the last may be half written.
-    return null;
-  }
-}
-
-/** Not by `readline`, which from Node 24 on also breaks a line at U+2028. */
+/** The first and last lines may be cut. Not by `readline`, which from Node 24 on also breaks a line at U+2028. */
 function linesIn(text: string): Line[] {
   return text
     .split("\n")
     .filter((line) => line.includes('"turn_id"') || line.includes("proposed_plan"))
-    .flatMap((line) => parseLine(line) ?? []);
+    .flatMap((line) => (tryParseJson(line) as Line | undefined) ?? []);
 }
 
 /** The transcript's end, from before the start of this turn. */

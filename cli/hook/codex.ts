@@ -62,7 +62,7 @@ export const codex: Agent = {
       const reason = withAdviceIfLong(text);
       return { decision: "block", reason, systemMessage: lineBeside(reason, answer, presented?.attended) };
     }
-    // Codex does not cap blocks, so whatever could go round for ever halts the second time.
+    // Codex does not cap blocks, so an answer that could loop for ever halts it the second time.
     // It still offers to implement the plan then.
     const halt = { continue: false, stopReason: NOT_APPROVED, systemMessage };
 

@@ -13,7 +13,7 @@ export function countDeadEnd(identity: string, answer: Answer, auto: boolean): A
     if (count || thread.dead_ends) saveThread(identity, { ...thread, dead_ends: count % MOST_DEAD_ENDS });
     return { ...answer, stuck: count >= MOST_DEAD_ENDS };
   } catch {
-    // What cannot be counted must not go round.
+    // If the count cannot be saved, stop the agent, which could otherwise loop for ever.
     return { ...answer, stuck: isDeadEnd };
   }
 }

@@ -1,32 +1,31 @@
+import { citedAttachments } from "@/cli/plans/attachments";
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
 import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { planDigest } from "@/server/protocol/digest";
 import { type Plan, planText } from "@/server/protocol/text";
-import type { Answer, Presented } from "./agent";
+import type { Answer, PresentedPlan } from "./agent";
 import { answerFor, NOTHING_TO_ESCALATE, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
-import { looksLikeRevision, mayMoveOn } from "./same-work";
-import { type Step, stepFor, waitWhile } from "./wait";
+import { looksLikeRevision, mayStartNewRun } from "./same-work";
+import { stepFor, type WaitStep, waitWhile } from "./wait";
 
 export type Gate = {
   client: Client;
   identity: string;
   /** The newest run of this conversation, as the server has it. */
   earlier: Run | undefined;
-  presented: Presented;
+  presented: PresentedPlan;
   cwd: string | undefined;
   attach: boolean;
   auto: boolean;
   deadline: number;
-  /** A plan is on its way to the server. */
-  onSent(): void;
   onWaiting(run: Run): void;
   /** Not for a wait that the user has just been told of. */
   onPersonNeeded(run: Run): void;
 };
 
-/** A quick verdict comes back with the submission; a slow one leaves the link known early. */
+/** Long enough for a quick verdict, and short enough to have the run's link if the hook then fails. */
 const FIRST_WAIT_SECONDS = 1;
 
 const secondsLeft = ({ deadline }: Gate) => (deadline - Date.now()) / 1000;
@@ -35,7 +34,7 @@ const stateOf = (run: Run) => `${run.id}:${run.version}`;
 async function isOtherWork({ client, presented }: Gate, run: Run, thread: Thread): Promise<boolean> {
   // After an approval, the server itself starts a new run for new text.
   if (run.status === "completed" || revisionOf(run, presented.text)) return false;
-  if (!mayMoveOn(run, thread.turn, presented.turn)) return false;
+  if (!mayStartNewRun(run, thread.turn, presented.turn)) return false;
   const { plan } = await client.getRevision(run.id, run.revision);
   return !looksLikeRevision(planText(plan), presented.text);
 }
@@ -64,23 +63,17 @@ const wasTurnedDown = (run: Run) => run.status === "failed" || run.status === "s
 async function submit(gate: Gate, external_id: string, plan: string, earlier: Run | undefined): Promise<Run> {
   const { client, presented, cwd } = gate;
   const checkout = cwd && findRepository(cwd);
-  const cited =
-    gate.attach && checkout
-      ? await (await import("@/cli/plans/attachments")).citedAttachments(plan, checkout, presented.path)
-      : undefined;
-  return client.createRun(
-    {
-      scope: "plan",
-      external_id,
-      plan,
-      author: presented.author,
-      repository: checkout ?? cwd,
-      attachments: cited?.attachments,
-      wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
-      rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
-    },
-    { onSent: gate.onSent },
-  );
+  const cited = gate.attach && checkout ? await citedAttachments(plan, checkout, presented.path) : undefined;
+  return client.createRun({
+    scope: "plan",
+    external_id,
+    plan,
+    author: presented.author,
+    repository: checkout ?? cwd,
+    attachments: cited?.attachments,
+    wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
+    rebuttals: earlier?.status === "active" ? rebuttalsIn(plan, earlier.findings) : undefined,
+  });
 }
 
 /** Takes one presented plan to its run, waits, and says what came of it. */
@@ -98,7 +91,7 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
   const escalation = escalationIn(plan);
   const unheard = run && thread.told !== stateOf(run) ? run : undefined;
   let stored = run !== undefined && (await isStored(gate, run, plan));
-  // The run has moved since this text was last presented: collect the news, and spend nothing.
+  // The run has changed since this text was last presented: report that, without another review round.
   const hasNews = unheard && thread.digest === digest && (stored || wasTurnedDown(unheard));
   if (!run || !(hasNews || run.status === "parked")) {
     const escalates = escalation && escalation !== thread.escalated;
@@ -115,7 +108,7 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
   }
   thread = { ...thread, digest, turn: presented.turn };
 
-  let step: Step | undefined;
+  let step: WaitStep | undefined;
   function goesOn(pending: Run): boolean {
     gate.onWaiting(pending);
     if (pending.waiting_on !== "person" || step) return true;

@@ -1,6 +1,6 @@
 import type { Finding } from "@/client/index";
 import { LIMITS } from "@/server/protocol/limits";
-import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
+import type { Rebuttal } from "@/server/protocol/run/inputs";
 
 // An agent that is planning may run no commands, so it answers in the plan itself. The lines stay in the
 // text: what is approved is then all that the file holds.

@@ -23,7 +23,6 @@ function endFinder(): (chunk: Buffer) => number | undefined {
   };
 }
 
-/** By events: iterating over a stream takes a hook longer to set up than to read its event. */
 function readObject(source: Readable): Promise<Buffer> {
   const findEnd = endFinder();
   const chunks: Buffer[] = [];

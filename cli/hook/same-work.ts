@@ -25,7 +25,7 @@ export function looksLikeRevision(earlier: string, later: string): boolean {
  * not tell, only a run that is stuck waiting, and that no person has refused, itself or
  * in a run that it follows, lets go.
  */
-export function mayMoveOn(run: Run, lastTurn: string | undefined, turn: string | undefined): boolean {
+export function mayStartNewRun(run: Run, lastTurn: string | undefined, turn: string | undefined): boolean {
   if (turn === CONTINUED_TURN) return false;
   if (turn && lastTurn) return turn !== lastTurn;
   return run.waiting_on === "person" && !run.person_required;

@@ -6,9 +6,9 @@ import type { Client, Run } from "@/client/index";
  * so, with the link, and waits when the plan comes back. A user who interrupts that wait and asks for the same
  * plan again has read the notice, and gets to choose.
  */
-export type Step = "announce" | "wait" | "give_up";
+export type WaitStep = "announce" | "wait" | "give_up";
 
-export function stepFor(run: Run, { notice, digest }: Thread, auto: boolean): Step {
+export function stepFor(run: Run, { notice, digest }: Thread, auto: boolean): WaitStep {
   if (notice?.run !== run.id) return "announce";
   if (notice.waited === undefined) return "wait";
   return notice.waited === digest && !auto ? "give_up" : "announce";

@@ -1,13 +1,6 @@
 import type { Client, GateResult, Outcome, Plan, Run } from "@/client/index";
-import {
-  findingsText,
-  notesText,
-  paragraphs,
-  planAsText,
-  summaryText,
-  verdictText,
-  waitingText,
-} from "./run-text";
+import { planAsText } from "@/server/protocol/text";
+import { findingsText, notesText, paragraphs, summaryText, verdictText, waitingText } from "./run-text";
 import { note, oneLine, print, printJson } from "./terminal";
 
 const ENDINGS = {

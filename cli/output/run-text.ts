@@ -3,8 +3,6 @@ import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import type { Decision, ItemReason } from "@/server/protocol/run/records";
 import { indented, oneLine } from "./terminal";
 
-export { planAsText } from "@/server/protocol/plan-as-text";
-
 const DECISION_VERBS: Record<Decision["decision"], string> = {
   approve: "approved",
   request_changes: "requested changes to",

@@ -1,8 +1,6 @@
 import { styleText } from "node:util";
-import { withoutEscapes } from "@/server/protocol/terminal-escapes";
+import { UNPRINTABLE, withoutEscapes } from "@/server/protocol/terminal-escapes";
 
-/** Controls other than tab and line feed, and the marks that reorder or break a line. */
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069]/gu;
 /** Dropping one of these would join two lines. */
 const LINE_BREAK = /\r\n|[\r\v\f\x85\u2028\u2029]/g;
 
@@ -22,6 +20,14 @@ export function indented(text: string, margin = "  "): string {
     .replace(/^(?=.)/gm, margin);
 }
 
+/** Each column is as wide as its widest cell. With `figures`, all but the first are aligned to the right. */
+export function table(rows: string[][], { gap = "  ", figures = false } = {}): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const fit = (cell: string, column: number) =>
+    cell[figures && column > 0 ? "padStart" : "padEnd"](widths[column] ?? 0);
+  return rows.map((row) => row.map(fit).join(gap).trimEnd()).join("\n");
+}
+
 export function print(text: string, colour?: "green" | "yellow" | "red"): void {
   const safe = printable(text);
   const coloured = colour && process.stdout.isTTY && process.stdout.hasColors();
@@ -36,8 +42,4 @@ export function note(text: string): void {
 export function printJson(value: unknown): void {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNPRINTABLE, escaped)}\n`);
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -1,10 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf } from "@/cli/output/terminal";
 import { nameWithin } from "@/local/name-within";
-import { type Plan, planText } from "@/server/protocol/text";
-import type { Attachment } from "@/server/protocol/wire/run-inputs";
+import type { Attachment } from "@/server/protocol/run/inputs";
+import { messageOf, type Plan, planText } from "@/server/protocol/text";
 import { citedFiles } from "./citations";
 import { isRegularFile, readTextFile } from "./read-text";
 

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
-import { messageOf, oneLine } from "@/cli/output/terminal";
+import { oneLine } from "@/cli/output/terminal";
 import { jsonPlan } from "@/server/protocol/json-plan";
-import { headline, type Plan } from "@/server/protocol/text";
+import { headline, messageOf, type Plan } from "@/server/protocol/text";
 import { isRegularFile, readText, readTextFile } from "./read-text";
 
 export type PlanFile = {

@@ -9,28 +9,21 @@ const CAUSES: Record<string, string> = {
   EACCES: "permission denied",
 };
 
-/** By events: iterating over a stream takes a hook longer to set up than to read its event. */
-function readAll(source: Readable, limit: number): Promise<Buffer> {
+async function readAll(source: Readable): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  return new Promise((resolve, reject) => {
-    source.on("error", reject).on("end", () => resolve(Buffer.concat(chunks)));
-    source.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > limit) source.destroy(new Error(`it is larger than ${limit / 2 ** 20} MB`));
-      else chunks.push(chunk);
-    });
-  });
+  for await (const chunk of source) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.planBytes) throw new Error(`it is larger than ${LIMITS.planBytes / 2 ** 20} MB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** A stream's text exactly as it was saved, with its BOM and line endings. */
-export async function readText(
-  source: Readable,
-  name: string,
-  limit: number = LIMITS.planBytes,
-): Promise<string> {
+export async function readText(source: Readable, name: string): Promise<string> {
   try {
-    return decodeText(await readAll(source, limit));
+    return decodeText(await readAll(source));
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new Error(`Cannot read ${name}: ${CAUSES[code] ?? message}.`);

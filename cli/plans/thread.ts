@@ -24,7 +24,6 @@ export type Thread = {
 /** A file's name takes 255 bytes at most. */
 const LONGEST_NAME = 200;
 
-/** Hashed only where it is too long, so that a hook's first request need not wait for `crypto` to load. */
 function fileOf(identity: string): string {
   const name = Buffer.from(identity).toString("hex");
   return join(dataFolder().threads, `${name.length > LONGEST_NAME ? sha256(identity) : name}.json`);

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { type ParseError, parse } from "jsonc-parser/lib/esm/main.js";
 import which from "which";
-import type { Check } from "@/cli/commands/doctor";
 import { type AgentName, HOOK_SECONDS } from "@/cli/hook/agent";
-import { messageOf } from "@/cli/output/terminal";
+import { messageOf } from "@/server/protocol/text";
+import type { Check } from "./check";
 import { CODING_AGENTS, installedAgents } from "./coding-agents";
 import { readHookCommand } from "./hook-command";
 import { type InstalledHook, mentionsOurHook, ourHooks, requireRoomForHook } from "./hook-settings";
@@ -11,12 +11,12 @@ import { lineAt, readSettings } from "./settings-file";
 import { claudeObstacle } from "./switches/claude";
 import { codexObstacle } from "./switches/codex";
 import { geminiObstacle } from "./switches/gemini";
-import type { Obstacle, Surroundings } from "./switches/layers";
+import type { AgentEnvironment, Obstacle } from "./switches/layers";
 
 const AGENTS_SWITCHES = { claude: claudeObstacle, codex: codexObstacle, gemini: geminiObstacle };
 const SET_UP_AGAIN = "Run `countersign setup` again.";
 
-const present = (): Surroundings => ({ cwd: process.cwd(), variables: process.env, root: "/" });
+const present = (): AgentEnvironment => ({ cwd: process.cwd(), variables: process.env, root: "/" });
 
 /** We read more kinds of JSON than the agents do. */
 function syntaxObstacle(name: AgentName, text: string): Obstacle | undefined {
@@ -54,7 +54,7 @@ function entryObstacle(name: AgentName, { entry }: InstalledHook): Obstacle | un
 
 export type HookCheck = Check & { awaitsTrust?: boolean };
 
-function inspect(agent: AgentName, surroundings: Surroundings): Omit<HookCheck, "name"> {
+function inspect(agent: AgentName, environment: AgentEnvironment): Omit<HookCheck, "name"> {
   const { settingsFile, events, matcher } = CODING_AGENTS[agent];
   const text = readSettings(settingsFile) ?? "";
   requireRoomForHook(agent, text);
@@ -71,7 +71,7 @@ function inspect(agent: AgentName, surroundings: Surroundings): Omit<HookCheck, 
   const obstacle = hook
     ? (syntaxObstacle(agent, text) ??
       entryObstacle(agent, hook) ??
-      AGENTS_SWITCHES[agent](settingsFile, surroundings, hook))
+      AGENTS_SWITCHES[agent](settingsFile, environment, hook))
     : misplaced;
   if (obstacle) {
     const { cause, fix, kind } = obstacle;
@@ -89,12 +89,12 @@ function inspect(agent: AgentName, surroundings: Surroundings): Omit<HookCheck, 
 }
 
 /** Whether an agent's hook will run, as far as files and variables tell. */
-export function checkHook(agent: AgentName, surroundings = present()): HookCheck {
+export function checkHook(agent: AgentName, environment = present()): HookCheck {
   const name = `Hook for ${CODING_AGENTS[agent].title}`;
   let state: Check["state"] = "fail";
   try {
     if (!mentionsOurHook(agent)) state = "warn";
-    return { name, ...inspect(agent, surroundings) };
+    return { name, ...inspect(agent, environment) };
   } catch (error) {
     return { name, state, detail: `This hook will not run. ${messageOf(error)}`, fix: SET_UP_AGAIN };
   }

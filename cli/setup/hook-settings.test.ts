@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { parse } from "jsonc-parser";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { COMMAND, type Sandbox, sandbox } from "@/test/command";
+import { type Sandbox, sandbox } from "@/test/command";
+import { COMMAND } from "@/test/harness/processes";
 
 let box: Sandbox;
 beforeEach(() => {

@@ -11,7 +11,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import { messageOf } from "@/cli/output/terminal";
+import { messageOf } from "@/server/protocol/text";
 
 const BOM = "\uFEFF";
 

@@ -3,7 +3,7 @@ import { fieldError } from "@/components/api/errors";
 import { trpcClient } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
-import { Field, Input } from "@/components/ui/input";
+import { InputField } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { signIn, startSession } from "./auth";
 
@@ -15,41 +15,36 @@ export function linkToken(): string {
 /** With `email`, the link has settled the address. */
 function EmailField({ email, error }: { email?: string; error?: unknown }) {
   return (
-    <Field label="Email" error={fieldError(error, "email")}>
-      {(control) => (
-        <Input
-          {...control}
-          name="email"
-          type="email"
-          autoComplete="username"
-          required
-          defaultValue={email}
-          readOnly={Boolean(email)}
-          className="read-only:bg-hover"
-        />
-      )}
-    </Field>
+    <InputField
+      label="Email"
+      error={fieldError(error, "email")}
+      name="email"
+      type="email"
+      autoComplete="username"
+      required
+      defaultValue={email}
+      readOnly={Boolean(email)}
+      className="read-only:bg-hover"
+    />
   );
 }
 
 function NewPasswordField({ label, error }: { label: string; error: unknown }) {
   return (
-    <Field label={label} hint="At least 8 characters." error={fieldError(error, "password")}>
-      {(control) => (
-        <Input
-          {...control}
-          name="password"
-          type="password"
-          autoComplete="new-password"
-          minLength={8}
-          required
-        />
-      )}
-    </Field>
+    <InputField
+      label={label}
+      hint="At least 8 characters."
+      error={fieldError(error, "password")}
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      minLength={8}
+      required
+    />
   );
 }
 
-function Submit({
+export function Submit({
   call,
   children,
 }: {
@@ -79,9 +74,15 @@ export function CreateAccount({ email }: { email?: string }) {
         create.mutate({ name: field("name"), email: field("email"), password: field("password") })
       }
     >
-      <Field label="Name" hint="Shown beside your decisions." error={fieldError(create.error, "name")}>
-        {(control) => <Input {...control} name="name" autoComplete="name" required autoFocus />}
-      </Field>
+      <InputField
+        label="Name"
+        hint="Shown beside your decisions."
+        error={fieldError(create.error, "name")}
+        name="name"
+        autoComplete="name"
+        required
+        autoFocus
+      />
       <EmailField email={email} error={create.error} />
       <NewPasswordField label="Password" error={create.error} />
       <Submit call={create}>Create account</Submit>
@@ -101,21 +102,15 @@ export function Join({ email, signedIn }: { email: string; signedIn: boolean }) 
     <Form onSubmit={(field) => join.mutate(field("password"))}>
       <EmailField email={email} />
       {!signedIn && (
-        <Field
+        <InputField
           label="Password"
           hint="This address has an account already. If you did not make it, tell the server's operator."
-        >
-          {(control) => (
-            <Input
-              {...control}
-              name="password"
-              type="password"
-              autoComplete="current-password"
-              required
-              autoFocus
-            />
-          )}
-        </Field>
+          name="password"
+          type="password"
+          autoComplete="current-password"
+          required
+          autoFocus
+        />
       )}
       <Submit call={join}>{signedIn ? "Join" : "Sign in and join"}</Submit>
     </Form>

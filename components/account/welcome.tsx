@@ -5,9 +5,9 @@ import Link from "next/link";
 import { messageOf } from "@/components/api/errors";
 import { IMMUTABLE, trpcClient } from "@/components/api/trpc";
 import { buttonStyle } from "@/components/ui/button";
-import { Doorway } from "./doorway";
 import { CreateAccount, Join, linkToken, Recover } from "./link-forms";
 import { SingleSignOn } from "./single-sign-on";
+import { StandalonePage } from "./standalone-page";
 
 export function Welcome() {
   const { data: link, error } = useQuery({
@@ -22,28 +22,34 @@ export function Welcome() {
 
   if (error)
     return (
-      <Doorway title="This link does not work" lead={messageOf(error)}>
+      <StandalonePage title="This link does not work" lead={messageOf(error)}>
         <Link href="/sign-in" className={buttonStyle({ variant: "primary", size: "lg" })}>
           Sign in
         </Link>
-      </Doorway>
+      </StandalonePage>
     );
-  if (!link) return <Doorway title="Welcome" lead="Checking your link…" />;
+  if (!link) return <StandalonePage title="Welcome" lead="Checking your link…" />;
 
   if (link.kind === "first_admin")
     return (
-      <Doorway title="Create your account" lead="You will be this server's first admin. The link works once.">
+      <StandalonePage
+        title="Create your account"
+        lead="You will be this server's first admin. The link works once."
+      >
         <CreateAccount />
-      </Doorway>
+      </StandalonePage>
     );
   if (link.kind === "recovery")
     return (
-      <Doorway title="Set a new password" lead="This ends the account's other sessions. The link works once.">
+      <StandalonePage
+        title="Set a new password"
+        lead="This ends the account's other sessions. The link works once."
+      >
         <Recover email={link.email} />
-      </Doorway>
+      </StandalonePage>
     );
   return (
-    <Doorway
+    <StandalonePage
       title={`Join ${link.project}`}
       lead={`${link.invited_by} invited you, with the ${link.role} role.`}
     >
@@ -54,6 +60,6 @@ export function Welcome() {
       ) : (
         <CreateAccount email={link.email} />
       )}
-    </Doorway>
+    </StandalonePage>
   );
 }

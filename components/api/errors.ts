@@ -1,7 +1,7 @@
 import { TRPCClientError } from "@trpc/client";
-import type { RefusalBody } from "@/server/protocol/refusal";
+import type { RequestErrorBody } from "@/server/protocol/request-error";
 
-export function refusalOf(error: unknown): RefusalBody | undefined {
+export function requestErrorOf(error: unknown): RequestErrorBody | undefined {
   return (error instanceof TRPCClientError && error.data?.refusal) || undefined;
 }
 
@@ -12,10 +12,10 @@ export function isSignedOut(error: unknown): boolean {
 export function messageOf(error: unknown): string {
   if (error instanceof TRPCClientError && !error.data)
     return "The server did not answer. Check the connection.";
-  return refusalOf(error)?.message ?? (error instanceof Error ? error.message : String(error));
+  return requestErrorOf(error)?.message ?? (error instanceof Error ? error.message : String(error));
 }
 
 /** What the server found wrong with one field of the input. */
 export function fieldError(error: unknown, field: string): string | undefined {
-  return refusalOf(error)?.issues?.find((issue) => issue.path[0] === field)?.message;
+  return requestErrorOf(error)?.issues?.find((issue) => issue.path[0] === field)?.message;
 }

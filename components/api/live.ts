@@ -2,8 +2,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { BroadcastChannel, createLeaderElection } from "broadcast-channel";
 import { useEffect, useState } from "react";
 import { isSignedOut } from "./errors";
-import { paced } from "./pace";
 import { type Changes, refresh, touchedBy } from "./query-client";
+import { throttleChanges } from "./throttle";
 import { trpcClient } from "./trpc";
 
 type Message =
@@ -11,7 +11,7 @@ type Message =
 
 const RETRY_MS = 2000;
 
-/** The link retries some failures by itself; this retries the rest. */
+/** tRPC retries some failures by itself; this retries the rest. */
 function openStream(tell: (message: Message) => void): () => void {
   let retry: ReturnType<typeof setTimeout> | undefined;
   const again = (error?: unknown) => {
@@ -68,7 +68,7 @@ export function useLiveUpdates(): { lost: boolean } {
   const client = useQueryClient();
   const [lost, setLost] = useState(false);
   useEffect(() => {
-    const changed = paced((changes) => void refresh(client, touchedBy(changes)));
+    const changed = throttleChanges((changes) => void refresh(client, touchedBy(changes)));
     return shareStream((message) => {
       setLost(message.kind === "lost");
       if (message.kind === "changes") changed(message.changes);

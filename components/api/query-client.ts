@@ -1,5 +1,6 @@
 import { MutationCache, type Query, QueryCache, QueryClient } from "@tanstack/react-query";
-import { isSignedOut, refusalOf } from "./errors";
+import { parseTraceId } from "@/server/protocol/ids";
+import { isSignedOut, requestErrorOf } from "./errors";
 
 const PUBLIC_PAGES = ["/sign-in", "/welcome", "/acknowledge"];
 
@@ -17,7 +18,7 @@ export function createQueryClient() {
       queries: {
         networkMode: "always",
         staleTime: 30_000,
-        retry: (failures, error) => failures < 2 && !refusalOf(error),
+        retry: (failures, error) => failures < 2 && !requestErrorOf(error),
       },
       // A decision must fail now, not wait in a queue and land later.
       mutations: { networkMode: "always" },
@@ -36,12 +37,19 @@ export async function refresh(client: QueryClient, predicate: (query: Query) => 
 export type Changes = { run_ids: string[]; inbox: boolean };
 type TrpcKey = [path: string[], options?: { input?: { id?: string; run_id?: string } }];
 
-/** A query is live if it is under `inbox`, lists runs, or names a run as `id` or `run_id`. */
+/** A list that was scrolled far would have to be fetched again page by page. */
+function isLongList({ state }: Query): boolean {
+  return ((state.data as { pages?: unknown[] } | undefined)?.pages?.length ?? 0) > 3;
+}
+
+/** A query is live if it is under `inbox`, lists runs, or names a run or one of its traces as `id` or `run_id`. */
 export function touchedBy({ run_ids, inbox }: Changes) {
   return (query: Query): boolean => {
     const [[router, procedure], options] = query.queryKey as TrpcKey;
     if (router === "inbox") return inbox;
     if (router === "runs" && procedure === "list") return run_ids.length > 0;
-    return run_ids.includes(options?.input?.run_id ?? options?.input?.id ?? "");
+    const id = options?.input?.run_id ?? options?.input?.id ?? "";
+    const trace = parseTraceId(id);
+    return trace ? run_ids.includes(trace.runId) && !isLongList(query) : run_ids.includes(id);
   };
 }

@@ -1,5 +1,5 @@
 import type { TRPCLink } from "@trpc/client";
-import type { AppRouter } from "@/server/api/router-type";
+import type { AppRouter } from "@/server/transport/router-type";
 
 export function isSharedPage(): boolean {
   return location.pathname.startsWith("/share/");

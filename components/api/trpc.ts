@@ -1,7 +1,7 @@
 import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCLink } from "@trpc/client";
 import { createTRPCContext } from "@trpc/tanstack-react-query";
-import type { AppRouter } from "@/server/api/router-type";
 import { isJsonObject } from "@/server/protocol/text";
+import type { AppRouter } from "@/server/transport/router-type";
 import { throughSharedLink } from "./shared-link";
 
 const url = "/api/trpc";

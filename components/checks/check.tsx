@@ -12,8 +12,8 @@ import { Button } from "@/components/ui/button";
 import { Fold } from "@/components/ui/fold";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
+import type { CheckView } from "@/server/features/insights/wire/shapes";
 import type { Verdict } from "@/server/protocol/review/reply";
-import type { CheckView } from "@/server/protocol/wire/insights";
 import { Result } from "./result";
 
 export function Check({ id, onAnswered }: { id: string; onAnswered: () => unknown }) {
@@ -47,7 +47,7 @@ export function Check({ id, onAnswered }: { id: string; onAnswered: () => unknow
             tabIndex={0}
             className="@container relative min-h-0 flex-1 overflow-y-auto -outline-offset-2"
           >
-            <Material check={check} />
+            <PlanUnderCheck check={check} />
           </section>
           <section
             aria-label="Your answer"
@@ -91,7 +91,7 @@ export function Check({ id, onAnswered }: { id: string; onAnswered: () => unknow
   );
 }
 
-function Material({ check: { id, plan, anchor, conventions, attachments } }: { check: CheckView }) {
+function PlanUnderCheck({ check: { id, plan, anchor, conventions, attachments } }: { check: CheckView }) {
   const prepared = useBackground(["check", id], (tasks) => tasks.prepare(plan));
 
   return (

@@ -10,7 +10,7 @@ import { useCommands } from "@/components/shell/commands";
 import { PageTitle } from "@/components/shell/page-title";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { MOST_COUNTED } from "@/server/protocol/wire/inbox";
+import { MOST_COUNTED } from "@/server/protocol/paging";
 import { Check } from "./check";
 import { waitingText } from "./waiting-text";
 

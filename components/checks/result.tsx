@@ -5,13 +5,13 @@ import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Prose } from "@/components/document/prose";
 import { SEVERITIES } from "@/components/plan/looks";
-import { Ask } from "@/components/ui/ask";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button, buttonStyle } from "@/components/ui/button";
-import { Field, Textarea } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { TextareaField } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { toast } from "@/components/ui/toast";
-import type { CheckView } from "@/server/protocol/wire/insights";
+import type { CheckView } from "@/server/features/insights/wire/shapes";
 
 type Props = { result: NonNullable<CheckView["result"]>; onStale: () => unknown };
 
@@ -65,7 +65,7 @@ function RevokeDialog({ result: { run_id, revoke }, onStale, onClose }: Props & 
     }),
   );
   return (
-    <Ask
+    <FormDialog
       title="Revoke approval"
       description="Takes the approval back. The agent must stop and revise its plan."
       action="Revoke approval"
@@ -78,9 +78,12 @@ function RevokeDialog({ result: { run_id, revoke }, onStale, onClose }: Props & 
         decide.mutate({ ...revoke, id: run_id, decision: "request_changes", reason: field("reason") })
       }
     >
-      <Field label="What must change" hint="The agent reads this, and it stays on the record.">
-        {(control) => <Textarea {...control} name="reason" required />}
-      </Field>
-    </Ask>
+      <TextareaField
+        label="What must change"
+        hint="The agent reads this, and it stays on the record."
+        name="reason"
+        required
+      />
+    </FormDialog>
   );
 }

@@ -57,11 +57,11 @@ function Controls({ demo, status }: { demo: Demo; status: DemoStatus }) {
   const doing = isPending ? variables?.action : null;
   const finished = state === "finished";
 
-  // The tree waits for its audience.
-  const isAwaited = usePathname() === places.tree && state === "ready";
+  // Playback starts only once someone opens the tree.
+  const shouldStart = usePathname() === places.tree && state === "ready";
   useEffect(() => {
-    if (isAwaited) mutate({ action: "play" });
-  }, [isAwaited, mutate]);
+    if (shouldStart) mutate({ action: "play" });
+  }, [shouldStart, mutate]);
 
   return (
     <>

@@ -18,7 +18,7 @@ export type DemoStatus = {
   stage: string;
   /** `ready` until it is first played. */
   state: "ready" | "playing" | "paused" | "finished";
-  /** The tree's last move, in words. */
+  /** The builders' last step, in words. */
   said: string;
   /** The address of each place that the story has reached. */
   places: Partial<Record<Place, string>>;

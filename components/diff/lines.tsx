@@ -66,7 +66,7 @@ const PageView = memo(function PageView({ page, layout }: { page: Page; layout: 
   ));
 });
 
-function Fold({ pages, layout }: { pages: Page[]; layout: Layout }) {
+function FoldedLines({ pages, layout }: { pages: Page[]; layout: Layout }) {
   const [open, setOpen] = useState(false);
   if (open)
     return pages.map((page, index) => <LazyPage key={index} page={page} layout={layout} now={index === 0} />);
@@ -103,7 +103,7 @@ export const Lines = memo(function Lines({ sections, layout }: { sections: Secti
       className="overflow-hidden rounded-md border font-mono text-xs leading-5 [tab-size:4] data-[from=after]:**:data-[side=before]:select-none data-[from=before]:**:data-[side=after]:select-none"
     >
       {sections.map(({ folded, pages }, section) => {
-        if (folded) return <Fold key={section} pages={pages} layout={layout} />;
+        if (folded) return <FoldedLines key={section} pages={pages} layout={layout} />;
         return pages.map((page, index) => {
           const now = rows < EAGER_ROWS && characters < EAGER_CHARACTERS;
           rows += page.count;

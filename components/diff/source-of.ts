@@ -1,5 +1,4 @@
-import { planAsText } from "@/server/protocol/plan-as-text";
-import { type Plan, planText, withLineFeeds } from "@/server/protocol/text";
+import { type Plan, planAsText, planText, withLineFeeds } from "@/server/protocol/text";
 
 /** A plan as lines to read, compare or edit. */
 export function sourceOf(plan: Plan): string {

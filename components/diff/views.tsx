@@ -4,17 +4,25 @@ import { Loaded } from "@/components/ui/states";
 import { type Plan, plural } from "@/server/protocol/text";
 import { Lines } from "./lines";
 
-/** `id` names the content for good, as a digest does. */
-export type Named = { id: string; content: Plan };
+/** `id` is a cache key: it must change whenever the content does. */
+export type NamedContent = { id: string; content: Plan };
 
-export function SourceView({ id, content }: Named) {
+export function SourceView({ id, content }: NamedContent) {
   const query = useBackground(["lines", id], (tasks) => tasks.listLines(content));
   return (
     <Loaded query={query}>{(sections) => <Lines key={id} sections={sections} layout="source" />}</Loaded>
   );
 }
 
-export function DiffView({ before, after, split }: { before: Named; after: Named; split?: boolean }) {
+export function DiffView({
+  before,
+  after,
+  split,
+}: {
+  before: NamedContent;
+  after: NamedContent;
+  split?: boolean;
+}) {
   const query = useBackground(["diff", before.id, after.id], (tasks) =>
     tasks.compare(before.content, after.content),
   );

@@ -23,7 +23,7 @@ export function lazyWorker<Api>(start: () => Worker) {
 
 const inWorker = lazyWorker<Tasks>(() => new Worker(new URL("./worker.ts", import.meta.url)));
 
-/** Parses or compares off the page's thread. `key` names the input for good; without a task, it waits. */
+/** Parses or compares off the page's thread. `key` must change whenever the input does. Without a task, it waits. */
 export function useBackground<Result>(key: unknown[], task?: (tasks: Remote<Tasks>) => Promise<Result>) {
   return useQuery({
     queryKey: [["background"], {}, ...key],

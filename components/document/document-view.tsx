@@ -46,14 +46,12 @@ export function DocumentView({ document: { chunks, outline }, pins, children }: 
             className="mt-3 @4xl:hidden w-full"
             value=""
             onChange={(event) => jump(outline[Number(event.target.value)])}
+            options={outline.map((heading, index) => [
+              index,
+              "\u2003".repeat(Math.max(heading.level - 2, 0)) + heading.title,
+            ])}
           >
             <option value="">Jump to a section</option>
-            {outline.map((heading, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: an outline never changes.
-              <option key={index} value={index}>
-                {"\u2003".repeat(Math.max(heading.level - 2, 0)) + heading.title}
-              </option>
-            ))}
           </Select>
         )}
         <article ref={article} aria-label="Plan text" data-quotable className="doc doc-reading">

@@ -3,7 +3,7 @@ import { reveal } from "./reveal";
 import { element, type Node } from "./tree";
 
 /** A JSON plan as headings and labelled values. Every key and value is shown. */
-export function parseJson(plan: JsonObject): Node[] {
+export function jsonNodes(plan: JsonObject): Node[] {
   return members(plan, 2);
 }
 

@@ -1,6 +1,6 @@
-import { headline, type Plan, planText } from "@/server/protocol/text";
+import { headline, type Plan, planText, tryParseJson } from "@/server/protocol/text";
 import { createColour } from "./colour";
-import { parseJson } from "./json";
+import { jsonNodes } from "./json";
 import { asSource, parseMarkdown } from "./markdown";
 import { lettersOf, type Span } from "./quotes";
 import { reveal } from "./reveal";
@@ -14,19 +14,12 @@ export type Prepared = { chunks: Chunk[]; outline: Heading[]; letters: string };
 const CHUNK_WEIGHT = 12_000;
 const LONGEST_OUTLINE = 300;
 
-function isJsonText(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === "object";
-  } catch {
-    return false;
-  }
-}
-
 function nodesOf(plan: Plan): Node[] {
-  if (typeof plan !== "string") return parseJson(plan);
+  if (typeof plan !== "string") return jsonNodes(plan);
   const [text, colour] = [planText(plan), createColour()];
   // JSON is kept as text where parsing would change it. As Markdown it would lose its lines and backslashes.
-  return isJsonText(text) ? [asSource(colour(reveal(text).trimEnd(), "json"))] : parseMarkdown(text, colour);
+  const isJson = typeof tryParseJson(text) === "object";
+  return isJson ? [asSource(colour(reveal(text).trimEnd(), "json"))] : parseMarkdown(text, colour);
 }
 
 export function prepare(plan: Plan): Prepared {

@@ -4,7 +4,7 @@ import { sourceOf } from "@/components/diff/source-of";
 import { SourceView } from "@/components/diff/views";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
-import { download } from "@/components/ui/download";
+import { downloadText } from "@/components/ui/download";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import type { Plan } from "@/server/protocol/text";
@@ -34,9 +34,7 @@ export function DocumentReader({ name, version, content, plain, children }: Prop
       typeof content === "string"
         ? ([content, plain ? "txt" : "md"] as const)
         : ([sourceOf(content), "json"] as const);
-    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-    download(href, fileName(name, extension));
-    URL.revokeObjectURL(href);
+    downloadText([text], "application/octet-stream", fileName(name, extension));
   };
   return (
     <div className="@container">

@@ -62,7 +62,7 @@ export function cutText(text: string, size: number): string[] {
   return [...pieces, text.slice(start)];
 }
 
-/** Deals nodes into groups of about `size`. A list, table or paragraph that is larger goes on in the next. */
+/** Splits nodes into groups of about `size`. A list, table or paragraph that is larger goes on in the next. */
 export function pack(nodes: Node[], size: number): Node[][] {
   const groups: Node[][] = [];
   let room = 0;

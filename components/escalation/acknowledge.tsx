@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hand } from "lucide-react";
 import { useEventListener } from "usehooks-ts";
-import { Doorway } from "@/components/account/doorway";
+import { StandalonePage } from "@/components/account/standalone-page";
 import { messageOf } from "@/components/api/errors";
 import { IMMUTABLE, trpcClient } from "@/components/api/trpc";
 import { Button, buttonStyle } from "@/components/ui/button";
@@ -32,28 +32,28 @@ export function Acknowledge() {
 
   if (read.error)
     return (
-      <Doorway title="This link does not work" lead={messageOf(read.error)}>
+      <StandalonePage title="This link does not work" lead={messageOf(read.error)}>
         {onward("Open the inbox")}
-      </Doorway>
+      </StandalonePage>
     );
-  if (!alarm) return <Doorway title="Alarm" lead="Checking your link…" />;
+  if (!alarm) return <StandalonePage title="Alarm" lead="Checking your link…" />;
   if (alarm.closed)
     return (
-      <Doorway title="Already dealt with" lead="This alarm is over, and needs nothing from you.">
+      <StandalonePage title="Already dealt with" lead="This alarm is over, and needs nothing from you.">
         {onward("See what happened")}
-      </Doorway>
+      </StandalonePage>
     );
   if (alarm.acknowledged_by)
     return (
-      <Doorway
+      <StandalonePage
         title="Acknowledged"
         lead={<span role="status">{alarm.acknowledged_by} has this. It still needs a decision.</span>}
       >
         {onward("Open and decide")}
-      </Doorway>
+      </StandalonePage>
     );
   return (
-    <Doorway
+    <StandalonePage
       title={REASON_LABELS[alarm.reason]}
       lead="Acknowledge this alarm to keep it from going to the next person. That approves nothing."
     >
@@ -70,6 +70,6 @@ export function Acknowledge() {
         </Button>
         {onward("Open and decide", "secondary")}
       </div>
-    </Doorway>
+    </StandalonePage>
   );
 }

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { fieldError, refusalOf } from "@/components/api/errors";
+import { fieldError, requestErrorOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
-import { Ask } from "@/components/ui/ask";
 import { CopyableCommand } from "@/components/ui/copy";
-import { Field, Input, Select } from "@/components/ui/input";
-import { CHANNEL_LABELS, ChannelKind } from "@/server/protocol/wire/channels";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { InputField, SelectField } from "@/components/ui/input";
+import { CHANNEL_LABELS, ChannelKind } from "@/server/features/escalation/wire/channels";
 
 const ADDRESSES: Record<ChannelKind, { example: string; hint: string }> = {
   slack: { example: "https://hooks.slack.com/services/…", hint: "An incoming webhook of a Slack app." },
@@ -35,41 +35,46 @@ export function AddChannel({ projectId, onAdded, onClose }: Props) {
       from: field("from") || null,
     });
   return (
-    <Ask
+    <FormDialog
       title="Add a channel"
       description="Its address is stored encrypted, and not shown again."
       action="Add channel"
-      call={{ isPending: add.isPending, error: !refusalOf(add.error)?.issues && add.error }}
+      call={{ isPending: add.isPending, error: !requestErrorOf(add.error)?.issues && add.error }}
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Kind">
-        {(control) => (
-          <Select
-            {...control}
-            value={kind}
-            onChange={({ target }) => setKind(ChannelKind.parse(target.value))}
-          >
-            {ChannelKind.options.map((each) => (
-              <option key={each} value={each}>
-                {CHANNEL_LABELS[each]}
-              </option>
-            ))}
-          </Select>
-        )}
-      </Field>
-      <Field label="Name (optional)" hint="Shown beside each delivery." error={fieldError(add.error, "name")}>
-        {(control) => <Input {...control} name="name" maxLength={80} placeholder={CHANNEL_LABELS[kind]} />}
-      </Field>
-      <Field label="Address" hint={hint} error={fieldError(add.error, "url")}>
-        {(control) => (
-          <Input {...control} name="url" type="url" autoComplete="off" required placeholder={example} />
-        )}
-      </Field>
+      <SelectField
+        label="Kind"
+        value={kind}
+        onChange={({ target }) => setKind(ChannelKind.parse(target.value))}
+        options={ChannelKind.options.map((each) => [each, CHANNEL_LABELS[each]])}
+      />
+      <InputField
+        label="Name (optional)"
+        hint="Shown beside each delivery."
+        error={fieldError(add.error, "name")}
+        name="name"
+        maxLength={80}
+        placeholder={CHANNEL_LABELS[kind]}
+      />
+      <InputField
+        label="Address"
+        hint={hint}
+        error={fieldError(add.error, "url")}
+        name="url"
+        type="url"
+        autoComplete="off"
+        required
+        placeholder={example}
+      />
       {kind === "mail" && (
-        <Field label="Sender (optional)" error={fieldError(add.error, "from")}>
-          {(control) => <Input {...control} name="from" type="email" autoComplete="off" />}
-        </Field>
+        <InputField
+          label="Sender (optional)"
+          error={fieldError(add.error, "from")}
+          name="from"
+          type="email"
+          autoComplete="off"
+        />
       )}
       {kind === "webhook" && (
         <div className="flex flex-col gap-1.5">
@@ -78,6 +83,6 @@ export function AddChannel({ projectId, onAdded, onClose }: Props) {
           <p className="text-muted text-xs">Give it to the receiver now. It is not shown again.</p>
         </div>
       )}
-    </Ask>
+    </FormDialog>
   );
 }

@@ -2,13 +2,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hash, Mail, Plus, Send, Trash2, Webhook } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
-import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { Facts } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import type { ChannelView } from "@/server/protocol/wire/channels";
+import type { ChannelView } from "@/server/features/escalation/wire/channels";
 import { AddChannel } from "./add-channel";
 
 const ICONS = { slack: Hash, webhook: Webhook, mail: Mail };
@@ -101,7 +101,7 @@ function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabl
       )}
       {test.data?.warning && <Notice tone="warning">{test.data.warning}</Notice>}
       {removing && (
-        <Ask
+        <FormDialog
           title={`Remove ${name}?`}
           description="Alarms will no longer go there."
           action="Remove"

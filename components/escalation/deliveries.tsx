@@ -5,8 +5,8 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/layout";
 import { Time } from "@/components/ui/time";
+import type { Delivery, Occasion } from "@/server/features/escalation/wire/inbox";
 import { plural } from "@/server/protocol/text";
-import type { Delivery, Occasion } from "@/server/protocol/wire/inbox";
 
 /** The worst first. */
 const STATES: Record<Delivery["state"], StatusLook> = {

@@ -6,11 +6,11 @@ import { refresh, touchedBy } from "@/components/api/query-client";
 import { useTRPC } from "@/components/api/trpc";
 import { useCommands } from "@/components/shell/commands";
 import { useMe } from "@/components/shell/session";
-import { Ask } from "@/components/ui/ask";
 import { Button } from "@/components/ui/button";
-import { Field, Select } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { SelectField } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
-import { type InboxItem, LONGEST_SNOOZE_MINUTES } from "@/server/protocol/wire/inbox";
+import { type InboxItem, LONGEST_SNOOZE_MINUTES } from "@/server/features/escalation/wire/inbox";
 import { PersonPicker } from "./person-picker";
 
 const SNOOZES = [
@@ -77,7 +77,7 @@ export function ItemActions({ item }: { item: InboxItem }) {
         </Button>
       ))}
       {asking && (
-        <Ask
+        <FormDialog
           title={`${verb} this item`}
           description={effect}
           action={verb}
@@ -92,19 +92,9 @@ export function ItemActions({ item }: { item: InboxItem }) {
           {assigning ? (
             <PersonPicker projectId={item.project_id} label="To" />
           ) : (
-            <Field label="For">
-              {(control) => (
-                <Select {...control} name="minutes">
-                  {SNOOZES.map(([minutes, label]) => (
-                    <option key={minutes} value={minutes}>
-                      {label}
-                    </option>
-                  ))}
-                </Select>
-              )}
-            </Field>
+            <SelectField label="For" name="minutes" options={SNOOZES} />
           )}
-        </Ask>
+        </FormDialog>
       )}
     </div>
   );

@@ -11,10 +11,12 @@ import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import { toast } from "@/components/ui/toast";
-import { AWAITED, type InboxItem, type Outage, PLANNER } from "@/server/protocol/wire/inbox";
+import { AWAITED, type InboxItem } from "@/server/features/escalation/wire/inbox";
+import { PLANNER } from "@/server/features/system/wire";
+import type { OutageReason } from "@/server/protocol/run/records";
 import { whatIsHeld } from "./sharing";
 
-type OutageItem = InboxItem & { reason: Outage };
+type OutageItem = InboxItem & { reason: OutageReason };
 
 /** All that one outage holds can be tried again at once, but decided only one by one. */
 export function OutagePanel({ item }: { item: OutageItem }) {

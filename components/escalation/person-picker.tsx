@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { messageOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
-import { Field, Select } from "@/components/ui/input";
+import { SelectField } from "@/components/ui/input";
 
 type Props = {
   projectId: string;
@@ -15,17 +15,14 @@ export function PersonPicker({ projectId, label, fallback }: Props) {
   const people = useQuery(useTRPC().people.list.queryOptions({ project_id: projectId }));
   const deciders = people.data?.items.filter(({ role }) => role !== "viewer");
   return (
-    <Field label={label} error={people.error ? messageOf(people.error) : undefined}>
-      {(control) => (
-        <Select {...control} name="to" required={!fallback}>
-          <option value="">{fallback ?? "Choose a person"}</option>
-          {deciders?.map(({ id, name, email }) => (
-            <option key={id} value={id}>
-              {name} ({email})
-            </option>
-          ))}
-        </Select>
-      )}
-    </Field>
+    <SelectField
+      label={label}
+      error={people.error ? messageOf(people.error) : undefined}
+      name="to"
+      required={!fallback}
+      options={deciders?.map(({ id, name, email }) => [id, `${name} (${email})`])}
+    >
+      <option value="">{fallback ?? "Choose a person"}</option>
+    </SelectField>
   );
 }

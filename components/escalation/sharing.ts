@@ -1,7 +1,9 @@
+import type { InboxItem } from "@/server/features/escalation/wire/inbox";
+import { MOST_COUNTED } from "@/server/protocol/paging";
+import { isOutage, type OutageReason } from "@/server/protocol/run/records";
 import { plural } from "@/server/protocol/text";
-import { type InboxItem, isOutage, MOST_COUNTED, type Outage } from "@/server/protocol/wire/inbox";
 
-export function isOpenOutage(item: InboxItem): item is InboxItem & { reason: Outage } {
+export function isOpenOutage(item: InboxItem): item is InboxItem & { reason: OutageReason } {
   return isOutage(item.reason) && item.closed_at === null;
 }
 

@@ -1,10 +1,10 @@
 import { hierarchy, tree } from "d3-hierarchy";
 import { type Window, windowName } from "@/components/tree/windows";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
+import type { TraceRow } from "@/server/features/traces/wire";
 
 export const CARD = { width: 232, height: 64 };
 /** Children drawn at once under one trace. */
-export const FAN = 12;
+export const CHILDREN_AT_ONCE = 12;
 /** Branches open by themselves up to this many cards, and by hand up to the second. */
 const CARDS = { unasked: 90, most: 400 };
 
@@ -36,7 +36,7 @@ export function chooseCards(rootId: string, windows: ReadonlyMap<string, Window>
     if (card.kind !== "trace" || total === 0) continue;
     const choice = choices.get(card.id);
     const offset = choice && choice.offset < total ? choice.offset : 0;
-    const drawn = Math.min(total - offset, FAN);
+    const drawn = Math.min(total - offset, CHILDREN_AT_ONCE);
     if (choice?.open === false || count + drawn > (choice ? CARDS.most : CARDS.unasked)) continue;
 
     count += drawn;
@@ -50,9 +50,9 @@ export function chooseCards(rootId: string, windows: ReadonlyMap<string, Window>
     };
     Object.assign(card, { open: true, offset });
     card.children = [
-      ...more(offset, "earlier", offset - FAN),
+      ...more(offset, "earlier", offset - CHILDREN_AT_ONCE),
       ...children,
-      ...more(total - offset - drawn, "more", offset + FAN),
+      ...more(total - offset - drawn, "more", offset + CHILDREN_AT_ONCE),
     ];
     queue.push(...children);
   }

@@ -9,7 +9,7 @@ import { useWindows } from "@/components/tree/windows";
 import { IconButton } from "@/components/ui/button";
 import { ErrorState } from "@/components/ui/states";
 import { isOpen } from "@/server/protocol/trace/state";
-import { arrange, CARD, type Choices, chooseCards, FAN } from "./arrange";
+import { arrange, CARD, CHILDREN_AT_ONCE, type Choices, chooseCards } from "./arrange";
 import { type CardNode, CardView } from "./cards";
 
 const NODE_TYPES = { card: CardView };
@@ -30,7 +30,7 @@ export default function Graph(props: TreeProps) {
 function useCards({ run, at, selectedId }: TreeProps) {
   const [choices, setChoices] = useState<Choices>(new Map());
   const [names, setNames] = useState<string[]>([]);
-  const windows = useWindows(names, FAN, at);
+  const windows = useWindows(names, CHILDREN_AT_ONCE, at);
   const { root, wanted } = chooseCards(run.root_trace_id, windows.shown, choices);
   if (wanted.join() !== names.join()) setNames(wanted);
 
@@ -39,7 +39,7 @@ function useCards({ run, at, selectedId }: TreeProps) {
   if (linked && linked.id !== revealed) {
     const path = linked.ancestors.map(({ id }, depth) => {
       const { ordinal } = linked.ancestors[depth + 1] ?? linked;
-      return [id, { open: true, offset: ordinal - (ordinal % FAN) }] as const;
+      return [id, { open: true, offset: ordinal - (ordinal % CHILDREN_AT_ONCE) }] as const;
     });
     setRevealed(linked.id);
     setChoices(new Map([...choices, ...path]));

@@ -1,4 +1,4 @@
-import type { InboxItem } from "@/server/protocol/wire/inbox";
+import type { InboxItem } from "@/server/features/escalation/wire/inbox";
 
 /** Items about a run's tasks share a group. Its alarms have their own, so that alarms still come first. */
 export function groupOf({ id, run_id, trace_id, alarm }: InboxItem): string {

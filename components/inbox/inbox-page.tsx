@@ -15,8 +15,8 @@ import { useIsPhone } from "@/components/ui/layout";
 import { SearchBox } from "@/components/ui/search-box";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
+import type { InboxItem, ListInboxInput } from "@/server/features/escalation/wire/inbox";
 import { plural } from "@/server/protocol/text";
-import type { InboxItem, ListInboxInput } from "@/server/protocol/wire/inbox";
 import { FirstPlan } from "./first-plan";
 import { InboxRow } from "./inbox-row";
 import { ItemDetail } from "./item-detail";
@@ -36,7 +36,7 @@ export function InboxPage() {
   const inbox = useInbox();
   const { rows, runId, selected } = inbox;
   const phone = useIsPhone();
-  // The dialog holds the focus until it has gone, so the next row takes it in an effect.
+  // The dialog holds the focus until it has closed, so the next row takes it in an effect.
   const [movedTo, setMovedTo] = useState<{ item?: InboxItem }>();
   useEffect(() => focusRow(movedTo?.item), [movedTo]);
   const bare = inbox.query.isSuccess && rows.length === 0 && !runId;
@@ -76,7 +76,7 @@ export function InboxPage() {
         </div>
         <div className="relative flex-1 overflow-y-auto">
           <Arrivals
-            count={inbox.held}
+            count={inbox.waiting.length}
             note={alarms > 0 ? plural(alarms, "alarm") : undefined}
             onShow={inbox.release}
           />

@@ -4,8 +4,7 @@ import { reasonLook } from "@/components/run/looks";
 import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
-import type { InboxItem } from "@/server/protocol/wire/inbox";
-import { itemPath } from "@/server/protocol/wire/inbox";
+import { type InboxItem, itemPath } from "@/server/features/escalation/wire/inbox";
 import { groupOf } from "./by-run";
 
 export function InboxRow({

@@ -9,7 +9,7 @@ import { RunHeader } from "@/components/run/run-header";
 import { useCommands } from "@/components/shell/commands";
 import { Button } from "@/components/ui/button";
 import { Loading } from "@/components/ui/states";
-import type { InboxItem } from "@/server/protocol/wire/inbox";
+import type { InboxItem } from "@/server/features/escalation/wire/inbox";
 import { TaskDetail } from "./task-detail";
 
 type Props = {

@@ -2,10 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { TracePanel } from "@/components/trace/panel";
-import { useLiveTraces } from "@/components/tree/live";
 import { Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/states";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 
 type Props = {
   traceId: string;
@@ -22,7 +21,6 @@ export function TaskDetail({ runId, ...props }: Props & { runId: string }) {
 }
 
 function Detail({ run, traceId, escalation, back, onOpenRun, onDone }: Props & { run: RunView }) {
-  useLiveTraces(run);
   const [shown, setShown] = useState(traceId);
   const away = shown !== traceId;
   return (

@@ -7,7 +7,7 @@ import { VIEW } from "@/components/plan/context";
 import { TREE_VIEW } from "@/components/tree/address";
 import { useSteadyRows } from "@/components/ui/arrivals";
 import { useIsPhone } from "@/components/ui/layout";
-import type { InboxItem } from "@/server/protocol/wire/inbox";
+import type { InboxItem } from "@/server/features/escalation/wire/inbox";
 import { byRun } from "./by-run";
 
 const ADDRESS = {

@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import { cn } from "@/components/ui/cn";
-import { intervalText, percent } from "@/server/protocol/insights/rate";
-import type { Rate } from "@/server/protocol/wire/insights";
+import { intervalText, percent } from "@/server/features/insights/wire/rate";
+import type { Rate } from "@/server/features/insights/wire/shapes";
 import { CLOSED, useView, type View } from "./view";
 import { figureName, whole } from "./words";
 
-export type Opens = Partial<Pick<View, keyof typeof CLOSED>>;
+export type FigureTarget = Partial<Pick<View, keyof typeof CLOSED>>;
 
 /** Opens the runs behind a figure. It is a real link, so it can be copied or opened in a tab. */
-export function FigureLink(props: { opens: Opens; className?: string; children: ReactNode }) {
+export function FigureLink(props: { opens: FigureTarget; className?: string; children: ReactNode }) {
   const { linkTo, setView } = useView();
   const change = { ...CLOSED, ...props.opens };
   return (
@@ -26,7 +26,7 @@ export function FigureLink(props: { opens: Opens; className?: string; children: 
   );
 }
 
-export const opensRate = ({ figure, sample }: Rate): Opens => ({ figure, sample });
+export const opensRate = ({ figure, sample }: Rate): FigureTarget => ({ figure, sample });
 
 export function rateText({ rate }: Rate): string {
   return rate === null ? "–" : percent(rate);
@@ -71,7 +71,7 @@ export function Tile(props: {
   label: string;
   value: string;
   note: string;
-  opens: Opens;
+  opens: FigureTarget;
   children?: ReactNode;
 }) {
   return (
@@ -98,7 +98,7 @@ export function Lines({ children }: { children: ReactNode }) {
   return <ul className="@container divide-y overflow-hidden rounded-lg border">{children}</ul>;
 }
 
-type LineProps = { label: string; value: string; note: string; opens: Opens; children?: ReactNode };
+type LineProps = { label: string; value: string; note: string; opens: FigureTarget; children?: ReactNode };
 
 /** A row of a bar chart: its name, its bar, its value, and what the value rests on. */
 export function Line({ label, value, note, opens, children }: LineProps) {

@@ -1,6 +1,6 @@
 import { useMe } from "@/components/shell/session";
 import { Input, Select } from "@/components/ui/input";
-import type { Pair } from "@/server/protocol/insights/counts";
+import type { Pair } from "@/server/features/insights/wire/counts";
 import { PERIODS, useView, type View } from "./view";
 import { authorName, reviewerName } from "./words";
 
@@ -17,13 +17,11 @@ export function Filters({ pairs }: { pairs: Pair[] }) {
       className={WIDTH}
       value={view[side] ?? ANY}
       onChange={({ target }) => setView({ [side]: target.value === ANY ? null : target.value })}
+      options={[...new Set([...pairs, view].flatMap((pair) => pair[side] ?? []))]
+        .sort()
+        .map((name) => [name, nameOf(name)])}
     >
       <option value={ANY}>Any {side}</option>
-      {[...new Set([...pairs, view].flatMap((pair) => pair[side] ?? []))].sort().map((name) => (
-        <option key={name} value={name}>
-          {nameOf(name)}
-        </option>
-      ))}
     </Select>
   );
   const day = (end: "from" | "to", label: string) => (
@@ -46,26 +44,16 @@ export function Filters({ pairs }: { pairs: Pair[] }) {
           className={WIDTH}
           value={selection.project_id}
           onChange={({ target }) => setView({ project: target.value, author: null, reviewer: null })}
-        >
-          {projects.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </Select>
+          options={projects.map(({ id, name }) => [id, name])}
+        />
       )}
       <Select
         aria-label="Period"
         className={WIDTH}
         value={view.period}
         onChange={({ target }) => setView({ period: target.value as View["period"], from: null, to: null })}
-      >
-        {Object.entries(PERIODS).map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </Select>
+        options={Object.entries(PERIODS)}
+      />
       {view.period === "custom" && day("from", "First day")}
       {view.period === "custom" && day("to", "Last day")}
       {names("author", "Author", authorName)}

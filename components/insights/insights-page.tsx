@@ -9,14 +9,23 @@ import { useHasRole } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { isOfPair } from "@/server/protocol/insights/counts";
+import { isOfPair } from "@/server/features/insights/wire/counts";
+import type { InsightsView } from "@/server/features/insights/wire/shapes";
 import { plural } from "@/server/protocol/text";
-import type { InsightsView } from "@/server/protocol/wire/insights";
 import { FigureLink } from "./figures";
 import { Filters } from "./filters";
 import { Pairs } from "./pairs";
 import { RunsDialog } from "./runs-dialog";
-import { Acknowledging, Costs, Headlines, Parking, Reviews, Rounds, SpotChecks, Waiting } from "./sections";
+import {
+  Costs,
+  Headlines,
+  Parking,
+  Reviews,
+  Rounds,
+  SpotChecks,
+  TimeToAcknowledge,
+  Waiting,
+} from "./sections";
 import { SettingsDialog } from "./settings-dialog";
 import { useView } from "./view";
 
@@ -95,7 +104,7 @@ function Report({ insights }: { insights: InsightsView }) {
         <Rounds insights={insights} />
         <Parking insights={insights} />
         <Waiting insights={insights} />
-        <Acknowledging insights={insights} />
+        <TimeToAcknowledge insights={insights} />
       </div>
       <Costs insights={insights} />
     </div>

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Section } from "@/components/ui/layout";
-import { isOfPair } from "@/server/protocol/insights/counts";
+import { isOfPair } from "@/server/features/insights/wire/counts";
+import type { InsightsView } from "@/server/features/insights/wire/shapes";
 import { plural } from "@/server/protocol/text";
-import type { InsightsView } from "@/server/protocol/wire/insights";
-import { FigureLink, type Opens, opensRate, rateText, sampleText } from "./figures";
+import { FigureLink, type FigureTarget, opensRate, rateText, sampleText } from "./figures";
 import { useView } from "./view";
 import { authorName, compact, costText, reviewerName, whole } from "./words";
 
@@ -54,7 +54,7 @@ export function Pairs({ insights }: { insights: InsightsView }) {
 function PairRow({ pair }: { pair: InsightsView["pairs"][number] }) {
   const { setView } = useView();
   const { author, reviewer, rounds, trust, per_plan } = pair;
-  const cell = (opens: Opens, value: string, note?: ReactNode) => (
+  const cell = (opens: FigureTarget, value: string, note?: ReactNode) => (
     <td key={opens.figure} className="p-0">
       <FigureLink
         opens={{ ...opens, of_author: author, of_reviewer: reviewer }}

@@ -9,7 +9,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
-import type { Figure } from "@/server/protocol/insights/counts";
+import type { Figure } from "@/server/features/insights/wire/counts";
 import { CLOSED, useView } from "./view";
 import { authorName, figureName, reviewerName } from "./words";
 

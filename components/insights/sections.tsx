@@ -1,9 +1,9 @@
 import Link from "next/link";
 import { useHasRole } from "@/components/shell/session";
 import { Section } from "@/components/ui/layout";
-import { PARTIES } from "@/server/protocol/insights/counts";
+import { PARTIES } from "@/server/features/insights/wire/counts";
+import type { InsightsView, Mean } from "@/server/features/insights/wire/shapes";
 import { plural } from "@/server/protocol/text";
-import type { InsightsView, Mean } from "@/server/protocol/wire/insights";
 import { Bar, FigureLink, Line, Lines, RateLine, RateTile, Tile } from "./figures";
 import { compact, costFloor, costText, duration, figureName, monthName } from "./words";
 
@@ -139,7 +139,7 @@ export function Waiting({ insights: { waiting_ms } }: Props) {
   );
 }
 
-export function Acknowledging({ insights: { acknowledge_ms: taken } }: Props) {
+export function TimeToAcknowledge({ insights: { acknowledge_ms: taken } }: Props) {
   const mean = taken.of > 0 && (
     <FigureLink opens={{ figure: taken.figure }} className="rounded-sm text-muted text-xs tabular-nums">
       {meanText(taken, "alarm")}

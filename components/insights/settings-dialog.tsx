@@ -1,19 +1,19 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { trpcClient, useTRPC } from "@/components/api/trpc";
+import { useRefreshAfter } from "@/components/settings/project";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
-import { Field, Input } from "@/components/ui/input";
+import { Input, InputField } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
-import type { InsightsView } from "@/server/protocol/wire/insights";
+import type { InsightsView } from "@/server/features/insights/wire/shapes";
 
 const SIDES = ["input", "output"] as const;
 
 export function SettingsDialog({ insights, onClose }: { insights: InsightsView; onClose: () => void }) {
   const { project_id, prices, pairs } = insights;
-  const client = useQueryClient();
   const query = useQuery(useTRPC().settings.get.queryOptions({ project_id }, { gcTime: 0 }));
   const configured = query.data?.server.reviewers.map(({ name }) => name) ?? [];
   const reviewers = [
@@ -29,11 +29,10 @@ export function SettingsDialog({ insights, onClose }: { insights: InsightsView; 
       await trpcClient.insights.setPrices.mutate({ project_id, prices: entered });
       await trpcClient.settings.update.mutate({ project_id, spot_check_percent: Number(field("percent")) });
     },
-    async onSuccess() {
-      await client.invalidateQueries();
+    ...useRefreshAfter(() => {
       toast.success("Saved");
       onClose();
-    },
+    }),
   });
   return (
     <Dialog title="Prices and spot checks" onClose={onClose}>
@@ -70,24 +69,18 @@ export function SettingsDialog({ insights, onClose }: { insights: InsightsView; 
                   : "No reviewer is configured."}
               </p>
             </fieldset>
-            <Field
+            <InputField
               label="Spot checks, in percent of verdicts"
               hint="This share also goes to a person, with the verdict hidden. 0 turns it off."
-            >
-              {(control) => (
-                <Input
-                  {...control}
-                  name="percent"
-                  type="number"
-                  required
-                  min={0}
-                  max={100}
-                  step="any"
-                  className="w-22"
-                  defaultValue={settings.spot_check_percent}
-                />
-              )}
-            </Field>
+              name="percent"
+              type="number"
+              required
+              min={0}
+              max={100}
+              step="any"
+              className="w-22"
+              defaultValue={settings.spot_check_percent}
+            />
             <ErrorNotice error={save.error} />
             <DialogActions>
               <Button onClick={onClose}>Cancel</Button>

@@ -1,7 +1,7 @@
 import { createSerializer, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useMe } from "@/components/shell/session";
-import { FIGURES } from "@/server/protocol/insights/counts";
-import { addDays, dayAt, monthEnd } from "@/server/protocol/insights/period";
+import { FIGURES } from "@/server/features/insights/wire/counts";
+import { addDays, dayAt, monthEnd } from "@/server/features/insights/wire/period";
 
 export const PERIODS = {
   "7": "Last 7 days",

@@ -1,7 +1,7 @@
 import prettyMs from "pretty-ms";
-import type { Figure } from "@/server/protocol/insights/counts";
+import type { Figure } from "@/server/features/insights/wire/counts";
+import type { Spending } from "@/server/features/insights/wire/shapes";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
-import type { Spending } from "@/server/protocol/wire/insights";
 
 const NAMES: Partial<Record<Figure, string>> = {
   ...REASON_LABELS,

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
-import { useBench } from "@/components/plan/context";
+import { useWorkbench } from "@/components/plan/context";
 import { useHasRole } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
-import { Field, Textarea } from "@/components/ui/input";
+import { TextareaField } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 
@@ -16,7 +16,7 @@ const asLines = (items: string[] = []) => items.map((item) => item.replace(/\s+/
 
 /** Filled in with the clarifier's proposal, where there is one. */
 export function AnchorForm() {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const confirm = useMutation(
     useTRPC().runs.confirmAnchor.mutationOptions({
       onSuccess: (result) => reading.acted(result, result.revision === 0),
@@ -42,38 +42,28 @@ export function AnchorForm() {
           })
         }
       >
-        <Field label="Objective">
-          {(control) => (
-            <Textarea
-              {...control}
-              name="objective"
-              required
-              className={GROWS}
-              defaultValue={proposed?.objective ?? run.request ?? ""}
-            />
-          )}
-        </Field>
-        <Field label="Done when" hint="One thing that can be checked on each line.">
-          {(control) => (
-            <Textarea
-              {...control}
-              name="criteria"
-              required
-              className={GROWS}
-              defaultValue={asLines(proposed?.completion_criteria)}
-            />
-          )}
-        </Field>
-        <Field label="Constraints" hint="Optional. One on each line.">
-          {(control) => (
-            <Textarea
-              {...control}
-              name="constraints"
-              className={GROWS}
-              defaultValue={asLines(proposed?.constraints)}
-            />
-          )}
-        </Field>
+        <TextareaField
+          label="Objective"
+          name="objective"
+          required
+          className={GROWS}
+          defaultValue={proposed?.objective ?? run.request ?? ""}
+        />
+        <TextareaField
+          label="Done when"
+          hint="One thing that can be checked on each line."
+          name="criteria"
+          required
+          className={GROWS}
+          defaultValue={asLines(proposed?.completion_criteria)}
+        />
+        <TextareaField
+          label="Constraints"
+          hint="Optional. One on each line."
+          name="constraints"
+          className={GROWS}
+          defaultValue={asLines(proposed?.constraints)}
+        />
         <ErrorNotice error={confirm.error} />
         <Button type="submit" variant="primary" className="md:self-start" busy={confirm.isPending}>
           Confirm the goal

@@ -8,8 +8,8 @@ import { reveal } from "@/components/document/reveal";
 import { Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
+import type { DocumentEntry } from "@/server/features/runs/wire";
 import { headline } from "@/server/protocol/text";
-import type { DocumentEntry } from "@/server/protocol/wire/run-views";
 
 const STANDINGS: Record<DocumentEntry["standing"], StatusLook> = {
   accepted: { tone: "success", icon: CircleCheck, label: "Accepted" },

@@ -1,15 +1,13 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useRouter } from "next/navigation";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
-import { ProjectSelect, useWritableProjects } from "@/components/runs/new-plan";
-import { Button } from "@/components/ui/button";
+import { StartButton, useCreateRun } from "@/components/runs/new-plan";
 import { Choices } from "@/components/ui/choices";
 import { Form } from "@/components/ui/form";
-import { Field, Textarea } from "@/components/ui/input";
+import { TextareaField } from "@/components/ui/input";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import type { AgentsView } from "@/server/protocol/wire/run-views";
+import type { AgentsView } from "@/server/features/runs/wire";
 
 const REACHES = {
   build: {
@@ -43,28 +41,22 @@ export function NewRunForm() {
 }
 
 function RequestForm({ planner, cannot_build, warning }: AgentsView) {
-  const router = useRouter();
-  const projects = useWritableProjects();
+  const { create, projectIn } = useCreateRun();
   const [reach, setReach] = useState<Reach>(cannot_build ? "plan" : "build");
   const options = cannot_build
     ? { ...REACHES, build: { ...REACHES.build, effect: cannot_build, disabled: true } }
     : REACHES;
-  const create = useMutation(
-    useTRPC().runs.create.mutationOptions({ onSuccess: (run) => router.push(`/runs/${run.id}`) }),
-  );
   return (
     <Form
       onSubmit={(field) =>
         create.mutate({
           ...REACHES[reach].input,
           request: field("request"),
-          project_id: field("project") || projects[0]?.id,
+          project_id: projectIn(field),
         })
       }
     >
-      <Field label="What do you need?">
-        {(control) => <Textarea {...control} name="request" required autoFocus rows={5} />}
-      </Field>
+      <TextareaField label="What do you need?" name="request" required autoFocus rows={5} />
       <Choices<Reach> label="How far should it go?" options={options} value={reach} onChange={setReach} />
       {warning && <Notice tone="warning">{warning}</Notice>}
       <ErrorNotice error={create.error} />
@@ -72,15 +64,7 @@ function RequestForm({ planner, cannot_build, warning }: AgentsView) {
         <span className="wrap-anywhere flex-1 basis-56 text-muted text-xs">
           The agents run on {planner?.name}.
         </span>
-        <ProjectSelect />
-        <Button
-          type="submit"
-          variant="primary"
-          className="max-md:flex-1"
-          busy={create.isPending || create.isSuccess}
-        >
-          Start the run
-        </Button>
+        <StartButton create={create}>Start the run</StartButton>
       </div>
     </Form>
   );

@@ -1,22 +1,22 @@
 import { PenLine } from "lucide-react";
 import { useEffect, useState } from "react";
-import { useBench } from "@/components/plan/context";
+import { useWorkbench } from "@/components/plan/context";
 import { useHasRole } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { CopyableCommand } from "@/components/ui/copy";
 import { Notice } from "@/components/ui/notice";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { AnchorForm } from "./anchor-form";
 import { QuestionsForm } from "./questions";
 
 /** What the clarifier needs of a person, or what the built-in agents do meanwhile. */
 export function NextStep() {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const mayAnswer = useHasRole(run.project_id, "reviewer");
   const [skipped, setSkipped] = useState(false);
   const round = run.questions.at(-1);
   const reason = run.attention?.reason;
-  // The clarifier's moves are all in view here, and there is no plan yet that a decision could miss.
+  // The clarifier's changes are all in view here, and there is no plan yet that a decision could miss.
   const onlyClarified =
     run.revision === 0 && run.status === "active" && run.decisions.length === reading.seen.decisions;
   useEffect(() => {

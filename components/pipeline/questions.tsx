@@ -2,17 +2,17 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
-import { useBench } from "@/components/plan/context";
+import { useWorkbench } from "@/components/plan/context";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
 import { Field, Textarea } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
-import type { Question } from "@/server/protocol/wire/run-inputs";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
+import type { Question } from "@/server/protocol/run/inputs";
 
 export function QuestionsForm({ round, questions }: RunView["questions"][number]) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const answer = useMutation(
     useTRPC().runs.answer.mutationOptions({ onSuccess: (result) => reading.acted(result, true) }),
   );

@@ -1,5 +1,5 @@
 import { toast } from "@/components/ui/toast";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { decisionLook } from "./looks";
 
 /** Confirms the decision just made. `open` leads back to a run that has left the screen. */

@@ -5,11 +5,11 @@ import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import type { Revision } from "@/server/protocol/run/records";
-import { named, revisionWithin, useBench, useRevision, useView } from "./context";
+import { named, revisionWithin, useRevision, useView, useWorkbench } from "./context";
 import { RevisionSelect } from "./revision-select";
 
 export function ChangesTab() {
-  const { reading } = useBench();
+  const { reading } = useWorkbench();
   const [view, setView] = useView();
   const phone = useIsPhone();
   const to = revisionWithin(view.to, reading.seen.revision);
@@ -46,7 +46,7 @@ function changedFiles(before: Revision["attachments"], after: Revision["attachme
 }
 
 export function RevisionDiff({ from, to, split }: { from: number; to: number; split?: boolean }) {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   const [before, after] = [useRevision(run.id, from), useRevision(run.id, to)];
   const filesOf = (number: number) =>
     run.revisions.find(({ revision }) => revision === number)?.attachments ?? [];

@@ -2,9 +2,9 @@ import { History, MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Prose } from "@/components/document/prose";
 import { lettersOf, locate } from "@/components/document/quotes";
-import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { IconButton } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { Textarea } from "@/components/ui/input";
 import { LIMITS } from "@/server/protocol/limits";
 import type { Comment } from "@/server/protocol/run/records";
@@ -78,7 +78,7 @@ export function CommentDialog({ comment, onClose }: { comment: DraftComment; onC
     onClose();
   };
   return (
-    <Ask
+    <FormDialog
       title="Comment"
       description="It reaches the agent with your decision, whichever you make."
       action={known ? "Save comment" : "Add comment"}
@@ -94,6 +94,6 @@ export function CommentDialog({ comment, onClose }: { comment: DraftComment; onC
         value={text}
         onChange={(event) => setUnfinished({ ...comment, text: event.target.value })}
       />
-    </Ask>
+    </FormDialog>
   );
 }

@@ -3,18 +3,18 @@ import { parseAsBoolean, parseAsInteger, parseAsString, parseAsStringLiteral, us
 import { createContext, use } from "react";
 import { IMMUTABLE, useTRPC } from "@/components/api/trpc";
 import { useBackground } from "@/components/document/background";
-import type { RevisionView, RunView } from "@/server/protocol/wire/run-views";
+import type { RevisionView, RunView } from "@/server/features/runs/wire";
 import type { Reading } from "./reading";
 
-export type Bench = { run: RunView; reading: Reading };
+export type WorkbenchState = { run: RunView; reading: Reading };
 
-export const BenchContext = createContext<Bench | null>(null);
+export const WorkbenchContext = createContext<WorkbenchState | null>(null);
 
 /** The live run, and what of it the person has read. For anything inside a workbench. */
-export function useBench(): Bench {
-  const bench = use(BenchContext);
-  if (!bench) throw new Error("useBench needs a workbench around it.");
-  return bench;
+export function useWorkbench(): WorkbenchState {
+  const workbench = use(WorkbenchContext);
+  if (!workbench) throw new Error("useWorkbench needs a workbench around it.");
+  return workbench;
 }
 
 /** What the address holds about one run's workbench. */

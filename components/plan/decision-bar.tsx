@@ -1,31 +1,32 @@
 import { CheckCheck, Clock, Ellipsis, MessageSquare, Pencil } from "lucide-react";
 import { useState } from "react";
-import type { Named } from "@/components/diff/views";
+import type { NamedContent } from "@/components/diff/views";
 import { useCommands } from "@/components/shell/commands";
 import { Badge, Status } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
+import type { RunView } from "@/server/features/runs/wire";
+import type { AllowedDecision } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
-import type { AllowedDecision, RunView } from "@/server/protocol/wire/run-views";
-import { revisionWithin, useBench, useRevision, useView } from "./context";
+import { ChangedNotice } from "./changed-notice";
+import { revisionWithin, useRevision, useView, useWorkbench } from "./context";
 import { DecisionDialog } from "./decision-dialog";
 import { useDraft } from "./draft";
 import { EditDialog } from "./edit-dialog";
 import { DECISIONS } from "./looks";
-import { MovedNotice } from "./moved-notice";
 
-type Step = { offer: AllowedDecision; editing?: boolean; edited?: Named };
+type OpenDialog = { option: AllowedDecision; editing?: boolean; edited?: NamedContent };
 
 const ORDER = ["approve", "request_changes", "resume", "edit", "review_again", "reject", "escalate"];
 const QUIET = ["review_again", "reject", "escalate"];
 
 export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (result: RunView) => void }) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const [view, setView] = useView();
-  const [step, setStep] = useState<Step | null>(null);
+  const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const latest = reading.seen.revision;
   const revision = useRevision(run.id, latest).data;
   const shown = revisionWithin(tab === "plan" ? view.rev : tab === "changes" ? view.to : null, latest);
@@ -38,28 +39,28 @@ export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (resul
   return (
     <section aria-label="Decision" className="@container shrink-0 border-t bg-panel px-3 py-2 md:px-6">
       {reading.behind ? (
-        <MovedNotice />
+        <ChangedNotice />
       ) : shown !== latest ? (
         <Notice title="This is an earlier revision." action={toLatest} className="py-1.5 pr-1.5">
           Decisions are about the latest.
         </Notice>
       ) : (
-        <Choices loaded={latest === 0 || revision !== undefined} onChoose={setStep} />
+        <Choices loaded={latest === 0 || revision !== undefined} onChoose={setDialog} />
       )}
-      {step?.editing && revision && (
+      {dialog?.editing && revision && (
         <EditDialog
           revision={revision}
-          onClose={() => setStep(null)}
-          onDone={(edited) => setStep({ offer: step.offer, edited })}
+          onClose={() => setDialog(null)}
+          onDone={(edited) => setDialog({ option: dialog.option, edited })}
         />
       )}
-      {step && !step.editing && (
+      {dialog && !dialog.editing && (
         <DecisionDialog
-          offer={step.offer}
-          edited={step.edited}
-          onClose={() => setStep(null)}
+          option={dialog.option}
+          edited={dialog.edited}
+          onClose={() => setDialog(null)}
           onDecided={(result) => {
-            setStep(null);
+            setDialog(null);
             onDecided(result);
           }}
         />
@@ -69,37 +70,37 @@ export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (resul
 }
 
 /** Beside a task's decisions, a bare "Reject" would read as one of them. */
-function namingTheRun(offer: AllowedDecision, { scope }: RunView): AllowedDecision {
-  const aboutPlan = ["approve", "request_changes", "review_again"].includes(offer.decision);
-  return aboutPlan || scope === "plan" ? offer : { ...offer, label: `${offer.label} the run` };
+function namingTheRun(option: AllowedDecision, { scope }: RunView): AllowedDecision {
+  const aboutPlan = ["approve", "request_changes", "review_again"].includes(option.decision);
+  return aboutPlan || scope === "plan" ? option : { ...option, label: `${option.label} the run` };
 }
 
-function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step) => void }) {
-  const { run } = useBench();
+function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (dialog: OpenDialog) => void }) {
+  const { run } = useWorkbench();
   const phone = useIsPhone();
   const [comments] = useDraft("comments");
   const [edit] = useDraft("edit");
   const [pointedAt, setPointedAt] = useState<string | null>(null);
   const choices = run.allowed_decisions
-    .map((offer) => namingTheRun(offer, run))
-    .flatMap((offer) => {
+    .map((option) => namingTheRun(option, run))
+    .flatMap((option) => {
       // Nobody approves a text that has not reached their screen.
-      const disabled = offer.decision === "approve" && !loaded;
+      const disabled = option.decision === "approve" && !loaded;
       const plain = {
-        ...DECISIONS[offer.decision],
-        ...offer,
-        id: offer.decision as string,
+        ...DECISIONS[option.decision],
+        ...option,
+        id: option.decision as string,
         disabled,
-        run: () => onChoose({ offer }),
+        run: () => onChoose({ option }),
       };
-      if (offer.decision !== "approve") return [plain];
+      if (option.decision !== "approve") return [plain];
       const editing = {
         id: "edit",
         icon: Pencil,
         keys: "e",
         label: edit ? "Continue editing" : "Edit and approve",
         effect: "Lets you change the text, then approves your version.",
-        run: () => onChoose({ offer, editing: true }),
+        run: () => onChoose({ option, editing: true }),
       };
       return [plain, { ...plain, ...editing }];
     })
@@ -122,7 +123,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
               <strong className="text-ink">{explained.label}:</strong> {explained.effect}
             </>
           ) : (
-            <Standing run={run} />
+            <WaitingText run={run} />
           )}
         </p>
         {!!comments?.length && (
@@ -165,7 +166,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (step: Step)
 }
 
 /** Whose turn it is, and whether the agent has heard. */
-function Standing({ run }: { run: RunView }) {
+function WaitingText({ run }: { run: RunView }) {
   if (run.imported) return "An imported copy takes no decision.";
   if (run.attention) return "This waits for someone who may decide in this project.";
   if (run.phase === "build" && run.allowed_decisions.length > 0 && (run.collected || run.scope === "tasks"))

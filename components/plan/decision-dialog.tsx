@@ -1,30 +1,31 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { messageOf, refusalOf } from "@/components/api/errors";
+import { messageOf, requestErrorOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
-import { DiffView, type Named } from "@/components/diff/views";
+import { DiffView, type NamedContent } from "@/components/diff/views";
 import { reveal } from "@/components/document/reveal";
 import { PersonPicker } from "@/components/escalation/person-picker";
-import { Ask } from "@/components/ui/ask";
-import { Field, Input, Textarea } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { InputField, TextareaField } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
+import type { RunView } from "@/server/features/runs/wire";
 import { LIMITS } from "@/server/protocol/limits";
-import type { AllowedDecision, RunView } from "@/server/protocol/wire/run-views";
+import type { AllowedDecision } from "@/server/protocol/run/records";
 import { CommentCard, isGone } from "./comments";
-import { named, useBench, usePrepared, useRevision } from "./context";
+import { named, usePrepared, useRevision, useWorkbench } from "./context";
 import { useDiscardDraft, useDraft } from "./draft";
 
 type Props = {
-  offer: AllowedDecision;
+  option: AllowedDecision;
   /** With an approval: the person's own text. */
-  edited?: Named;
+  edited?: NamedContent;
   onClose: () => void;
   onDecided: (result: RunView) => void;
 };
 
-export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
-  const { run, reading } = useBench();
+export function DecisionDialog({ option, edited, onClose, onDecided }: Props) {
+  const { run, reading } = useWorkbench();
   const [{ revision, version }] = useState(reading.seen);
   const [reason, setReason] = useDraft("reason");
   const comments = useDraft("comments")[0] ?? [];
@@ -42,30 +43,30 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
       },
     }),
   );
-  const lostRace = refusalOf(decide.error)?.code === "stale";
+  const lostRace = requestErrorOf(decide.error)?.code === "stale";
   const send = (field: (name: string) => string) =>
     decide.mutate({
       id: run.id,
-      decision: offer.decision,
+      decision: option.decision,
       revision,
       version,
       reason,
       comments: comments.map(({ text, quote }) => ({ text, quote })),
       plan: edited?.content,
-      extra: offer.extra && Number(field("extra")),
+      extra: option.extra && Number(field("extra")),
       to: field("to") || null,
     });
 
   return (
-    <Ask
-      title={edited ? "Approve with your edits" : offer.label}
+    <FormDialog
+      title={edited ? "Approve with your edits" : option.label}
       description={
         edited
           ? `Your text becomes revision ${revision + 1}, which is approved and given to the agent.`
-          : offer.effect
+          : option.effect
       }
-      action={offer.label}
-      danger={offer.decision === "reject"}
+      action={option.label}
+      danger={option.decision === "reject"}
       disabled={lostRace}
       call={decide}
       notice={
@@ -95,37 +96,28 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
           A comment that you began but did not add is not part of this decision, and will be discarded.
         </Notice>
       )}
-      <Field
-        label={offer.needs_reason ? "Reason" : "Note (optional)"}
+      <TextareaField
+        label={option.needs_reason ? "Reason" : "Note (optional)"}
         hint="The agent reads this, and it stays on the record."
-      >
-        {(control) => (
-          <Textarea
-            {...control}
-            required={offer.needs_reason}
-            maxLength={LIMITS.noteCharacters}
-            value={reason ?? ""}
-            onChange={(event) => setReason(event.target.value)}
-          />
-        )}
-      </Field>
-      {offer.decision === "escalate" && (
+        required={option.needs_reason}
+        maxLength={LIMITS.noteCharacters}
+        value={reason ?? ""}
+        onChange={(event) => setReason(event.target.value)}
+      />
+      {option.decision === "escalate" && (
         <PersonPicker projectId={run.project_id} label="To" fallback="The next person in the chain" />
       )}
-      {offer.extra && (
-        <Field label={`Extra ${offer.extra.unit}`} hint="The run has reached its limit. This raises it.">
-          {(control) => (
-            <Input
-              {...control}
-              name="extra"
-              type="number"
-              min={1}
-              required
-              defaultValue={offer.extra?.default}
-              className="w-36"
-            />
-          )}
-        </Field>
+      {option.extra && (
+        <InputField
+          label={`Extra ${option.extra.unit}`}
+          hint="The run has reached its limit. This raises it."
+          name="extra"
+          type="number"
+          min={1}
+          required
+          defaultValue={option.extra?.default}
+          className="w-36"
+        />
       )}
       {comments.length > 0 && (
         <Section title="Comments that go with it" count={comments.length}>
@@ -139,6 +131,6 @@ export function DecisionDialog({ offer, edited, onClose, onDecided }: Props) {
           ))}
         </Section>
       )}
-    </Ask>
+    </FormDialog>
   );
 }

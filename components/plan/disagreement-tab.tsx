@@ -1,14 +1,14 @@
 import { Prose } from "@/components/document/prose";
 import { Column, Section } from "@/components/ui/layout";
 import { RevisionDiff } from "./changes-tab";
-import { useBench } from "./context";
+import { useWorkbench } from "./context";
 import { ExchangeFacts } from "./exchange";
 import { FindingCard } from "./finding-card";
 import { openFindings } from "./looks";
 
 /** What is still open, what the author answered, and what changed last. */
 export function DisagreementTab() {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const open = openFindings(run.findings);
   const round = run.rounds.at(-1);
   const { revision } = reading.seen;

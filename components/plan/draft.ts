@@ -1,6 +1,6 @@
 import { useMe } from "@/components/shell/session";
 import { draftKey, store, useStored } from "@/components/ui/draft-store";
-import { useBench } from "./context";
+import { useWorkbench } from "./context";
 
 /** `near` is where the quote was selected, for text that occurs more than once. */
 export type DraftComment = { id: string; text: string; quote: string | null; near: number };
@@ -10,7 +10,7 @@ type Draft = { reason: string; comments: DraftComment[]; unfinished: DraftCommen
 
 /** One part of what a person has written and not yet sent. The parts are apart so that typing stays cheap. */
 export function useDraft<Part extends keyof Draft>(part: Part) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const me = useMe();
   const value = useStored<Draft[Part]>(draftKey(me.id, run.id, part));
   const save = (next: Draft[Part] | null) => {
@@ -21,7 +21,7 @@ export function useDraft<Part extends keyof Draft>(part: Part) {
 }
 
 export function useDiscardDraft() {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   const me = useMe();
   return () => {
     for (const part of ["reason", "comments", "unfinished", "edit", "revision"])

@@ -1,15 +1,15 @@
 import { lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useEventListener, useInterval } from "usehooks-ts";
 import { sourceOf } from "@/components/diff/source-of";
-import type { Named } from "@/components/diff/views";
+import type { NamedContent } from "@/components/diff/views";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
+import type { RevisionView } from "@/server/features/runs/wire";
 import { jsonPlan } from "@/server/protocol/json-plan";
 import { isJsonObject, type Plan } from "@/server/protocol/text";
-import type { RevisionView } from "@/server/protocol/wire/run-views";
 import { draftId, useDraft } from "./draft";
 
 const Editor = lazy(() => import("./editor"));
@@ -22,7 +22,7 @@ function inFormatOf(original: Plan, text: string): Plan {
   return jsonPlan(text);
 }
 
-type Props = { revision: RevisionView; onClose: () => void; onDone: (edited: Named) => void };
+type Props = { revision: RevisionView; onClose: () => void; onDone: (edited: NamedContent) => void };
 
 export function EditDialog({ revision, onClose, onDone }: Props) {
   const [draft, setDraft] = useDraft("edit");

@@ -5,10 +5,10 @@ import { reveal } from "@/components/document/reveal";
 import { Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/states";
 import type { Revision } from "@/server/protocol/run/records";
-import { useBench, useRevision, useView } from "./context";
+import { useRevision, useView, useWorkbench } from "./context";
 
 export function FilesTab({ record }: { record: Revision }) {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   const [view, setView] = useView();
   const revision = useRevision(run.id, record.revision);
   const chosen = record.attachments[view.file ?? 0] ? (view.file ?? 0) : 0;

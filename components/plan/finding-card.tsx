@@ -3,15 +3,15 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Prose } from "@/components/document/prose";
 import { useHasRole } from "@/components/shell/session";
-import { Ask } from "@/components/ui/ask";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Field, Textarea } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { TextareaField } from "@/components/ui/input";
 import { Facts } from "@/components/ui/layout";
 import { LIMITS } from "@/server/protocol/limits";
 import type { Finding } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
-import { useBench, useView } from "./context";
+import { useView, useWorkbench } from "./context";
 import { FINDING_STATES, SEVERITIES } from "./looks";
 import { Quote } from "./quote";
 
@@ -34,7 +34,7 @@ type Props = {
 };
 
 export function FindingCard({ finding, place = "apart", badge }: Props) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const [, setView] = useView();
   const [waiving, setWaiving] = useState(false);
   const mayWaive = useHasRole(run.project_id, "reviewer") && finding.status === "open" && !hasEnded(run);
@@ -102,7 +102,7 @@ export function FindingCard({ finding, place = "apart", badge }: Props) {
 }
 
 function WaiveDialog({ finding, onClose }: { finding: Finding; onClose: () => void }) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const waive = useMutation(
     useTRPC().runs.waive.mutationOptions({
       onSuccess: (result) => {
@@ -112,7 +112,7 @@ function WaiveDialog({ finding, onClose }: { finding: Finding; onClose: () => vo
     }),
   );
   return (
-    <Ask
+    <FormDialog
       title={`Waive ${finding.id}`}
       description="The finding stops counting against the plan. This does not approve the plan."
       action="Waive"
@@ -121,9 +121,7 @@ function WaiveDialog({ finding, onClose }: { finding: Finding; onClose: () => vo
       onSubmit={(field) => waive.mutate({ id: run.id, finding_id: finding.id, reason: field("reason") })}
     >
       <Quote text={finding.title} />
-      <Field label="Reason">
-        {(control) => <Textarea {...control} name="reason" required maxLength={LIMITS.noteCharacters} />}
-      </Field>
-    </Ask>
+      <TextareaField label="Reason" name="reason" required maxLength={LIMITS.noteCharacters} />
+    </FormDialog>
   );
 }

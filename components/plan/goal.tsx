@@ -3,11 +3,11 @@ import { HandOver, NextStep } from "@/components/pipeline/next-step";
 import { Fold } from "@/components/ui/fold";
 import { Labelled } from "@/components/ui/layout";
 import { headline } from "@/server/protocol/text";
-import { useBench } from "./context";
+import { useWorkbench } from "./context";
 
 /** The goal, and below it the way on from there. `open` is for a run that has no plan yet. */
 export function Goal({ open }: { open?: boolean }) {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   return (
     <>
       <GoalWords open={open} />
@@ -18,7 +18,7 @@ export function Goal({ open }: { open?: boolean }) {
 
 /** What the work is for: the request and the anchor, in their original words. */
 function GoalWords({ open }: { open?: boolean }) {
-  const { anchor, request, questions } = useBench().run;
+  const { anchor, request, questions } = useWorkbench().run;
   if (!anchor && !request) return null;
   const parts = {
     Request: request ? [request] : [],

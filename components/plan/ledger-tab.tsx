@@ -6,18 +6,18 @@ import { cn } from "@/components/ui/cn";
 import { Column } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
+import type { RunView } from "@/server/features/runs/wire";
 import type { Decision, Round } from "@/server/protocol/run/records";
 import { standingAfter } from "@/server/protocol/run/state";
-import type { RunView } from "@/server/protocol/wire/run-views";
 import { CommentCard } from "./comments";
-import { useBench } from "./context";
+import { useWorkbench } from "./context";
 import { ExchangeFacts } from "./exchange";
 import { FindingCard } from "./finding-card";
 import { decisionLook, FINDING_STATES, verdictLook } from "./looks";
 
 /** Rounds, people's decisions and late verdicts, newest first. */
 export function LedgerTab() {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   const entries = [
     ...run.rounds.map((round) => ({
       at: round.created_at,
@@ -87,7 +87,7 @@ function Entry({ title, look: { icon: Icon, tone, label }, revision, at, childre
 }
 
 function RoundEntry({ round }: { round: Round }) {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   const { findings } = run;
   const earlier = findings.flatMap((finding) => {
     const status = standingAfter(finding, round);
@@ -123,7 +123,7 @@ function RoundEntry({ round }: { round: Round }) {
 }
 
 function DecisionEntry({ decision }: { decision: Decision }) {
-  const { findings } = useBench().run;
+  const { findings } = useWorkbench().run;
   // A request for changes turns its reason and each comment into a finding.
   const written = new Set([decision.reason, ...decision.comments.map(({ text }) => text)]);
   const raised = findings.filter(
@@ -153,7 +153,7 @@ function DecisionEntry({ decision }: { decision: Decision }) {
 }
 
 function LateEntry({ late }: { late: RunView["late_verdicts"][number] }) {
-  const { run } = useBench();
+  const { run } = useWorkbench();
   return (
     <Entry
       title="Late verdict"

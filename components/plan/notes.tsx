@@ -3,7 +3,7 @@ import { locate } from "@/components/document/quotes";
 import type { Pin } from "@/components/document/render";
 import { Badge } from "@/components/ui/badge";
 import { CommentCard, DraftCommentCard, isGone, Outdated } from "./comments";
-import { useBench } from "./context";
+import { useWorkbench } from "./context";
 import { useDraft } from "./draft";
 import { FindingCard } from "./finding-card";
 
@@ -15,7 +15,7 @@ type Note = Pick<Pin, "id" | "kind"> & {
 
 /** The findings and comments on a revision: pinned where their quote is found, and loose where it is not. */
 export function useNotes(revision: number, letters: string) {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const { findings, decisions } = run;
   const [drafts] = useDraft("comments");
   const current = revision === reading.seen.revision;

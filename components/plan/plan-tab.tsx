@@ -12,13 +12,13 @@ import { Column, Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
-import { named, revisionWithin, useBench, usePrepared, useRevision, useView } from "./context";
+import { named, revisionWithin, usePrepared, useRevision, useView, useWorkbench } from "./context";
 import { Goal } from "./goal";
 import { showNote, useNotes } from "./notes";
 import { RevisionSelect } from "./revision-select";
 
 export function PlanTab() {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   if (reading.seen.revision > 0) return <PlanReader />;
   return (
     <Column>
@@ -37,7 +37,7 @@ export function PlanTab() {
 }
 
 function PlanReader() {
-  const { run, reading } = useBench();
+  const { run, reading } = useWorkbench();
   const [view, setView] = useView();
   const number = revisionWithin(view.rev, reading.seen.revision);
   const record = run.revisions.find(({ revision }) => revision === number);

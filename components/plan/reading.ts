@@ -3,11 +3,9 @@ import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
 import { draftKey, readStored, store } from "@/components/ui/draft-store";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 
-type Seen = { revision: number; version: number; rounds: number; decisions: number };
-
-function seenIn({ revision, version, rounds, decisions }: RunView): Seen {
+function seenIn({ revision, version, rounds, decisions }: RunView) {
   return { revision, version, rounds: rounds.length, decisions: decisions.length };
 }
 
@@ -37,7 +35,7 @@ export function useReading(run: RunView) {
     seen,
     behind: run.version > seen.version,
     catchUp: () => see(run),
-    /** Takes in the answer to the person's own command. It counts as seen if it holds nobody else's move. */
+    /** Takes in the answer to the person's own command. It counts as seen if it holds nobody else's change. */
     acted(result: RunView, alone: boolean) {
       client.setQueryData(runKey, (known) => (known && known.version > result.version ? known : result));
       if (alone) see(result);

@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { refusalOf } from "@/components/api/errors";
+import { requestErrorOf } from "@/components/api/errors";
 import { useTRPC } from "@/components/api/trpc";
 import { runTabs, useHasDocuments } from "@/components/run/tabs";
 import { MissingRun } from "@/components/settings/missing-run";
 import { useCommands } from "@/components/shell/commands";
 import { ErrorState, Loading } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { ChangesTab } from "./changes-tab";
 import { Commenter } from "./commenter";
-import { BenchContext, revisionWithin, useView } from "./context";
+import { revisionWithin, useView, WorkbenchContext } from "./context";
 import { DecisionBar } from "./decision-bar";
 import { DisagreementTab } from "./disagreement-tab";
 import { FilesTab } from "./files-tab";
@@ -30,15 +30,20 @@ type Props = {
 export function Workbench({ runId, ...props }: Props & { runId: string }) {
   const query = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { refetchOnMount: "always" }));
   const documents = useHasDocuments(query.data);
-  if (refusalOf(query.error)?.code === "not_found") return <MissingRun runId={runId} />;
+  if (requestErrorOf(query.error)?.code === "not_found") return <MissingRun runId={runId} />;
   // A remembered copy may be old, and the first that is shown is the one that a decision will name.
   const ready = query.isFetchedAfterMount && (documents.isFetched || !documents.isLoading);
   if (query.data && ready)
-    return <Bench key={runId} run={query.data} hasDocuments={!!documents.data} {...props} />;
+    return <LoadedWorkbench key={runId} run={query.data} hasDocuments={!!documents.data} {...props} />;
   return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
-function Bench({ run, hasDocuments, header, onDecided }: Props & { run: RunView; hasDocuments: boolean }) {
+function LoadedWorkbench({
+  run,
+  hasDocuments,
+  header,
+  onDecided,
+}: Props & { run: RunView; hasDocuments: boolean }) {
   const reading = useReading(run);
   const [view, setView] = useView();
   const { revision } = reading.seen;
@@ -78,13 +83,13 @@ function Bench({ run, hasDocuments, header, onDecided }: Props & { run: RunView;
   ]);
 
   return (
-    <BenchContext value={{ run, reading }}>
+    <WorkbenchContext value={{ run, reading }}>
       <div className="flex min-h-0 flex-1 flex-col max-md:overflow-y-auto">
         {header(run)}
         <Tabs label="Parts of the run" tabs={tabs} value={tab} onChange={show} />
       </div>
       <DecisionBar tab={tab} onDecided={onDecided} />
       {run.allowed_decisions.length > 0 && revision > 0 && <Commenter />}
-    </BenchContext>
+    </WorkbenchContext>
   );
 }

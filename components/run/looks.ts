@@ -9,9 +9,9 @@ import {
   Siren,
 } from "lucide-react";
 import type { StatusLook } from "@/components/ui/badge";
+import type { RunSummary } from "@/server/features/runs/wire";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import type { ItemReason } from "@/server/protocol/run/records";
-import type { RunSummary } from "@/server/protocol/wire/run-views";
 
 export function runLook(run: RunSummary): StatusLook {
   switch (run.status) {
@@ -43,6 +43,6 @@ export function reasonLook({ reason, alarm }: { reason: ItemReason; alarm: boole
   };
 }
 
-export function authorName({ author }: RunSummary): string | null {
+export function authorName({ author }: Pick<RunSummary, "author">): string | null {
   return author.name ?? author.model ?? author.family;
 }

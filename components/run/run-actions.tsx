@@ -7,7 +7,7 @@ import { ShareRun } from "@/components/share/share-run";
 import { IconButton } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 
 /** What can be done with the run as a record. A control that opens a dialog sits beside the menu, which unmounts. */
 export function RunActions({ run }: { run: RunView }) {

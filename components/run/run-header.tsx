@@ -7,7 +7,7 @@ import { Badge, StatusBadge } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { AttentionNotice } from "./attention";
 import { authorName, runLook } from "./looks";
 import { OtherRunLink } from "./other-run-link";

@@ -1,7 +1,7 @@
 import { Circle, CircleCheck } from "lucide-react";
 import { Status } from "@/components/ui/badge";
+import type { RunView } from "@/server/features/runs/wire";
 import type { Phase, Scope } from "@/server/protocol/run/records";
-import type { RunView } from "@/server/protocol/wire/run-views";
 import { runLook } from "./looks";
 
 const NAMES: Record<Phase, string> = {

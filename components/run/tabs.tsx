@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { trpcClient } from "@/components/api/trpc";
 import { Documents } from "@/components/pipeline/documents";
-import { pacedKey } from "@/components/tree/live";
+import { treeKey } from "@/components/tree/live";
 import { treeTabs } from "@/components/tree/tree-tabs";
 import type { Tab } from "@/components/ui/tabs";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { Activity } from "./activity";
 
 /** Whether the run's agents have written any document. Once they have, it is not asked again. */
 export function useHasDocuments(run: RunView | undefined) {
   return useQuery({
-    queryKey: run ? pacedKey(run, "has documents") : [["tree"]],
+    queryKey: run ? treeKey(run, "has documents") : [["tree"]],
     queryFn: async () =>
       (await trpcClient.runs.documents.query({ id: run?.id ?? "", limit: 1 })).items.length > 0,
     enabled: !!run && run.scope !== "plan",

@@ -19,7 +19,7 @@ const STATUSES: Record<RunStatus, string> = {
   failed: "Rejected",
   stopped: "Stopped",
 };
-const TURNS: Record<WaitingOn, string> = {
+const WAITING_ON_LABELS: Record<WaitingOn, string> = {
   person: "Waits for a person",
   model: "Waits for a model",
   agent: "Waits for the agent",
@@ -35,28 +35,28 @@ export function FilterSelects({
   onChange: (next: Partial<Filters>) => void;
 }) {
   const { projects } = useMe();
-  const select = (key: keyof Filters, label: string, options: Record<string, string>) => (
+  const select = (key: keyof Filters, label: string, options: [string, string][]) => (
     <Select
       aria-label={label}
       value={filters[key] ?? ""}
       className="min-w-0 flex-1 md:w-40 md:flex-none"
       onChange={(event) => onChange({ [key]: event.target.value || null })}
+      options={options}
     >
       <option value="">Any {label.toLowerCase()}</option>
-      {Object.entries(options).map(([value, name]) => (
-        <option key={value} value={value}>
-          {name}
-        </option>
-      ))}
     </Select>
   );
   return (
     <div className="flex gap-2 max-md:order-last max-md:w-full">
-      {select("status", "Status", STATUSES)}
-      {select("waiting_on", "Turn", TURNS)}
-      {select("scope", "Scope", SCOPES)}
+      {select("status", "Status", Object.entries(STATUSES))}
+      {select("waiting_on", "Turn", Object.entries(WAITING_ON_LABELS))}
+      {select("scope", "Scope", Object.entries(SCOPES))}
       {projects.length > 1 &&
-        select("project", "Project", Object.fromEntries(projects.map(({ id, name }) => [id, name])))}
+        select(
+          "project",
+          "Project",
+          projects.map(({ id, name }) => [id, name]),
+        )}
     </div>
   );
 }

@@ -14,19 +14,36 @@ export function useWritableProjects() {
   return useMe().projects.filter(({ role }) => roleCovers(role, "reviewer"));
 }
 
-/** The field `project`, for someone who has a choice. */
-export function ProjectSelect() {
+type StartProps = { create: { isPending: boolean; isSuccess: boolean }; children: string };
+
+/** The submit button, after the field `project` for someone who has a choice. */
+export function StartButton({ create, children }: StartProps) {
   const projects = useWritableProjects();
-  if (projects.length < 2) return null;
   return (
-    <Select name="project" aria-label="Project">
-      {projects.map(({ id, name }) => (
-        <option key={id} value={id}>
-          {name}
-        </option>
-      ))}
-    </Select>
+    <>
+      {projects.length > 1 && (
+        <Select name="project" aria-label="Project" options={projects.map(({ id, name }) => [id, name])} />
+      )}
+      <Button
+        type="submit"
+        variant="primary"
+        className="max-md:flex-1"
+        busy={create.isPending || create.isSuccess}
+      >
+        {children}
+      </Button>
+    </>
   );
+}
+
+/** Creates a run from a form, and opens it. */
+export function useCreateRun() {
+  const router = useRouter();
+  const projects = useWritableProjects();
+  const create = useMutation(
+    useTRPC().runs.create.mutationOptions({ onSuccess: (run) => router.push(`/runs/${run.id}`) }),
+  );
+  return { create, projectIn: (field: (name: string) => string) => field("project") || projects[0]?.id };
 }
 
 function asPlan(text: string): Plan {
@@ -39,11 +56,7 @@ function asPlan(text: string): Plan {
 
 /** Starts a run from pasted text, and opens it. */
 export function NewPlanForm() {
-  const router = useRouter();
-  const projects = useWritableProjects();
-  const create = useMutation(
-    useTRPC().runs.create.mutationOptions({ onSuccess: (run) => router.push(`/runs/${run.id}`) }),
-  );
+  const { create, projectIn } = useCreateRun();
   return (
     <Form
       className="gap-2"
@@ -51,7 +64,7 @@ export function NewPlanForm() {
         create.mutate({
           scope: "plan",
           plan: asPlan(field("plan")),
-          project_id: field("project") || projects[0]?.id,
+          project_id: projectIn(field),
           author: field("author").trim() ? { model: field("author") } : null,
         })
       }
@@ -73,15 +86,7 @@ export function NewPlanForm() {
           placeholder="The model that wrote it (optional)"
           className="flex-1 basis-72"
         />
-        <ProjectSelect />
-        <Button
-          type="submit"
-          variant="primary"
-          className="max-md:flex-1"
-          busy={create.isPending || create.isSuccess}
-        >
-          Send for review
-        </Button>
+        <StartButton create={create}>Send for review</StartButton>
       </div>
     </Form>
   );

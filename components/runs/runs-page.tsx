@@ -17,8 +17,8 @@ import { Dialog } from "@/components/ui/dialog";
 import { SearchBox } from "@/components/ui/search-box";
 import { EmptyState, Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
+import type { RunSummary } from "@/server/features/runs/wire";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
-import type { RunSummary } from "@/server/protocol/wire/run-views";
 import { FILTERS, FilterSelects } from "./filters";
 import { NewPlanForm, useWritableProjects } from "./new-plan";
 
@@ -41,7 +41,7 @@ export function RunsPage() {
   const query = useInfiniteQuery(
     useTRPC().runs.list.infiniteQueryOptions(input, { ...PAGED, placeholderData: keepPreviousData }),
   );
-  const { rows, held, release } = useSteadyRows(query, JSON.stringify(input));
+  const { rows, waiting, release } = useSteadyRows(query, JSON.stringify(input));
   const search = useCallback((q: string) => void setFilters({ q }), [setFilters]);
 
   const move = (step: number) => {
@@ -87,7 +87,7 @@ export function RunsPage() {
         )}
       </div>
       <div className="relative flex-1 scroll-pt-8 overflow-y-auto">
-        <Arrivals count={held} onShow={release} />
+        <Arrivals count={waiting.length} onShow={release} />
         <Loaded query={query}>
           {() =>
             rows.length === 0 ? (

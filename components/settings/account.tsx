@@ -5,7 +5,7 @@ import { trpcClient, useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
-import { Field, Input } from "@/components/ui/input";
+import { InputField } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { toast } from "@/components/ui/toast";
@@ -56,16 +56,23 @@ function ChangePassword() {
       className="max-w-md"
       onSubmit={(field) => change.mutate({ current_password: field("current"), new_password: field("new") })}
     >
-      <Field label="Current password" error={wrong}>
-        {(control) => (
-          <Input {...control} name="current" type="password" autoComplete="current-password" required />
-        )}
-      </Field>
-      <Field label="New password" hint="At least 8 characters. Changing it signs you out everywhere else.">
-        {(control) => (
-          <Input {...control} name="new" type="password" autoComplete="new-password" minLength={8} required />
-        )}
-      </Field>
+      <InputField
+        label="Current password"
+        error={wrong}
+        name="current"
+        type="password"
+        autoComplete="current-password"
+        required
+      />
+      <InputField
+        label="New password"
+        hint="At least 8 characters. Changing it signs you out everywhere else."
+        name="new"
+        type="password"
+        autoComplete="new-password"
+        minLength={8}
+        required
+      />
       {!wrong && <ErrorNotice error={change.error} />}
       <Button type="submit" className="self-start" busy={change.isPending}>
         Change password

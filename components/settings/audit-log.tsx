@@ -4,13 +4,14 @@ import Link from "next/link";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { PAGED, trpcClient, useTRPC } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
+import { downloadText } from "@/components/ui/download";
 import { Select } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
+import { AuditTopic, type AuditView } from "@/server/features/team/wire";
 import { LIMITS } from "@/server/protocol/limits";
-import { AuditTopic, type AuditView } from "@/server/protocol/wire/team";
-import { Nothing, Rows } from "./parts";
+import { EmptyNote, Rows } from "./parts";
 import type { InProject } from "./project";
 
 const TOPICS: Record<AuditTopic, { label: string; icon: LucideIcon }> = {
@@ -34,10 +35,7 @@ async function downloadCsv(filter: { project_id: string; topic: AuditTopic | nul
     parts.push(page.csv);
     cursor = page.next_cursor;
   } while (cursor);
-  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  const download = `countersign-audit-${new Date().toISOString().slice(0, 10)}.csv`;
-  Object.assign(document.createElement("a"), { href, download }).click();
-  URL.revokeObjectURL(href);
+  downloadText(parts, "text/csv", `countersign-audit-${new Date().toISOString().slice(0, 10)}.csv`);
 }
 
 export function AuditLog({ project }: InProject) {
@@ -55,13 +53,9 @@ export function AuditLog({ project }: InProject) {
           aria-label="Topic"
           value={topic ?? ""}
           onChange={({ target }) => setTopic(AuditTopic.safeParse(target.value).data ?? null)}
+          options={Object.entries(TOPICS).map(([value, { label }]) => [value, label])}
         >
           <option value="">Everything</option>
-          {Object.entries(TOPICS).map(([value, { label }]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
         </Select>
         <Button icon={Download} busy={exporting.isPending} onClick={() => exporting.mutate(filter)}>
           Export CSV
@@ -71,7 +65,7 @@ export function AuditLog({ project }: InProject) {
       <Loaded query={query}>
         {() =>
           entries.length === 0 ? (
-            <Nothing>Nothing of this kind has happened in this project yet.</Nothing>
+            <EmptyNote>Nothing of this kind has happened in this project yet.</EmptyNote>
           ) : (
             <Rows label="Entries">
               {entries.map((entry) => (

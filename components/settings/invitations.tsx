@@ -2,17 +2,17 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Clock, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
-import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Choices } from "@/components/ui/choices";
-import { Field, Input } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { InputField } from "@/components/ui/input";
 import { Facts, Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import type { Role } from "@/server/protocol/actor";
-import { Nothing, Row, Rows, ShownOnce } from "./parts";
+import { EmptyNote, Row, Rows, ShownOnce } from "./parts";
 import { type InProject, ROLE_LOOKS, useRefreshAfter } from "./project";
 
 export function Invitations({ project }: InProject) {
@@ -32,7 +32,7 @@ export function Invitations({ project }: InProject) {
       <Loaded query={query}>
         {({ items }) =>
           items.length === 0 ? (
-            <Nothing>No invitation is open. Invite someone to get a link that you can send them.</Nothing>
+            <EmptyNote>No invitation is open. Invite someone to get a link that you can send them.</EmptyNote>
           ) : (
             <Rows label="Invitations">
               {items.map(({ id, email, role, invited_by, expires_at }) => {
@@ -95,17 +95,22 @@ function Invite({ project, onClose }: InProject & { onClose: () => void }) {
     );
   }
   return (
-    <Ask
+    <FormDialog
       title={`Invite to ${project.name}`}
       action="Make the link"
       call={invite}
       onClose={onClose}
       onSubmit={(field) => invite.mutate({ project_id: project.id, email: field("email"), role })}
     >
-      <Field label="Email" hint="They sign in with it, and alarms by mail go to it.">
-        {(control) => <Input {...control} name="email" type="email" autoComplete="off" required />}
-      </Field>
+      <InputField
+        label="Email"
+        hint="They sign in with it, and alarms by mail go to it."
+        name="email"
+        type="email"
+        autoComplete="off"
+        required
+      />
       <Choices label="Role" options={ROLE_LOOKS} value={role} onChange={setRole} />
-    </Ask>
+    </FormDialog>
   );
 }

@@ -2,15 +2,15 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Ban, Plus } from "lucide-react";
 import { useState } from "react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
-import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Field, Input } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { InputField } from "@/components/ui/input";
 import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, LoadMore } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { KeyView } from "@/server/protocol/wire/team";
-import { Nothing, Row, Rows, ShownOnce } from "./parts";
+import type { KeyView } from "@/server/features/team/wire";
+import { EmptyNote, Row, Rows, ShownOnce } from "./parts";
 import { type InProject, useRefreshAfter } from "./project";
 
 type DialogProps = InProject & { onClose: () => void };
@@ -30,9 +30,9 @@ export function Keys({ project }: InProject) {
       <Loaded query={query}>
         {() =>
           keys.length === 0 ? (
-            <Nothing>
+            <EmptyNote>
               This project has no keys, so no agent can reach it. Make one for each agent or machine.
-            </Nothing>
+            </EmptyNote>
           ) : (
             <Rows label="Keys">
               {keys.map((key) => (
@@ -89,24 +89,28 @@ function NewKey({ project, onClose }: DialogProps) {
     );
   }
   return (
-    <Ask
+    <FormDialog
       title="New key"
       action="Create key"
       call={create}
       onClose={onClose}
       onSubmit={(field) => create.mutate({ project_id: project.id, name: field("name") })}
     >
-      <Field label="Name" hint="Shown beside whatever the agent does.">
-        {(control) => <Input {...control} name="name" autoComplete="off" required />}
-      </Field>
-    </Ask>
+      <InputField
+        label="Name"
+        hint="Shown beside whatever the agent does."
+        name="name"
+        autoComplete="off"
+        required
+      />
+    </FormDialog>
   );
 }
 
 function Revoke({ project, agentKey, onClose }: DialogProps & { agentKey: KeyView }) {
   const revoke = useMutation(useTRPC().keys.revoke.mutationOptions(useRefreshAfter(onClose)));
   return (
-    <Ask
+    <FormDialog
       danger
       title={`Revoke ${agentKey.name}?`}
       description="The key stops working at once, and so does every sub-task's token that came from it. This cannot be undone."

@@ -26,7 +26,7 @@ export function Row({ lead, title, note, children }: RowProps) {
   );
 }
 
-export function Nothing({ children }: { children: ReactNode }) {
+export function EmptyNote({ children }: { children: ReactNode }) {
   return <p className="rounded-lg border border-dashed px-3 py-3 text-muted">{children}</p>;
 }
 

@@ -3,13 +3,13 @@ import { ChevronDown, UserMinus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
-import { Ask } from "@/components/ui/ask";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
 import { Choices } from "@/components/ui/choices";
+import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
-import type { MemberView } from "@/server/protocol/wire/team";
+import type { MemberView } from "@/server/features/team/wire";
 import { Invitations } from "./invitations";
 import { Row, Rows } from "./parts";
 import { type InProject, ROLE_LOOKS, usePeople, useRefreshAfter } from "./project";
@@ -75,7 +75,7 @@ function ChangeRole({ project, member, onClose }: MemberProps & { onClose: () =>
   const [role, setRole] = useState(member.role);
   const change = useMutation(useTRPC().people.changeRole.mutationOptions(useRefreshAfter(onClose)));
   return (
-    <Ask
+    <FormDialog
       title={`Change the role of ${member.name}`}
       description="It takes effect at once."
       action="Change role"
@@ -84,14 +84,14 @@ function ChangeRole({ project, member, onClose }: MemberProps & { onClose: () =>
       onSubmit={() => change.mutate({ project_id: project.id, person_id: member.id, role })}
     >
       <Choices label="Role" options={ROLE_LOOKS} value={role} onChange={setRole} />
-    </Ask>
+    </FormDialog>
   );
 }
 
 function Remove({ project, member, onClose }: MemberProps & { onClose: () => void }) {
   const remove = useMutation(useTRPC().people.remove.mutationOptions(useRefreshAfter(onClose)));
   return (
-    <Ask
+    <FormDialog
       danger
       title={`Remove ${member.name}?`}
       description={`They lose access to ${project.name} at once, and their open invitations end. Their decisions stay in the record. Keys that they made go on working until revoked.`}

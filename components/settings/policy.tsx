@@ -1,6 +1,6 @@
 import { fieldError } from "@/components/api/errors";
 import { Choices } from "@/components/ui/choices";
-import { Field, Textarea } from "@/components/ui/input";
+import { TextareaField } from "@/components/ui/input";
 import type { Policy } from "@/server/protocol/settings";
 import type { InProject } from "./project";
 import { NumberSetting, SettingsForm } from "./settings-form";
@@ -29,24 +29,16 @@ export function PolicyAndConventions({ project }: InProject) {
             disabled={draft.readOnly}
             onChange={(policy) => draft.set("policy", policy)}
           />
-          <Field
+          <TextareaField
             label="Conventions"
             hint="The reviewer reads these with every plan. They are sent to its vendor."
             error={fieldError(draft.error, "conventions")}
-          >
-            {(control) => (
-              <Textarea
-                {...control}
-                rows={9}
-                readOnly={draft.readOnly}
-                placeholder={
-                  draft.readOnly ? "None." : "For example: every migration needs a tested way back."
-                }
-                value={draft.settings.conventions}
-                onChange={({ target }) => draft.set("conventions", target.value)}
-              />
-            )}
-          </Field>
+            rows={9}
+            readOnly={draft.readOnly}
+            placeholder={draft.readOnly ? "None." : "For example: every migration needs a tested way back."}
+            value={draft.settings.conventions}
+            onChange={({ target }) => draft.set("conventions", target.value)}
+          />
           <NumberSetting
             draft={draft}
             name="person_review_depth"

@@ -3,9 +3,9 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
-import { Ask } from "@/components/ui/ask";
 import { IconButton } from "@/components/ui/button";
-import { Field, Input, Select } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { InputField, Select } from "@/components/ui/input";
 import type { InProject } from "./project";
 
 export function ProjectSwitcher({ project, onChange }: InProject & { onChange: (id: string) => void }) {
@@ -18,13 +18,8 @@ export function ProjectSwitcher({ project, onChange }: InProject & { onChange: (
         className="min-w-0 flex-1"
         value={project.id}
         onChange={({ target }) => onChange(target.value)}
-      >
-        {projects.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </Select>
+        options={projects.map(({ id, name }) => [id, name])}
+      />
       {projects.some(({ role }) => role === "admin") && (
         <IconButton icon={Plus} label="New project" onClick={() => setCreating(true)} />
       )}
@@ -46,7 +41,7 @@ function NewProject({ onCreated, onClose }: { onCreated: (id: string) => void; o
     }),
   );
   return (
-    <Ask
+    <FormDialog
       title="New project"
       description="It has its own people, keys, settings and runs. You are its first admin."
       action="Create project"
@@ -54,9 +49,7 @@ function NewProject({ onCreated, onClose }: { onCreated: (id: string) => void; o
       onClose={onClose}
       onSubmit={(field) => create.mutate({ name: field("name") })}
     >
-      <Field label="Name">
-        {(control) => <Input {...control} name="name" autoComplete="off" required />}
-      </Field>
-    </Ask>
+      <InputField label="Name" name="name" autoComplete="off" required />
+    </FormDialog>
   );
 }

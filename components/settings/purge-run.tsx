@@ -4,9 +4,9 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { useHasRole } from "@/components/shell/session";
-import { Ask } from "@/components/ui/ask";
 import { IconButton } from "@/components/ui/button";
-import { Checkbox, Field, Textarea } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Checkbox, TextareaField } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 
 type Props = { run: { id: string; project_id: string; title: string } };
@@ -38,19 +38,23 @@ function Confirm({ run, onClose }: Props & { onClose: () => void }) {
     }),
   );
   return (
-    <Ask
+    <FormDialog
       danger
       title={`Purge “${run.title}”?`}
-      description="Its plans, reviews, decisions and tasks are deleted for everyone. Only who purged it, when and why remain."
+      description="Its plans, reviews, decisions and tasks are deleted for everyone. Only who purged it, when and why remain. Its refusals are forgotten. Other runs with the same plan keep what they copied from it."
       action="Purge"
       call={purge}
       onClose={onClose}
       onSubmit={(field) => purge.mutate({ id: run.id, reason: field("reason") })}
     >
-      <Field label="Reason" hint="It is kept, so leave out whatever you are removing.">
-        {(control) => <Textarea {...control} name="reason" maxLength={1000} required />}
-      </Field>
+      <TextareaField
+        label="Reason"
+        hint="It is kept, so leave out whatever you are removing."
+        name="reason"
+        maxLength={1000}
+        required
+      />
       <Checkbox required>I understand that this cannot be undone</Checkbox>
-    </Ask>
+    </FormDialog>
   );
 }

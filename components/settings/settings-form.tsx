@@ -6,13 +6,13 @@ import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
-import { Field, Input } from "@/components/ui/input";
+import { InputField } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
+import type { SettingsView } from "@/server/features/team/wire";
 import { ProjectSettings } from "@/server/protocol/settings";
 import { canonicalJson } from "@/server/protocol/text";
-import type { SettingsView } from "@/server/protocol/wire/team";
 import { type InProject, useRefreshAfter } from "./project";
 
 export type Draft = SettingsView & {
@@ -99,23 +99,21 @@ export function NumberSetting({ draft, name, label, hint, placeholder }: NumberP
   const schema = ProjectSettings.shape[name].unwrap();
   const { minValue, maxValue, isInt } = "unwrap" in schema ? schema.unwrap() : schema;
   return (
-    <Field label={label} hint={hint} error={fieldError(draft.error, name)}>
-      {(control) => (
-        <Input
-          {...control}
-          type="number"
-          inputMode={isInt ? "numeric" : "decimal"}
-          step={isInt ? 1 : "any"}
-          min={minValue ?? undefined}
-          max={maxValue ?? undefined}
-          required={!placeholder}
-          placeholder={placeholder}
-          readOnly={draft.readOnly}
-          value={draft.settings[name] ?? ""}
-          onChange={({ target }) => draft.set(name, target.value === "" ? null : target.valueAsNumber)}
-          className="w-40 tabular-nums"
-        />
-      )}
-    </Field>
+    <InputField
+      label={label}
+      hint={hint}
+      error={fieldError(draft.error, name)}
+      type="number"
+      inputMode={isInt ? "numeric" : "decimal"}
+      step={isInt ? 1 : "any"}
+      min={minValue ?? undefined}
+      max={maxValue ?? undefined}
+      required={!placeholder}
+      placeholder={placeholder}
+      readOnly={draft.readOnly}
+      value={draft.settings[name] ?? ""}
+      onChange={({ target }) => draft.set(name, target.value === "" ? null : target.valueAsNumber)}
+      className="w-40 tabular-nums"
+    />
   );
 }

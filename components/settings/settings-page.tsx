@@ -50,13 +50,8 @@ export function SettingsPage() {
           className="md:hidden"
           value={current.id}
           onChange={({ target }) => setPlace({ tab: target.value })}
-        >
-          {tabs.map(({ id, label }) => (
-            <option key={id} value={id}>
-              {label}
-            </option>
-          ))}
-        </Select>
+          options={tabs.map(({ id, label }) => [id, label])}
+        />
         <nav aria-label="Settings" className="flex flex-col gap-0.5 max-md:hidden">
           {tabs.map(({ id, label, icon: Icon }) => (
             <Link

@@ -9,7 +9,7 @@ import { Button, IconButton } from "@/components/ui/button";
 import { CopyableCommand } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
-import { Field, Input, Select } from "@/components/ui/input";
+import { InputField, SelectField } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
@@ -52,20 +52,13 @@ function ShareDialog({ id, onClose }: { id: string; onClose: () => void }) {
           create.mutate({ id, label: field("label").trim() || null, expires_in_days: Number(field("days")) })
         }
       >
-        <Field label="Who it is for (optional)">
-          {(control) => <Input {...control} name="label" maxLength={100} autoComplete="off" />}
-        </Field>
-        <Field label="Expires in">
-          {(control) => (
-            <Select {...control} name="days" defaultValue={7}>
-              {LIVES_IN_DAYS.map((days) => (
-                <option key={days} value={days}>
-                  {plural(days, "day")}
-                </option>
-              ))}
-            </Select>
-          )}
-        </Field>
+        <InputField label="Who it is for (optional)" name="label" maxLength={100} autoComplete="off" />
+        <SelectField
+          label="Expires in"
+          name="days"
+          defaultValue={7}
+          options={LIVES_IN_DAYS.map((days) => [days, plural(days, "day")])}
+        />
         <Button type="submit" variant="primary" busy={create.isPending}>
           Create link
         </Button>

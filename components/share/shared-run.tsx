@@ -4,7 +4,7 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Eye, Unlink, WifiOff } from "lucide-react";
 import { Suspense, useEffect, useRef } from "react";
 import { useEventListener } from "usehooks-ts";
-import { refusalOf } from "@/components/api/errors";
+import { requestErrorOf } from "@/components/api/errors";
 import { refresh } from "@/components/api/query-client";
 import { sharedToken } from "@/components/api/shared-link";
 import { trpcClient } from "@/components/api/trpc";
@@ -21,7 +21,7 @@ const GUEST: Me = { id: "guest", name: "Guest", email: "", has_password: false, 
 const LINK_KEY = [["links", "open"]];
 const POLL_MS = 1000;
 
-const isDead = (error: unknown) => refusalOf(error)?.code === "not_found";
+const isDead = (error: unknown) => requestErrorOf(error)?.code === "not_found";
 
 /** Asks whether the link still works, and reads everything again when the run has moved. */
 function useLink() {

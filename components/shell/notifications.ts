@@ -4,9 +4,9 @@ import { useEffect, useRef } from "react";
 import { useLocalStorage } from "usehooks-ts";
 import { useTRPC } from "@/components/api/trpc";
 import { toast } from "@/components/ui/toast";
+import { itemPath } from "@/server/features/escalation/wire/inbox";
 import { LIMITS } from "@/server/protocol/limits";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
-import { itemPath } from "@/server/protocol/wire/inbox";
 
 const MOST_AT_ONCE = 3;
 

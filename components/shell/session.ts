@@ -1,7 +1,7 @@
 import type { inferRouterOutputs } from "@trpc/server";
 import { createContext, use } from "react";
-import type { AppRouter } from "@/server/api/router-type";
 import { type Role, roleCovers } from "@/server/protocol/actor";
+import type { AppRouter } from "@/server/transport/router-type";
 
 export type Me = inferRouterOutputs<AppRouter>["session"]["me"];
 

@@ -10,7 +10,7 @@ import { useRowWindow } from "@/components/tree/row-window";
 import { cn } from "@/components/ui/cn";
 import { ErrorState } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { type EventLine, useEvents } from "./events";
 
 /** Every event of the run, oldest first. Choosing one shows the tree as that event left it. */

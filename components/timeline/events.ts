@@ -1,8 +1,9 @@
 import { useQueries } from "@tanstack/react-query";
+import { useThrottled } from "@/components/api/throttle";
 import { trpcClient } from "@/components/api/trpc";
-import { LIVE, pacedKey, useThrottled } from "@/components/tree/live";
+import { LIVE, treeKey } from "@/components/tree/live";
+import type { EventView, RunView } from "@/server/features/runs/wire";
 import { headline } from "@/server/protocol/text";
-import type { EventView, RunView } from "@/server/protocol/wire/run-views";
 
 const PAGE = 25;
 
@@ -21,7 +22,7 @@ export function useEvents(run: RunView, first: number, last: number) {
   const results = useQueries({
     queries: Array.from({ length: span }, (_, index) => ({
       ...LIVE,
-      queryKey: pacedKey(run, "events", from + index),
+      queryKey: treeKey(run, "events", from + index),
       async queryFn() {
         const cursor = String((from + index) * PAGE);
         return (await trpcClient.runs.events.query({ id: run.id, cursor, limit: PAGE })).items.map(lineOf);

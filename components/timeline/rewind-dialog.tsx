@@ -6,15 +6,15 @@ import { IMMUTABLE, trpcClient, useTRPC } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
 import { STATUSES } from "@/components/trace/looks";
 import { StepDialog } from "@/components/trace/step-dialog";
-import { pacedKey, useTrace } from "@/components/tree/live";
+import { treeKey, useTrace } from "@/components/tree/live";
 import { Status } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Field, Select } from "@/components/ui/input";
+import { SelectField } from "@/components/ui/input";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { toast } from "@/components/ui/toast";
+import type { RunView } from "@/server/features/runs/wire";
+import type { RewindPreview } from "@/server/features/traces/wire";
 import { plural } from "@/server/protocol/text";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { RewindPreview } from "@/server/protocol/wire/trace-views";
 
 type Props = {
   run: RunView;
@@ -31,7 +31,7 @@ export function RewindDialog({ run, sequence, selectedId, onClose, onRewound }: 
   // A preview replays the run, so it is made again only on request.
   const [previewedAt, setPreviewedAt] = useState(run.sequence);
   const preview = useQuery({
-    queryKey: pacedKey(run, "rewind", id, sequence, previewedAt),
+    queryKey: treeKey(run, "rewind", id, sequence, previewedAt),
     queryFn: () => trpcClient.traces.previewRewind.query({ id, sequence }),
     ...IMMUTABLE,
     gcTime: 0,
@@ -58,23 +58,15 @@ export function RewindDialog({ run, sequence, selectedId, onClose, onRewound }: 
       }}
     >
       {below.length > 0 && (
-        <Field label="What to rewind">
-          {(control) => (
-            <Select
-              {...control}
-              value={id}
-              disabled={rewind.isPending}
-              onChange={(event) => setId(event.target.value)}
-            >
-              <option value={run.root_trace_id}>The whole run</option>
-              {below.map((trace) => (
-                <option key={trace.id} value={trace.id}>
-                  Only “{reveal(trace.title)}” and what is below it
-                </option>
-              ))}
-            </Select>
-          )}
-        </Field>
+        <SelectField
+          label="What to rewind"
+          value={id}
+          disabled={rewind.isPending}
+          onChange={(event) => setId(event.target.value)}
+          options={below.map((trace) => [trace.id, `Only “${reveal(trace.title)}” and what is below it`])}
+        >
+          <option value={run.root_trace_id}>The whole run</option>
+        </SelectField>
       )}
       {preview.isPending && (
         <Working>{`Replaying ${plural(sequence, "event")} to see what would change`}</Working>

@@ -6,7 +6,7 @@ import { mayDecide } from "@/components/trace/rights";
 import { pastSequence, useTreeView } from "@/components/tree/address";
 import { Button, IconButton } from "@/components/ui/button";
 import { Select } from "@/components/ui/input";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { RewindDialog } from "./rewind-dialog";
 
 /** Events a second. */
@@ -95,13 +95,8 @@ export function Scrubber({ run }: { run: RunView }) {
           aria-label="Events a second"
           value={speed}
           onChange={(event) => setSpeed(Number(event.target.value))}
-        >
-          {SPEEDS.map((each) => (
-            <option key={each} value={each}>
-              {each.toLocaleString("en")}/s
-            </option>
-          ))}
-        </Select>
+          options={SPEEDS.map((each) => [each, `${each.toLocaleString("en")}/s`])}
+        />
       </div>
       {rewindTo !== undefined && (
         <RewindDialog

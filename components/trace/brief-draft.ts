@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "@/server/protocol/text";
+import { isJsonObject, type JsonObject, tryParseJson } from "@/server/protocol/text";
 import type { ContextRef, TaskBrief } from "@/server/protocol/trace/objects";
 
 export const LISTS = {
@@ -24,12 +24,8 @@ export function draftOf(brief: TaskBrief | null | undefined): BriefDraft {
 }
 
 export function contextOf(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(text.trim() || "{}");
+  return isJsonObject(value) ? value : undefined;
 }
 
 export function briefOf(draft: BriefDraft): TaskBrief {

@@ -3,7 +3,7 @@ import { Plus, X } from "lucide-react";
 import { useTRPC } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
 import { Button, IconButton } from "@/components/ui/button";
-import { Checkbox, Field, Textarea } from "@/components/ui/input";
+import { Checkbox, Textarea, TextareaField } from "@/components/ui/input";
 import { type BriefDraft, contextOf, LIST_NAMES, LISTS } from "./brief-draft";
 
 const GROWS = "field-sizing-content max-h-48 resize-none";
@@ -19,12 +19,8 @@ export function BriefForm({ label, parentId, draft, onChange }: Props) {
   });
   return (
     <fieldset aria-label={label} className="flex min-w-0 flex-col gap-3 rounded-lg border bg-panel p-3">
-      <Field label="Objective">
-        {(control) => <Textarea {...control} {...text("objective")} required />}
-      </Field>
-      <Field label="Why it is needed">
-        {(control) => <Textarea {...control} {...text("reason")} required />}
-      </Field>
+      <TextareaField label="Objective" {...text("objective")} required />
+      <TextareaField label="Why it is needed" {...text("reason")} required />
       {LIST_NAMES.map((name) => (
         <ListField
           key={name}
@@ -35,13 +31,13 @@ export function BriefForm({ label, parentId, draft, onChange }: Props) {
         />
       ))}
       <RefsField parentId={parentId} draft={draft} onChange={onChange} />
-      <Field
+      <TextareaField
         label="Context"
         hint="Optional. A JSON object."
         error={contextOf(draft.context) ? undefined : "This must be a JSON object, or empty."}
-      >
-        {(control) => <Textarea {...control} {...text("context")} className={`${GROWS} font-mono text-xs`} />}
-      </Field>
+        {...text("context")}
+        className={`${GROWS} font-mono text-xs`}
+      />
     </fieldset>
   );
 }
@@ -93,12 +89,12 @@ function RefsField({ parentId, draft, onChange }: Omit<Props, "label">) {
   const others = draft.context_refs
     .filter((ref) => held && !held.some(({ ref_id }) => ref_id === ref.ref_id))
     .map((ref) => ({ ...ref, summary: `${ref.ref_id}, which the parent does not hold` }));
-  const offered = [...(held ?? []), ...others];
-  if (offered.length === 0) return null;
+  const choices = [...(held ?? []), ...others];
+  if (choices.length === 0) return null;
   return (
     <fieldset className="flex max-h-40 min-w-0 flex-col gap-1.5 overflow-y-auto">
       <legend className="mb-1.5 font-medium">Documents to pass on</legend>
-      {offered.map(({ ref_id, version, summary }) => {
+      {choices.map(({ ref_id, version, summary }) => {
         const rest = draft.context_refs.filter((ref) => ref.ref_id !== ref_id);
         return (
           <Checkbox

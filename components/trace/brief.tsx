@@ -5,8 +5,8 @@ import { Prose } from "@/components/document/prose";
 import { Select } from "@/components/ui/input";
 import { Column, Labelled, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
+import type { TraceHistory, TraceView } from "@/server/features/traces/wire";
 import type { TaskBrief } from "@/server/protocol/trace/objects";
-import type { TraceHistory, TraceView } from "@/server/protocol/wire/trace-views";
 import { LIST_NAMES, LISTS } from "./brief-draft";
 import { useHistory } from "./history-query";
 import { Fields, Texts } from "./parts";
@@ -81,13 +81,12 @@ function Versions({ traceId, briefs }: { traceId: string; briefs: TraceHistory["
       each && { id: `${traceId}:brief@${each.effective_at_sequence}`, content: linesOf(each.task_brief) },
   );
   const select = (label: string, value: number, onChange: (index: number) => void) => (
-    <Select aria-label={label} value={value} onChange={(event) => onChange(Number(event.target.value))}>
-      {briefs.map(({ version }, index) => (
-        <option key={version} value={index}>
-          Version {version}
-        </option>
-      ))}
-    </Select>
+    <Select
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(Number(event.target.value))}
+      options={briefs.map(({ version }, index) => [index, `Version ${version}`])}
+    />
   );
   return (
     <Section

@@ -1,9 +1,9 @@
+import type { TraceView } from "@/server/features/traces/wire";
 import { EFFECTS } from "@/server/protocol/trace/decisions";
 import { ReviewDecision } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
-import type { TraceView } from "@/server/protocol/wire/trace-views";
 
-/** A person's word on a report: how it validates, and what becomes of it. No decision leaves that to the parent. */
+/** A person's decision on a report: how it validates, and what becomes of it. No decision leaves that to the parent. */
 export type Choice = { outcome: ValidationOutcome; decision: ReviewDecision | null };
 
 type Reported = Pick<

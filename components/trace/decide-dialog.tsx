@@ -3,15 +3,14 @@ import { useEffect, useState } from "react";
 import { trpcClient } from "@/components/api/trpc";
 import { reveal } from "@/components/document/reveal";
 import { Choices } from "@/components/ui/choices";
-import { Checkbox, Field, Select } from "@/components/ui/input";
+import { Checkbox, SelectField } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/tabs";
+import type { RunView } from "@/server/features/runs/wire";
+import type { TraceView } from "@/server/features/traces/wire";
 import { EFFECTS } from "@/server/protocol/trace/decisions";
-import type { ReviewDecision } from "@/server/protocol/trace/objects";
-import { type RetryFrom, type Ruling, taskFor } from "@/server/protocol/trace/objects";
+import { type RetryFrom, type ReviewDecision, type Ruling, taskFor } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { TraceView } from "@/server/protocol/wire/trace-views";
 import { type BriefDraft, briefOf, contextOf, draftOf } from "./brief-draft";
 import { BriefForm } from "./brief-form";
 import { type Choice, decisionsAfter, overrules, standingOutcome, wordsFor } from "./choices";
@@ -123,24 +122,13 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
     >
       {parentId && <ChoiceFields trace={trace} choice={choice} onChange={setChoice} />}
       {decision === "REPLAN_CURRENT" && (
-        <Field
+        <SelectField
           label="What went wrong"
           hint={withdraws && "When the root takes this replan, the plan's approval is withdrawn."}
-        >
-          {(control) => (
-            <Select
-              {...control}
-              value={retryFrom}
-              onChange={(event) => setRetryFrom(event.target.value as RetryFrom)}
-            >
-              {Object.entries(RETRY_FROM).map(([value, words]) => (
-                <option key={value} value={value}>
-                  {words}
-                </option>
-              ))}
-            </Select>
-          )}
-        </Field>
+          value={retryFrom}
+          onChange={(event) => setRetryFrom(event.target.value as RetryFrom)}
+          options={Object.entries(RETRY_FROM)}
+        />
       )}
       {takes === "allowed" && (
         <Checkbox checked={editing} onChange={(event) => setEditing(event.target.checked)}>

@@ -9,9 +9,9 @@ import { LIVE } from "@/components/tree/live";
 import { Dialog } from "@/components/ui/dialog";
 import { Column, Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
+import type { ContextEntry } from "@/server/features/traces/wire";
 import { headline } from "@/server/protocol/text";
-import type { ContextEntry } from "@/server/protocol/wire/trace-views";
-import { Some } from "./parts";
+import { ExpandableList } from "./parts";
 
 /** The context items that a trace was given or has stored. */
 export function DocumentsTab({ traceId }: { traceId: string }) {
@@ -27,7 +27,7 @@ export function DocumentsTab({ traceId }: { traceId: string }) {
         ) : (
           <Column>
             <ul aria-label="Documents" className="divide-y overflow-hidden rounded-lg border">
-              <Some of={items}>
+              <ExpandableList of={items}>
                 {(item) => (
                   <li key={item.ref_id}>
                     <button
@@ -48,7 +48,7 @@ export function DocumentsTab({ traceId }: { traceId: string }) {
                     </button>
                   </li>
                 )}
-              </Some>
+              </ExpandableList>
             </ul>
             {opened && (
               <Dialog

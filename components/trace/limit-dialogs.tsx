@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
-import { Field, Input, Select } from "@/components/ui/input";
+import { InputField, SelectField } from "@/components/ui/input";
+import type { RunView } from "@/server/features/runs/wire";
+import type { TraceView } from "@/server/features/traces/wire";
 import { plural } from "@/server/protocol/text";
 import { TraceBound } from "@/server/protocol/trace/records";
 import { openCount } from "@/server/protocol/trace/state";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { TraceView } from "@/server/protocol/wire/trace-views";
 import { StepDialog } from "./step-dialog";
 
 type Props = { run: RunView; trace: TraceView; onClose: () => void; onDone: (label: string) => void };
@@ -69,33 +69,24 @@ export function GrantDialog({ run, trace, onClose, onDone }: Props) {
       onClose={onClose}
       onDone={() => onDone("Granted more")}
     >
-      <Field label="Limit">
-        {(control) => (
-          <Select {...control} name="bound" defaultValue={boundReached(trace)}>
-            {TraceBound.options
-              .filter((bound) => bound !== "revision_cap" || trace.parent_trace_id)
-              .map((bound) => (
-                <option key={bound} value={bound}>
-                  {BOUNDS[bound]}
-                </option>
-              ))}
-          </Select>
-        )}
-      </Field>
-      <Field label="How many more">
-        {(control) => (
-          <Input
-            {...control}
-            name="extra"
-            type="number"
-            min={1}
-            max={1_000_000}
-            defaultValue={1}
-            required
-            className="w-36"
-          />
-        )}
-      </Field>
+      <SelectField
+        label="Limit"
+        name="bound"
+        defaultValue={boundReached(trace)}
+        options={TraceBound.options
+          .filter((bound) => bound !== "revision_cap" || trace.parent_trace_id)
+          .map((bound) => [bound, BOUNDS[bound]])}
+      />
+      <InputField
+        label="How many more"
+        name="extra"
+        type="number"
+        min={1}
+        max={1_000_000}
+        defaultValue={1}
+        required
+        className="w-36"
+      />
     </StepDialog>
   );
 }

@@ -16,9 +16,9 @@ import {
 } from "lucide-react";
 import { reasonLook } from "@/components/run/looks";
 import type { StatusLook } from "@/components/ui/badge";
+import type { TraceRow } from "@/server/features/traces/wire";
 import type { ReportOutcome, RetryFrom } from "@/server/protocol/trace/objects";
 import type { TraceStatus, ValidationOutcome } from "@/server/protocol/trace/records";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
 
 export const ACTOR_ICONS = { person: User, agent: Bot, model: Cpu, system: Cog };
 
@@ -52,7 +52,7 @@ export const RETRY_FROM: Record<RetryFrom, string> = {
   task_definition: "The task itself",
 };
 
-/** What most wants knowing about a trace, in one icon and a few words. */
+/** A trace's most important state, in one icon and a few words. */
 export function traceLook({ status, attention, validation }: TraceRow): StatusLook {
   if (attention) return reasonLook(attention);
   return status === "awaiting_review" && validation === "failed" ? VALIDATIONS.failed : STATUSES[status];

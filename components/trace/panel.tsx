@@ -1,9 +1,10 @@
 import { ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { refusalOf } from "@/components/api/errors";
+import { requestErrorOf } from "@/components/api/errors";
 import { reveal } from "@/components/document/reveal";
 import { RunItemHeader } from "@/components/escalation/item-header";
 import { AttentionNotice } from "@/components/run/attention";
+import { authorName } from "@/components/run/looks";
 import { pastSequence, useTreeView } from "@/components/tree/address";
 import { useTrace } from "@/components/tree/live";
 import { Badge, StatusBadge } from "@/components/ui/badge";
@@ -13,8 +14,8 @@ import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { TraceView } from "@/server/protocol/wire/trace-views";
+import type { RunView } from "@/server/features/runs/wire";
+import type { TraceView } from "@/server/features/traces/wire";
 import { BriefTab } from "./brief";
 import { DocumentsTab } from "./documents";
 import { HistoryTab } from "./history";
@@ -36,7 +37,7 @@ type Props = {
 /** Everything about one trace, and what a person can do to it. */
 export function TracePanel({ traceId, ...props }: Props) {
   const query = useTrace(traceId);
-  if (refusalOf(query.error)?.code === "not_found" || (query.data && query.data.run_id !== props.run.id))
+  if (requestErrorOf(query.error)?.code === "not_found" || (query.data && query.data.run_id !== props.run.id))
     return (
       <EmptyState icon={SearchX} title="No such task">
         This run has no task with that id. Choose one from the tree.
@@ -79,9 +80,9 @@ function Panel(props: PanelProps) {
 const MOST_CRUMBS = 3;
 
 function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at: number | undefined }) {
-  const { attention, author, ancestors } = trace;
+  const { attention, ancestors } = trace;
   const Title = alone ? "h1" : "h2";
-  const agent = author.name ?? author.model ?? author.family;
+  const agent = authorName(trace);
   const child = attention?.child_trace_id !== trace.id && attention?.child_trace_id;
   const then = at && trace.timeline.findLast(({ sequence }) => sequence <= at)?.status;
   return (

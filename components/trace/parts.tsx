@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { SourceView } from "@/components/diff/views";
-import { parseJson } from "@/components/document/json";
+import { jsonNodes } from "@/components/document/json";
 import { Prose } from "@/components/document/prose";
 import { renderNodes } from "@/components/document/render";
 import { Button } from "@/components/ui/button";
@@ -11,7 +11,7 @@ const LIST_STEP = 20;
 const LARGEST_INLINE = 20_000;
 
 /** An agent's list may be very long, so it shows a little at a time. */
-export function Some<Item>({
+export function ExpandableList<Item>({
   of,
   children,
 }: {
@@ -36,21 +36,21 @@ export function Some<Item>({
 export function Texts({ items, numbered }: { items: string[]; numbered?: boolean }) {
   return (
     <ul className={cn("flex flex-col gap-1 pl-4 marker:text-muted", numbered ? "list-decimal" : "list-disc")}>
-      <Some of={items}>
+      <ExpandableList of={items}>
         {(text, index) => (
           <li key={index}>
             <Prose text={text} />
           </li>
         )}
-      </Some>
+      </ExpandableList>
     </ul>
   );
 }
 
-/** A free-form object as labelled values; a large one as source, off the page's thread. `id` names it for good. */
+/** A free-form object as labelled values; a large one as source, off the page's thread. `id` is its cache key. */
 export const Fields = memo(function Fields({ id, value }: { id: string; value: JsonObject }) {
   const nodes = useMemo(
-    () => JSON.stringify(value).length <= LARGEST_INLINE && renderNodes(parseJson(value)),
+    () => JSON.stringify(value).length <= LARGEST_INLINE && renderNodes(jsonNodes(value)),
     [value],
   );
   return nodes ? (

@@ -9,7 +9,7 @@ import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/trace/validator";
 import { BriefView } from "./brief";
 import { CLAIMS } from "./looks";
-import { Fields, Some, Texts } from "./parts";
+import { ExpandableList, Fields, Texts } from "./parts";
 import { Checks, Verdict } from "./validation";
 
 const DIRECTIONS = {
@@ -21,7 +21,7 @@ const DIRECTIONS = {
 
 type Props = {
   traceId: string;
-  /** Names this report for good. */
+  /** This report's cache key. */
   id: string;
   report: TaskReport;
   contract: Contract | null;
@@ -82,13 +82,13 @@ export function ReportView({ traceId, id, report, contract, results }: Props) {
 function Objects({ id, items }: { id: string; items: JsonObject[] }) {
   return (
     <ul className="divide-y rounded-lg border">
-      <Some of={items}>
+      <ExpandableList of={items}>
         {(item, index) => (
           <li key={index} className="px-3 py-1">
             <Fields id={`${id}:${index}`} value={item} />
           </li>
         )}
-      </Some>
+      </ExpandableList>
     </ul>
   );
 }

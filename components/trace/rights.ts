@@ -1,4 +1,4 @@
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 
 /** Whether to show the controls that change a tree. The server offers no decision to a viewer, or on an ended run. */
 export function mayDecide(run: RunView): boolean {

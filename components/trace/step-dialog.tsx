@@ -1,59 +1,47 @@
 import { useQueryClient } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { messageOf, refusalOf } from "@/components/api/errors";
+import type { ComponentProps } from "react";
+import { messageOf, requestErrorOf } from "@/components/api/errors";
 import { refresh, touchedBy } from "@/components/api/query-client";
-import { Ask } from "@/components/ui/ask";
-import { Field, Textarea } from "@/components/ui/input";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { TextareaField } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
+import type { RunView } from "@/server/features/runs/wire";
 import { LIMITS } from "@/server/protocol/limits";
-import type { RunView } from "@/server/protocol/wire/run-views";
 import { useTraceDraft } from "./draft";
 
-type Props = {
+type Props = Omit<ComponentProps<typeof FormDialog>, "notice" | "cancel" | "onSubmit"> & {
   run: RunView;
-  title: string;
-  description: ReactNode;
-  action: string;
-  danger?: boolean;
   /** What the reason is about, which names its draft. Without it, no reason is asked for. */
   draftOf?: string;
   call: { isPending: boolean; error: unknown };
-  disabled?: boolean;
   /** What happened meanwhile that makes the step too late. */
   overtaken?: string | false;
-  className?: string;
   send: (reason: string, field: (name: string) => string) => Promise<unknown>;
   onDone: () => void;
-  onClose: () => void;
-  children?: ReactNode;
 };
 
 /** One step of a person in the tree, with a reason that is kept until the step has landed. */
 export function StepDialog(props: Props) {
-  const { run, draftOf, call, overtaken, onClose } = props;
+  const { run, draftOf, overtaken, disabled, send, onDone, children, ...dialog } = props;
+  const { call } = dialog;
   const client = useQueryClient();
   const [reason, setReason] = useTraceDraft<string>(run.id, `reason:${draftOf}`);
   const landed = () => {
     setReason(null);
-    props.onDone();
+    onDone();
   };
   const submit = (field: (name: string) => string) =>
-    props
-      .send(reason ?? "", field)
+    send(reason ?? "", field)
       // A failure is shown from `call`.
       .then(landed, () => {})
       .then(() => refresh(client, touchedBy({ run_ids: [run.id], inbox: true })));
   const late = !call.isPending && !!overtaken;
-  const refused = !!call.error && refusalOf(call.error) !== undefined;
+  const refused = !!call.error && requestErrorOf(call.error) !== undefined;
 
   return (
-    <Ask
-      title={props.title}
-      description={props.description}
-      action={props.action}
-      danger={props.danger}
-      disabled={props.disabled || late}
-      call={call}
+    <FormDialog
+      {...dialog}
+      disabled={disabled || late}
       notice={
         (late || !!call.error) && (
           <Notice
@@ -66,25 +54,20 @@ export function StepDialog(props: Props) {
         )
       }
       cancel={late ? "Back to the task" : undefined}
-      className={props.className}
       onSubmit={submit}
-      onClose={onClose}
     >
-      {props.children}
+      {children}
       {draftOf && (
-        <Field label="Reason" hint="The agent reads this, and it stays on the record.">
-          {(control) => (
-            <Textarea
-              {...control}
-              required
-              name="reason"
-              maxLength={LIMITS.noteCharacters}
-              value={reason ?? ""}
-              onChange={(event) => setReason(event.target.value)}
-            />
-          )}
-        </Field>
+        <TextareaField
+          label="Reason"
+          hint="The agent reads this, and it stays on the record."
+          required
+          name="reason"
+          maxLength={LIMITS.noteCharacters}
+          value={reason ?? ""}
+          onChange={(event) => setReason(event.target.value)}
+        />
       )}
-    </Ask>
+    </FormDialog>
   );
 }

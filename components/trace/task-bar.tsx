@@ -17,19 +17,19 @@ import { cn } from "@/components/ui/cn";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
+import type { RunView } from "@/server/features/runs/wire";
+import type { TraceView } from "@/server/features/traces/wire";
 import type { ReviewDecision } from "@/server/protocol/trace/objects";
 import { isOpen } from "@/server/protocol/trace/state";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { TraceView } from "@/server/protocol/wire/trace-views";
 import { type Choice, choicesFor, wordsFor } from "./choices";
 import { DecideDialog } from "./decide-dialog";
 import { boundReached, GrantDialog, StopDialog, stopWords } from "./limit-dialogs";
 import { mayDecide } from "./rights";
 
 type Step = Choice | "stop" | "grant";
-type Offer = { step: Step; label: string; effect: string; icon: LucideIcon; key?: string };
+type TaskAction = { step: Step; label: string; effect: string; icon: LucideIcon; key?: string };
 
-const LOOKS: Record<ReviewDecision, Pick<Offer, "icon" | "key">> = {
+const LOOKS: Record<ReviewDecision, Pick<TaskAction, "icon" | "key">> = {
   ASCEND: { icon: Check, key: "a" },
   DESCEND_AGAIN: { icon: ListPlus },
   ACCEPT_REFINE: { icon: ListPlus },
@@ -39,16 +39,16 @@ const LOOKS: Record<ReviewDecision, Pick<Offer, "icon" | "key">> = {
   FAIL: { icon: X, key: "f" },
 };
 
-/** `lead` counts the offers that deserve a button; the rest wait in a menu. */
-function offersFor(trace: TraceView): { offers: Offer[]; lead: number } {
+/** The first `lead` actions get a button; the rest go in a menu. */
+function actionsFor(trace: TraceView): { actions: TaskAction[]; lead: number } {
   const decisions = choicesFor(trace).map((step) => ({
     step,
     ...wordsFor(trace, step),
     ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
   }));
-  const stop: Offer[] =
+  const stop: TaskAction[] =
     trace.status === "running" ? [{ step: "stop", icon: CircleStop, ...stopWords(trace) }] : [];
-  const grant: Offer[] = isOpen(trace)
+  const grant: TaskAction[] = isOpen(trace)
     ? [
         {
           step: "grant",
@@ -59,8 +59,8 @@ function offersFor(trace: TraceView): { offers: Offer[]; lead: number } {
       ]
     : [];
   return boundReached(trace)
-    ? { offers: [...grant, ...decisions, ...stop], lead: 1 + Math.min(decisions.length + stop.length, 3) }
-    : { offers: [...decisions, ...stop, ...grant], lead: Math.min(decisions.length + stop.length, 4) };
+    ? { actions: [...grant, ...decisions, ...stop], lead: 1 + Math.min(decisions.length + stop.length, 3) }
+    : { actions: [...decisions, ...stop, ...grant], lead: Math.min(decisions.length + stop.length, 4) };
 }
 
 type Props = {
@@ -76,11 +76,11 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
   const phone = useIsPhone();
   const [step, setStep] = useState<Step | null>(null);
   const [pointedAt, setPointedAt] = useState<string>();
-  const { offers, lead } = mayDecide(run) ? offersFor(trace) : { offers: [], lead: 0 };
-  const keysOf = ({ key }: Offer) => key && (alone ? key : `Shift+${key.toUpperCase()}`);
+  const { actions, lead } = mayDecide(run) ? actionsFor(trace) : { actions: [], lead: 0 };
+  const keysOf = ({ key }: TaskAction) => key && (alone ? key : `Shift+${key.toUpperCase()}`);
   useCommands(
     "Decide on the task",
-    offers.map((offer) => ({ label: offer.label, keys: keysOf(offer), run: () => setStep(offer.step) })),
+    actions.map((action) => ({ label: action.label, keys: keysOf(action), run: () => setStep(action.step) })),
   );
 
   const dialog = {
@@ -93,8 +93,8 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
       onDecided?.();
     },
   };
-  const inView = offers.slice(0, phone ? Math.min(lead, 2) : lead);
-  const explained = offers.find(({ label }) => label === pointedAt) ?? offers[0];
+  const inView = actions.slice(0, phone ? Math.min(lead, 2) : lead);
+  const explained = actions.find(({ label }) => label === pointedAt) ?? actions[0];
   return (
     <>
       {explained && (
@@ -111,27 +111,27 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
             </p>
           )}
           <div className="flex flex-wrap gap-2">
-            {inView.map((offer, index) => (
+            {inView.map((action, index) => (
               <Button
-                key={offer.label}
-                variant={index === 0 && offer.step !== "stop" ? "primary" : "secondary"}
-                icon={offer.icon}
-                keys={alone ? keysOf(offer) : undefined}
-                title={alone ? undefined : offer.effect}
-                aria-description={offer.effect}
+                key={action.label}
+                variant={index === 0 && action.step !== "stop" ? "primary" : "secondary"}
+                icon={action.icon}
+                keys={alone ? keysOf(action) : undefined}
+                title={alone ? undefined : action.effect}
+                aria-description={action.effect}
                 className="max-md:flex-1 max-md:px-2 @max-2xl:[&>span]:hidden"
-                onClick={() => setStep(offer.step)}
-                onPointerEnter={() => phone || setPointedAt(offer.label)}
-                onFocus={() => phone || setPointedAt(offer.label)}
+                onClick={() => setStep(action.step)}
+                onPointerEnter={() => phone || setPointedAt(action.label)}
+                onFocus={() => phone || setPointedAt(action.label)}
               >
-                {offer.label}
+                {action.label}
               </Button>
             ))}
-            {inView.length < offers.length && (
+            {inView.length < actions.length && (
               <Menu trigger={<IconButton variant="secondary" icon={Ellipsis} label="More for this task" />}>
-                {offers.slice(inView.length).map((offer) => (
-                  <MenuItem key={offer.label} icon={offer.icon} onSelect={() => setStep(offer.step)}>
-                    {offer.label}
+                {actions.slice(inView.length).map((action) => (
+                  <MenuItem key={action.label} icon={action.icon} onSelect={() => setStep(action.step)}>
+                    {action.label}
                   </MenuItem>
                 ))}
               </Menu>

@@ -8,7 +8,7 @@ import { Facts } from "@/components/ui/layout";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/trace/validator";
 import { RETRY_FROM, VALIDATIONS } from "./looks";
-import { Some, Texts } from "./parts";
+import { ExpandableList, Texts } from "./parts";
 
 const MET: StatusLook = { tone: "success", icon: CircleCheck, label: "Met" };
 const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
@@ -75,7 +75,7 @@ function CheckList({ label, texts, checks }: { label: string; texts: string[]; c
         {checks && <span className="@max-lg:hidden">The validator's evidence</span>}
       </div>
       <ol aria-label={label} className="divide-y">
-        <Some of={texts}>
+        <ExpandableList of={texts}>
           {(text, index) => {
             const check = checks?.[index];
             return (
@@ -96,7 +96,7 @@ function CheckList({ label, texts, checks }: { label: string; texts: string[]; c
               </li>
             );
           }}
-        </Some>
+        </ExpandableList>
       </ol>
     </div>
   );

@@ -1,6 +1,6 @@
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import type { RunView } from "@/server/features/runs/wire";
 import { TraceStatus } from "@/server/protocol/trace/records";
-import type { RunView } from "@/server/protocol/wire/run-views";
 
 export const FILTERS = ["blocking", "needs_person", "open", ...TraceStatus.options] as const;
 export type Filter = (typeof FILTERS)[number];

@@ -32,7 +32,7 @@ export function Progress({ counts, className }: { counts: Counts; className?: st
   );
 }
 
-/** What lies below a trace: how much is accepted, and what wants a look. */
+/** What lies below a trace: how much is accepted, and what needs attention. */
 export function RolledUp({ counts }: { counts: Counts }) {
   if (!counts.total) return null;
   const text = `Below it: ${countsText(counts)}`;

@@ -55,10 +55,10 @@ export function layOut(rootId: string, branches: Branches) {
   };
 }
 
-type Step = { id: string; ordinal: number };
+type PathEntry = { id: string; ordinal: number };
 
 /** Opens the way to the last of `path`, which runs from the root down. Nothing on the way need be loaded. */
-export function withPathOpen(branches: Branches, path: Step[], at?: number): Branches {
+export function withPathOpen(branches: Branches, path: PathEntry[], at?: number): Branches {
   const next = new Map(branches);
   path.slice(0, -1).forEach(({ id, ordinal }, depth) => {
     const known = branches.get(id);
@@ -70,12 +70,12 @@ export function withPathOpen(branches: Branches, path: Step[], at?: number): Bra
   return next;
 }
 
-type Seen = Place & { id: string; total: number };
+type FetchedRow = Place & { id: string; total: number };
 
 /** Takes in the counts of rows just fetched, and returns the same map if there is nothing new. */
 export function withCounts(
   branches: Branches,
-  seen: Seen[],
+  seen: FetchedRow[],
   at: number | undefined,
   openAll: boolean,
 ): Branches {

@@ -6,12 +6,12 @@ import { reveal } from "@/components/document/reveal";
 import { reasonLook } from "@/components/run/looks";
 import { Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
+import type { TraceRow } from "@/server/features/traces/wire";
+import type { Page } from "@/server/protocol/paging";
 import { hasEnded } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
-import type { Page } from "@/server/protocol/wire/common";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
 import type { Filter } from "./address";
-import { LIVE, pacedKey } from "./live";
+import { LIVE, treeKey } from "./live";
 import { RowList } from "./row-list";
 import { useRowWindow } from "./row-window";
 import { rowId, TraceLine } from "./trace-row";
@@ -37,7 +37,7 @@ async function fetchMatches({ run, search, filter }: Props, cursor: string | nul
 export function Matches(props: Props) {
   const { run, search, filter } = props;
   const query = useInfiniteQuery({
-    queryKey: pacedKey(run, "matches", search, filter),
+    queryKey: treeKey(run, "matches", search, filter),
     queryFn: ({ pageParam }) => fetchMatches(props, pageParam),
     initialPageParam: null as string | null,
     ...PAGED,

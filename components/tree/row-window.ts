@@ -27,8 +27,10 @@ export function measure(count: number, rowHeight: number, view: number, scrolled
  * order in which `rested` was the first row, since moving an element costs nearly as much as making one.
  */
 export function inSlots(rows: number[], slots: number, rested: number) {
-  const turn = (row: number) => (((row - rested) % slots) + slots) % slots;
-  return rows.toSorted((one, other) => turn(one) - turn(other)).map((row) => ({ row, slot: row % slots }));
+  const position = (row: number) => (((row - rested) % slots) + slots) % slots;
+  return rows
+    .toSorted((one, other) => position(one) - position(other))
+    .map((row) => ({ row, slot: row % slots }));
 }
 
 export type RowWindow = ReturnType<typeof useRowWindow>;

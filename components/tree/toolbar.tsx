@@ -26,15 +26,11 @@ export const TreeToolbar = memo(function TreeToolbar() {
         className="w-32"
         value={blocking ? "" : (show ?? "")}
         onChange={(event) => setView({ show: (event.target.value || null) as Filter | null, at: null })}
+        options={TraceStatus.options.map((status) => [status, STATUSES[status].label])}
       >
         <option value="">All tasks</option>
         <option value="needs_person">Needs a person</option>
         <option value="open">Open</option>
-        {TraceStatus.options.map((status) => (
-          <option key={status} value={status}>
-            {STATUSES[status].label}
-          </option>
-        ))}
       </Select>
       <Button
         icon={Hourglass}

@@ -4,7 +4,7 @@ import { reveal } from "@/components/document/reveal";
 import { traceLook, waitsText } from "@/components/trace/looks";
 import { TONE_TEXT } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
+import type { TraceRow } from "@/server/features/traces/wire";
 import { RolledUp } from "./counts";
 import { CLIPPED, ROW_STYLE } from "./row-list";
 

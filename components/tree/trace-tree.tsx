@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { ErrorState } from "@/components/ui/states";
-import type { RunView } from "@/server/protocol/wire/run-views";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
+import type { RunView } from "@/server/features/runs/wire";
+import type { TraceRow } from "@/server/features/traces/wire";
 import { type Branches, type Layout, layOut, type Place, withCounts, withPathOpen } from "./layout";
 import { useTrace } from "./live";
 import { PendingRow, RowList } from "./row-list";

@@ -8,9 +8,8 @@ import { cn } from "@/components/ui/cn";
 import { useIsPhone } from "@/components/ui/layout";
 import { Loading } from "@/components/ui/states";
 import type { Tab } from "@/components/ui/tabs";
-import type { RunView } from "@/server/protocol/wire/run-views";
+import type { RunView } from "@/server/features/runs/wire";
 import { pastSequence, useTreeView } from "./address";
-import { useLiveTraces } from "./live";
 import { Matches } from "./matches";
 import { TreeToolbar } from "./toolbar";
 import { TraceTree } from "./trace-tree";
@@ -26,7 +25,6 @@ export function treeTabs(run: RunView): Tab[] {
 }
 
 function useTree(run: RunView) {
-  useLiveTraces(run);
   const [view, setView] = useTreeView();
   const phone = useIsPhone();
   const onSelect = useCallback(

@@ -1,8 +1,9 @@
 import { useQueries } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef } from "react";
+import { useThrottled } from "@/components/api/throttle";
 import { useTRPC } from "@/components/api/trpc";
-import type { TraceRow } from "@/server/protocol/wire/trace-views";
-import { LIVE, useThrottled } from "./live";
+import type { TraceRow } from "@/server/features/traces/wire";
+import { LIVE } from "./live";
 
 export type Window = { parent: TraceRow; items: TraceRow[] };
 

@@ -22,7 +22,7 @@ export function useSteadyRows<Row extends { id: string }>(query: Paged<Row>, vie
   const settled = !query.isPlaceholderData && (query.isFetchedAfterMount || !query.isStale);
   if (settled && (screen.view !== view || rows.some(({ id }) => !screen.ids.has(id)))) show(rows);
   const waiting = fetched.filter((row) => !rows.includes(row));
-  return { rows, held: waiting.length, waiting, release: () => show(fetched) };
+  return { rows, waiting, release: () => show(fetched) };
 }
 
 /** Floats over the top of a scrolling list, and moves nothing. */

@@ -2,3 +2,9 @@
 export function download(href: string, name = ""): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
+
+export function downloadText(parts: string[], type: string, name: string): void {
+  const href = URL.createObjectURL(new Blob(parts, { type }));
+  download(href, name);
+  URL.revokeObjectURL(href);
+}

@@ -1,5 +1,5 @@
 import { ChevronDown } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ComponentType, type ReactNode, useId } from "react";
 import { cn } from "./cn";
 
 // Phones zoom in on a field whose text is under 16px.
@@ -14,10 +14,22 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   return <textarea rows={3} {...props} className={cn(CONTROL, "block py-1.5", className)} />;
 }
 
-export function Select({ className, ...props }: ComponentProps<"select">) {
+type SelectProps = ComponentProps<"select"> & {
+  /** They follow any options that are given as children. */
+  options?: readonly (readonly [value: string | number, label: string])[];
+};
+
+export function Select({ className, options, children, ...props }: SelectProps) {
   return (
     <span className={cn("relative inline-block", className)}>
-      <select {...props} className={cn(CONTROL, "h-8 appearance-none truncate pr-7 max-md:text-sm")} />
+      <select {...props} className={cn(CONTROL, "h-8 appearance-none truncate pr-7 max-md:text-sm")}>
+        {children}
+        {options?.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
       <ChevronDown
         aria-hidden
         className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-muted"
@@ -57,3 +69,18 @@ export function Field({ label, hint, error, children }: FieldProps) {
     </div>
   );
 }
+
+/** A `Field` that holds one control, and passes it all other props. */
+function asField<Props extends object>(Control: ComponentType<Props>) {
+  return function ControlField({ label, hint, error, ...props }: Omit<FieldProps, "children"> & Props) {
+    return (
+      <Field label={label} hint={hint} error={error}>
+        {(control) => <Control {...control} {...(props as Props)} />}
+      </Field>
+    );
+  };
+}
+
+export const InputField = asField(Input);
+export const TextareaField = asField(Textarea);
+export const SelectField = asField(Select);

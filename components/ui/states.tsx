@@ -37,10 +37,10 @@ export function ErrorState({ error, retry }: { error: unknown; retry: () => unkn
 
 const WIDTHS = ["w-2/5", "w-11/12", "w-4/5", "w-5/6", "w-3/5", "w-3/4"];
 
-export function Loading({ lines = WIDTHS.length, className }: { lines?: number; className?: string }) {
+export function Loading({ className }: { className?: string }) {
   return (
     <div role="status" aria-label="Loading" className={cn("flex flex-col gap-4 p-4 md:p-6", className)}>
-      {WIDTHS.slice(0, lines).map((width) => (
+      {WIDTHS.map((width) => (
         <div key={width} className={cn("h-3 max-w-2xl rounded bg-hover", width)} />
       ))}
     </div>

@@ -1,6 +1,5 @@
 import { Tabs as Radix, ToggleGroup } from "radix-ui";
-import type { ReactNode } from "react";
-import { useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { cn } from "./cn";
 
 export type Tab = { id: string; label: string; count?: number; content: ReactNode };

@@ -1,6 +1,7 @@
-import { refusalOf } from "@/server/api/errors";
-import { appRouter } from "@/server/api/router";
-import type { App, Caller } from "@/server/services/context";
+import type { App } from "@/server/engine/app";
+import type { Caller } from "@/server/engine/calls/caller";
+import { requestErrorOf } from "@/server/engine/calls/errors";
+import { appRouter } from "@/server/transport/router";
 
 /** The public procedures, with this caller's rights and no more. */
 export function apiFor(app: App, caller: Caller) {
@@ -8,10 +9,10 @@ export function apiFor(app: App, caller: Caller) {
 }
 
 export type Api = ReturnType<typeof apiFor>;
-export type Cast = { agent: Api; adam: Api };
+export type Callers = { agent: Api; adam: Api };
 
-/** The visitor may get there first, so a refusal only means looking again. `refusalOf` logs any other fault. */
-export function lookAgain(error: unknown): null {
-  refusalOf(error);
+/** The visitor may have acted first, so the script tries again later. `requestErrorOf` logs any other fault. */
+export function ignoreRefusal(error: unknown): null {
+  requestErrorOf(error);
   return null;
 }

@@ -1,11 +1,11 @@
 import type { Milestone } from "@/components/demo/status";
 import { everyTask, type Task } from "@/demo/content/story";
+import type { NextAction, PendingReview, TraceRow, TraceView } from "@/server/features/traces/wire";
 import type { Ruling } from "@/server/protocol/trace/objects";
-import type { NextAction, PendingReview, TraceRow, TraceView } from "@/server/protocol/wire/trace-views";
-import { type Cast, lookAgain } from "./api";
-import { briefFor, reportOn } from "./paperwork";
+import { type Callers, ignoreRefusal } from "./api";
+import { briefFor, reportOn } from "./briefs-and-reports";
 
-export type Move = { said: string; milestone?: Milestone; trace_id?: string };
+export type BuildStep = { said: string; milestone?: Milestone; trace_id?: string };
 
 /** So that the tree keeps growing, and does not unfold all at once. */
 const BRANCHES_AT_ONCE = 3;
@@ -13,44 +13,44 @@ const MOST_ATTEMPTS = 3;
 const GIVEN_UP = ["failed", "superseded", "abandoned"];
 
 const isOpen = ({ status }: TraceRow) => status !== "accepted" && !GIVEN_UP.includes(status);
-const hasMove = ({ status, waits_on, children }: TraceRow) =>
+const canAct = ({ status, waits_on, children }: TraceRow) =>
   status === "running" && (waits_on === "agent" || Boolean(children.awaiting_review || children.owed));
 
-/** Scripted agents for one run. Each move follows from how the run stands, so a visitor may change anything. */
+/** Scripted agents for one run. Each step follows from how the run stands, so a visitor may change anything. */
 export class Builders {
   private readonly tasks: Map<string, Task>;
-  /** Traces in the order of their last turns. */
-  private readonly turns = new Set<string>();
+  /** Traces in the order in which they last acted. */
+  private readonly lastActed = new Set<string>();
   private readonly pointedOut = new Set<string>();
 
   constructor(
-    private readonly cast: Cast,
+    private readonly callers: Callers,
     private readonly runId: string,
     private readonly root: Task,
   ) {
     this.tasks = new Map(everyTask(root).map((task) => [task.objective, task]));
   }
 
-  /** Null while there is none to make: a model or a person is being waited for. */
-  async move(): Promise<Move | null> {
-    const { items: rows } = await this.cast.agent.traces.list({ id: this.runId, limit: 1000 });
-    for (const row of this.inTurn(rows)) {
-      this.turns.delete(row.id);
-      this.turns.add(row.id);
+  /** Takes the next step. Null while the run waits for a model or a person. */
+  async step(): Promise<BuildStep | null> {
+    const { items: rows } = await this.callers.agent.traces.list({ id: this.runId, limit: 1000 });
+    for (const row of this.readyToAct(rows)) {
+      this.lastActed.delete(row.id);
+      this.lastActed.add(row.id);
       const children = rows.filter(({ parent_trace_id }) => parent_trace_id === row.id);
-      const move = await this.moveOf(row.id, children).catch(lookAgain);
-      if (move) return move;
+      const step = await this.stepOf(row.id, children).catch(ignoreRefusal);
+      if (step) return step;
     }
     return null;
   }
 
-  private inTurn(rows: TraceRow[]): TraceRow[] {
+  private readyToAct(rows: TraceRow[]): TraceRow[] {
     const waiting = rows.filter((row) => row.depth === 1 && isOpen(row)).slice(BRANCHES_AT_ONCE);
-    const order = [...this.turns];
+    const order = [...this.lastActed];
     const isReviewing = ({ children }: TraceRow) =>
       Number(Boolean(children.awaiting_review || children.owed));
     return rows
-      .filter((row) => hasMove(row) && !(waiting.includes(row) && !row.children.total))
+      .filter((row) => canAct(row) && !(waiting.includes(row) && !row.children.total))
       .sort(
         (left, right) =>
           isReviewing(right) - isReviewing(left) || order.indexOf(left.id) - order.indexOf(right.id),
@@ -65,8 +65,8 @@ export class Builders {
     return this.tasks.get(brief.objective) ?? { objective: brief.objective, result, checks };
   }
 
-  private async moveOf(id: string, children: TraceRow[]): Promise<Move | null> {
-    const { traces } = this.cast.agent;
+  private async stepOf(id: string, children: TraceRow[]): Promise<BuildStep | null> {
+    const { traces } = this.callers.agent;
     const trace = await traces.get({ id });
     const task = this.taskOf(trace);
     const [action] = trace.next_actions;
@@ -89,7 +89,7 @@ export class Builders {
     task: Task,
     parts: Task[],
     children: TraceRow[],
-  ): Promise<Move | null> {
+  ): Promise<BuildStep | null> {
     const isDead = ({ objective }: Task) =>
       children.some(({ title, status }) => title === objective && ["superseded", "failed"].includes(status));
     const replaced = parts.filter((part) => part.deadEnd && isDead(part));
@@ -103,17 +103,17 @@ export class Builders {
     if (missing.length === 0) return null;
 
     const briefs = missing.map(({ part, goal_id }) => ({ goal_id, brief: briefFor(part, task.objective) }));
-    await this.cast.agent.traces.delegate({ id: trace.id, children: briefs });
+    await this.callers.agent.traces.delegate({ id: trace.id, children: briefs });
     const said = `“${trace.title}” hands out ${briefs.length} of its parts.`;
     const left = children.findLast(({ status }) => GIVEN_UP.includes(status));
     const milestone = replaced.length > 0 ? "replanned" : task.wrongTurn && "rewound";
     return left ? { said, milestone, trace_id: left.id } : { said };
   }
 
-  private async act(trace: TraceView, task: Task, { id: action_id, kind }: NextAction): Promise<Move> {
+  private async act(trace: TraceView, task: Task, { id: action_id, kind }: NextAction): Promise<BuildStep> {
     const scripted = task.children?.find(({ deadEnd }) => deadEnd)?.deadEnd?.note;
     const note = kind === "replan" ? (scripted ?? "The part is handed out afresh.") : null;
-    await this.cast.agent.traces.act({ id: trace.id, action_id, note });
+    await this.callers.agent.traces.act({ id: trace.id, action_id, note });
     const did = {
       replan: "plans again",
       resume: "sends its child back to work",
@@ -122,13 +122,13 @@ export class Builders {
     return { said: `“${trace.title}” ${did[kind]}.` };
   }
 
-  private async review(parent: TraceView, pending: PendingReview): Promise<Move> {
-    const { traces } = this.cast.agent;
+  private async review(parent: TraceView, pending: PendingReview): Promise<BuildStep> {
+    const { traces } = this.callers.agent;
     const { child_trace_id: trace_id, attempt, validation_result } = pending;
     const child = await traces.get({ id: trace_id });
     const task = this.taskOf(child);
     const passed = validation_result.outcome === "passed";
-    // A move of its own, so that the demo can pause between the catch and what follows from it.
+    // A step of its own, so that the demo can pause between a failed validation and the parent's response.
     if (!passed && task.revision && !this.pointedOut.has(trace_id)) {
       this.pointedOut.add(trace_id);
       return { said: `The validator refuses “${child.title}”.`, milestone: "caught", trace_id };
@@ -144,8 +144,8 @@ export class Builders {
   }
 
   /** Only a person may rewind, so the script does it as Adam. */
-  private async rewind({ id, title, timeline }: TraceView, reason: string): Promise<Move> {
-    await this.cast.adam.traces.rewind({ id, sequence: timeline[0]?.sequence ?? 1, reason });
+  private async rewind({ id, title, timeline }: TraceView, reason: string): Promise<BuildStep> {
+    await this.callers.adam.traces.rewind({ id, sequence: timeline[0]?.sequence ?? 1, reason });
     return { said: `Adam rewinds “${title}”.` };
   }
 }

@@ -1,4 +1,4 @@
-/** The one person in the demo. The visitor takes his seat. */
+/** The one person in the demo. The visitor is signed in as him. */
 export const ADAM = { name: "Adam (demo persona)", email: "adam@demo.invalid" };
 
 // No model is behind these names. Their families say only which vendor's protocol the script is served in.

@@ -1,10 +1,10 @@
 /** How a past run went. */
-export type Fate = "first" | "second" | "third" | "revoked" | "overruled" | "rejected";
+export type Ending = "first" | "second" | "third" | "revoked" | "overruled" | "rejected";
 
 /** A plan of three steps. The second comes in a careless form, which `flaw` objects to, and a careful one. */
 export type PastWork = {
   title: string;
-  fate: Fate;
+  ending: Ending;
   steps: [first: string, careless: string, last: string];
   flaw: string;
   careful: string;
@@ -19,14 +19,14 @@ export type PastWork = {
 };
 
 function work(
-  fate: Fate,
+  ending: Ending,
   title: string,
   steps: PastWork["steps"],
   flaw: string,
   careful: string,
   more: Partial<PastWork> = {},
 ): PastWork {
-  return { fate, title, steps, flaw, careful, ...more };
+  return { ending, title, steps, flaw, careful, ...more };
 }
 
 /** A plan that needed no second round. */

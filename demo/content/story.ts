@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { ReviewReply } from "@/server/protocol/review/reply";
-import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
+import type { Rebuttal } from "@/server/protocol/run/inputs";
 
 /** One revision, and what the scripted reviewer says of it. */
 export type Round = { plan: string; rebuttals?: Rebuttal[]; review: ReviewReply };

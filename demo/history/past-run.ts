@@ -1,20 +1,20 @@
+import type { App } from "@/server/engine/app";
+import { circumstances } from "@/server/engine/execute";
+import type { Project } from "@/server/engine/store/access";
+import { auditOf } from "@/server/engine/store/audit";
+import { NewBodies } from "@/server/engine/store/bodies";
+import { type Commit, commit, NO_FOLLOW_UPS } from "@/server/engine/store/commit";
+import { type ItemChanges, itemChanges } from "@/server/engine/store/inbox-items";
+import { nothingStored } from "@/server/engine/store/runs";
 import type { Actor } from "@/server/protocol/actor";
-import { type Command, decide, type Outcome } from "@/server/protocol/decide";
-import { NOTHING_RECALLED } from "@/server/protocol/run/refusals";
-import type { App } from "@/server/services/context";
-import { circumstances } from "@/server/services/execute";
-import { auditOf, itemChanges } from "@/server/services/follow-ups";
-import type { Project } from "@/server/store/access";
-import { NewBodies } from "@/server/store/bodies";
-import { type Commit, commit, NO_FOLLOW_UPS } from "@/server/store/commit";
-import type { ItemChanges } from "@/server/store/inbox";
-import { nothingStored } from "@/server/store/runs";
+import { type Command, type CommandResult, decide } from "@/server/protocol/command";
+import { NOTHING_RECALLED } from "@/server/protocol/run/recalled";
 
 /** A run that the real rules decide, by a clock in the past. It is stored once it has ended, so it starts no job. */
 export class PastRun {
   state = nothingStored().state;
   readonly bodies = new NewBodies();
-  private readonly outcomes: Outcome[] = [];
+  private readonly results: CommandResult[] = [];
   private readonly items: ItemChanges[] = [];
 
   constructor(
@@ -23,7 +23,7 @@ export class PastRun {
     private now: number,
   ) {}
 
-  after(seconds: number, actor: Actor, command: Command): Outcome {
+  after(seconds: number, actor: Actor, command: Command): CommandResult {
     this.now += seconds * 1000;
     const given = circumstances(
       this.app,
@@ -33,12 +33,12 @@ export class PastRun {
       this.bodies,
     );
     const at = new Date(this.now).toISOString();
-    const outcome = decide(this.state, command, { ...given, at, recalled: NOTHING_RECALLED });
-    if (outcome.refusal) throw outcome.refusal;
-    this.items.push(itemChanges(this.state, outcome, this.project));
-    this.outcomes.push(outcome);
-    this.state = outcome.state;
-    return outcome;
+    const result = decide(this.state, command, { ...given, at, recalled: NOTHING_RECALLED });
+    if (result.error) throw result.error;
+    this.items.push(itemChanges(this.state, result, this.project));
+    this.results.push(result);
+    this.state = result.state;
+    return result;
   }
 
   async save(): Promise<void> {
@@ -50,9 +50,9 @@ export class PastRun {
     };
     const stored = await write({
       before: nothingStored(),
-      events: this.outcomes.flatMap(({ events }) => events),
+      events: this.results.flatMap(({ events }) => events),
       bodies: [...this.bodies.contents],
-      audit: this.outcomes.flatMap(auditOf),
+      audit: this.results.flatMap(auditOf),
       items: { opened: this.items.flatMap(({ opened }) => opened), closed: null },
     });
     for (const { closed } of this.items)

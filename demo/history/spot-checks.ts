@@ -10,7 +10,7 @@ const LEFT_FOR_THE_VISITOR = 2;
 function opinionOf(plan: string): Verdict | null {
   const work = PAST_WORK.find(({ title }) => plan.startsWith(`# ${title}\n`));
   if (!work) return null;
-  const isSound = work.fate === "overruled" || (work.fate !== "rejected" && plan.includes(work.careful));
+  const isSound = work.ending === "overruled" || (work.ending !== "rejected" && plan.includes(work.careful));
   return isSound ? "approve" : "request_changes";
 }
 

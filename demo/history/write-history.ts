@@ -1,11 +1,11 @@
 import { AUTHOR, OTHER_AUTHOR } from "@/demo/content/cast";
 import { PAST_WORK, type PastWork } from "@/demo/content/past-work";
 import { type Task, task } from "@/demo/content/story";
+import type { App } from "@/server/engine/app";
+import type { Project } from "@/server/engine/store/access";
 import type { ReviewReply } from "@/server/protocol/review/reply";
-import type { App } from "@/server/services/context";
-import type { Project } from "@/server/store/access";
 import { PastRun } from "./past-run";
-import { type Actors, Scene } from "./scene";
+import { type Actors, PastRunScript } from "./past-run-script";
 
 const HOUR_MS = 3_600_000;
 const SPAN_MS = 84 * 24 * HOUR_MS;
@@ -37,15 +37,15 @@ const STILL_OPEN: ReviewReply = {
   earlier: [{ id: "F1", status: "open", note: "The rebuttal does not remove the risk." }],
 };
 
-function playReview(scene: Scene, work: PastWork): void {
-  const { fate, steps, flaw, careful, rebuttal = "", ruling = null } = work;
+function playReview(script: PastRunScript, work: PastWork): void {
+  const { ending, steps, flaw, careful, rebuttal = "", ruling = null } = work;
   const careless = steps[1];
-  if (fate === "first" || fate === "revoked") {
-    scene.round(planOf(work, careless), APPROVAL);
-    if (fate === "first") return;
-    scene.adam("request_changes", ruling);
-    scene.round(planOf(work, careful), RESOLVED);
-    scene.adam("approve", null);
+  if (ending === "first" || ending === "revoked") {
+    script.round(planOf(work, careless), APPROVAL);
+    if (ending === "first") return;
+    script.adam("request_changes", ruling);
+    script.round(planOf(work, careful), RESOLVED);
+    script.adam("approve", null);
     return;
   }
   const finding = {
@@ -54,21 +54,21 @@ function playReview(scene: Scene, work: PastWork): void {
     detail: "Settle this before work starts.",
     quote: careless,
   };
-  scene.round(planOf(work, careless), {
+  script.round(planOf(work, careless), {
     ...STILL_OPEN,
     summary: `${flaw}.`,
     findings: [finding],
     earlier: [],
   });
   const insist = (...notes: string[]) =>
-    scene.round(planOf(work, careless, notes), STILL_OPEN, [{ id: "F1", text: rebuttal }]);
-  if (fate !== "second") insist(rebuttal);
-  if (fate === "second" || fate === "third") {
-    scene.round(planOf(work, careful), RESOLVED);
+    script.round(planOf(work, careless, notes), STILL_OPEN, [{ id: "F1", text: rebuttal }]);
+  if (ending !== "second") insist(rebuttal);
+  if (ending === "second" || ending === "third") {
+    script.round(planOf(work, careful), RESOLVED);
     return;
   }
   insist(rebuttal, "If the reviewer still disagrees, a person should decide.");
-  scene.adam(fate === "overruled" ? "approve" : "reject", ruling);
+  script.adam(ending === "overruled" ? "approve" : "reject", ruling);
 }
 
 function treeOf({ title, steps: [first, , last], careful, claimed }: PastWork, built: string[]): Task {
@@ -96,9 +96,14 @@ export async function writeHistory(app: App, project: Project, actors: Actors): 
     };
     const author = place % 5 < 3 ? AUTHOR : OTHER_AUTHOR;
     const past = new PastRun(app, project, at);
-    const scene = new Scene(past, actors, { title, anchor, author, at, builds: Boolean(built) }, tempo);
-    playReview(scene, work);
-    if (built) scene.build(treeOf(work, built));
+    const script = new PastRunScript(
+      past,
+      actors,
+      { title, anchor, author, at, builds: Boolean(built) },
+      tempo,
+    );
+    playReview(script, work);
+    if (built) script.build(treeOf(work, built));
     await past.save();
   }
 }

@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import type { TraceAnswer } from "@/server/api/mcp/answers";
-import { DOCUMENT_KIND } from "@/server/protocol/agents/builder";
+import type { TraceAnswer } from "@/server/features/tools/answers";
 import type { JsonObject } from "@/server/protocol/text";
+import { DOCUMENT_KIND } from "@/server/protocol/trace/records";
 
 export type ToolCall = { name: string; input: JsonObject };
 
-type Standing = z.infer<typeof TraceAnswer> & { depth: number; refs: { ref_id: string; kind: string }[] };
+type TraceState = z.infer<typeof TraceAnswer> & { depth: number; refs: { ref_id: string; kind: string }[] };
 
 const OPTIONS = "Weigh the options";
 const PARTS = new Map([
@@ -15,7 +15,7 @@ const PARTS = new Map([
 
 /** The next call of a built-in builder on a visitor's own run. It gives every request the same small tree. */
 export function build(material: Map<string, string>): ToolCall {
-  const trace: Standing = JSON.parse(material.get("trace") ?? "");
+  const trace: TraceState = JSON.parse(material.get("trace") ?? "");
   const [[action], [pending]] = [trace.next_actions, trace.pending_reviews];
   if (action) return { name: "take_action", input: { action_id: action.id, note: "As the review asked." } };
   if (pending) {

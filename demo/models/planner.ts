@@ -1,19 +1,19 @@
 import { ERASURE } from "@/demo/content/erasure-plan";
 import { PRICES } from "@/demo/content/prices";
 import { SIGNING_KEY } from "@/demo/content/signing-key";
-import type { ClarifierReply } from "@/server/protocol/agents/clarifier";
-import type { PlannerReply } from "@/server/protocol/agents/planner";
+import type { ClarifierReply } from "@/server/features/agents/prompts/clarifier";
+import type { PlannerReply } from "@/server/features/agents/prompts/planner";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { Finding } from "@/server/protocol/run/records";
 import { headline } from "@/server/protocol/text";
 import { HABITS } from "./reviewer";
 
-type Material = Map<string, string>;
-type Open = Pick<Finding, "id" | "title">;
+type MaterialByName = Map<string, string>;
+type OpenFinding = Pick<Finding, "id" | "title">;
 
 const ANSWERS = "## Answers to review";
 
-export function clarify(material: Material): ClarifierReply {
+export function clarify(material: MaterialByName): ClarifierReply {
   const blank = { questions: [], objective: "", completion_criteria: [], constraints: [] };
   const answers: { answer: string }[] | null = JSON.parse(material.get("answers") ?? "null");
   if (!answers) {
@@ -51,7 +51,7 @@ The demo's planner is a script, and writes this same plan for any request.
 `;
 
 /** The plan with an answer to each open finding. It always differs from the one before. */
-export function answerFindings(plan: string, open: Open[]): string {
+export function answerFindings(plan: string, open: OpenFinding[]): string {
   const answers = open.map(({ id, title }) => {
     const answer = HABITS.find((habit) => habit.title === title)?.answer;
     return `- **${id}, “${title}”** ${answer ?? "Agreed. The work will follow this."}`;
@@ -60,9 +60,9 @@ export function answerFindings(plan: string, open: Open[]): string {
   return `${plan.trimEnd()}\n${plan.includes(ANSWERS) ? "" : `\n${ANSWERS}\n\nAdded by the demo's scripted agent.\n\n`}${added}\n`;
 }
 
-export function plan(material: Material): PlannerReply {
+export function plan(material: MaterialByName): PlannerReply {
   const anchor: RootTaskAnchor = JSON.parse(material.get("anchor") ?? "");
-  const open: Open[] = JSON.parse(material.get("open findings") ?? "[]");
+  const open: OpenFinding[] = JSON.parse(material.get("open findings") ?? "[]");
   const last = material.get("last plan");
   const story = [PRICES, SIGNING_KEY, ERASURE].find((one) => one.anchor.objective === anchor.objective);
   const place = story?.rounds.findIndex((round) => round.plan === last) ?? -1;

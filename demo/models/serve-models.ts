@@ -5,13 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { PLANNER, REVIEWERS } from "@/demo/content/cast";
 import { close, listen } from "@/demo/loopback";
-import { sendJson, sendRefusal } from "@/server/api/http/respond";
-import { readCall } from "@/server/protocol/agents/prompt";
+import { readCall } from "@/server/features/agents/prompts/prompt";
 import { materialIn } from "@/server/protocol/review/material";
+import { sendError, sendJson } from "@/server/transport/http/respond";
 import { build, type ToolCall } from "./builder";
 import { clarify, plan } from "./planner";
 import { review } from "./reviewer";
 import { validate } from "./validator";
+import { anthropicBody, responsesBody, tokensIn } from "./vendor-replies";
 
 /** Long enough to see that a model is at work. */
 const THINKING_MS = 900;
@@ -31,22 +32,16 @@ export function replyTo(prompt: string): string | ToolCall {
   return JSON.stringify(pieces.some(({ label }) => label === "report") ? validate(pieces) : review(pieces));
 }
 
-export const tokensIn = (text: string) => Math.ceil(text.length / 4);
-
 function answer({ model, messages, input }: z.infer<typeof Asked>): object {
   const last = (messages ?? input)?.at(-1)?.content ?? "";
   const prompt = typeof last === "string" ? last : (last.at(-1)?.text ?? "");
   const reply = replyTo(prompt);
-  const id = randomUUID();
+  const said =
+    typeof reply === "string"
+      ? { text: reply, toolCalls: [] }
+      : { text: "", toolCalls: [{ id: randomUUID(), ...reply }] };
   const usage = { input_tokens: tokensIn(prompt), output_tokens: tokensIn(JSON.stringify(reply)) };
-  const message = { id, type: "message", role: "assistant" };
-  if (!messages) {
-    const content = [{ type: "output_text", text: reply, annotations: [] }];
-    return { id, model, usage, created_at: 0, status: "completed", output: [{ ...message, content }] };
-  }
-  return typeof reply === "string"
-    ? { ...message, model, usage, stop_reason: "end_turn", content: [{ type: "text", text: reply }] }
-    : { ...message, model, usage, stop_reason: "tool_use", content: [{ type: "tool_use", id, ...reply }] };
+  return (messages ? anthropicBody : responsesBody)({ model, ...said, ending: "stop", usage });
 }
 
 /** The scripted models, on a loopback port, where the server calls them as it would call a vendor. */
@@ -58,7 +53,7 @@ export async function serveModels() {
       if (!pace.hurried) await sleep(THINKING_MS);
       sendJson(response, 200, answer(asked));
     } catch (error) {
-      sendRefusal(response, error);
+      sendError(response, error);
     }
   });
   const url = await listen(server, 0);

@@ -4,7 +4,8 @@ import { PAST_WORK } from "@/demo/content/past-work";
 import { everyTask } from "@/demo/content/story";
 import type { Material } from "@/server/protocol/review/material";
 import type { TaskReport } from "@/server/protocol/trace/objects";
-import type { Contract, ValidatorReply } from "@/server/protocol/trace/validator";
+import type { ValidatorReply } from "@/server/protocol/trace/records";
+import type { Contract } from "@/server/protocol/trace/validator";
 
 /** What the validator says of evidence that falls short. */
 const OBJECTIONS = new Map([
@@ -20,9 +21,8 @@ export function validate(pieces: Material[]): z.infer<typeof ValidatorReply> {
   const report: TaskReport = read("report");
 
   const criteria = contract.completion_criteria.map((_, place) => {
-    const offered = report.evidence[place] ?? report.evidence[0];
-    const shown =
-      offered && (typeof offered.observed === "string" ? offered.observed : JSON.stringify(offered));
+    const given = report.evidence[place] ?? report.evidence[0];
+    const shown = given && (typeof given.observed === "string" ? given.observed : JSON.stringify(given));
     const objection = shown ? OBJECTIONS.get(shown) : "The report offers no evidence.";
     return { index: place + 1, met: !objection, evidence: objection ?? shown ?? "" };
   });

@@ -4,8 +4,10 @@ import { type Account, homeOf, only, readConfig, shownAddress } from "./account"
 
 type Settings = { env: Variables; apiKeyHelper: string };
 
-const MANAGED_FOLDER =
+export const MANAGED_FOLDER =
   process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
+export const isOn = (value: unknown) => /^(?:1|true|yes|on)$/i.test(String(value));
 
 const AWS = { credentials: /^AWS_/, billed: "your AWS account" };
 const GOOGLE = {
@@ -61,7 +63,7 @@ export function claudeAccount(given: Variables): Account {
   const withoutKey = declined ? { ANTHROPIC_API_KEY: undefined } : {};
   const all: Variables = { ...given, ...withoutKey, ...user.env, ...managed.env };
 
-  const cloud = CLOUDS.find(({ id }) => /^(?:1|true|yes|on)$/i.test(String(all[`CLAUDE_CODE_USE_${id}`])));
+  const cloud = CLOUDS.find(({ id }) => isOn(all[`CLAUDE_CODE_USE_${id}`]));
   const choosing = (variables?: Variables) => ({
     ...only(variables, OF_THE_ACCOUNT),
     ...(cloud && only(variables, cloud.credentials)),

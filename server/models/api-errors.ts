@@ -1,6 +1,7 @@
 import { APICallError } from "@ai-sdk/provider";
-import { fieldsOf, parseJson } from "@/server/protocol/review/json-answer";
-import { kindFromText, Outage } from "./backend";
+import { fieldsOf } from "@/server/protocol/review/json-answer";
+import { messageOf, tryParseJson } from "@/server/protocol/text";
+import { kindFromText, ModelFailure } from "./backend";
 
 function retryAfterMs({
   responseHeaders: headers = {},
@@ -20,27 +21,26 @@ function retryAfterMs({
 
 /** A connection that fails on every address has its reasons in a list, and no message. */
 function describe(error: unknown): string {
-  if (error instanceof AggregateError) return describe(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof AggregateError ? describe(error.errors[0]) : messageOf(error);
 }
 
-export function outageOf(error: unknown): Outage {
-  if (error instanceof Outage) return error;
+export function outageOf(error: unknown): ModelFailure {
+  if (error instanceof ModelFailure) return error;
   if (!APICallError.isInstance(error) || error.statusCode === undefined) {
-    return new Outage("passing", `the call failed: ${describe((error as Error).cause ?? error)}`);
+    return new ModelFailure("passing", `the call failed: ${describe((error as Error).cause ?? error)}`);
   }
   const { statusCode: status, responseBody: body = "", message } = error;
   if (status < 300) {
     // Only a gateway's error says anything of the cause: a malformed reply may hold a review's words.
-    const stated = kindFromText(JSON.stringify(fieldsOf(parseJson(body)).get("error") ?? ""));
-    return new Outage(stated ?? "passing", `the answer is not a model's reply: ${body || message}`);
+    const stated = kindFromText(JSON.stringify(fieldsOf(tryParseJson(body)).get("error") ?? ""));
+    return new ModelFailure(stated ?? "passing", `the answer is not a model's reply: ${body || message}`);
   }
 
   const mayPass = status >= 500 || [408, 409, 429].includes(status);
   const stated = status === 413 ? "too_long" : kindFromText(`${message} ${body}`);
   const kind = stated ?? (mayPass ? "passing" : "lasting");
   const cause = `HTTP ${status}: ${message || body || "no reason given"}`;
-  return new Outage(kind, cause, { retryAfterMs: retryAfterMs(error) });
+  return new ModelFailure(kind, cause, { retryAfterMs: retryAfterMs(error) });
 }
 
 /** A refusal of the request's form that names no cause which we know. */

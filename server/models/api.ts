@@ -6,7 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { Variables } from "@/local/data-folder";
 import { isBadRequest, mayRefuseSchema, outageOf } from "./api-errors";
-import { type Backend, jsonSchemaOf, kindFromText, Outage, type Reply, type Usage } from "./backend";
+import { type Backend, jsonSchemaOf, kindFromText, ModelFailure, type Reply, type Usage } from "./backend";
 import { VENDORS, type Vendor } from "./vendors";
 import type { Measure } from "./whole-prompt";
 
@@ -41,7 +41,8 @@ export function replyOf(
   mayCallTools = false,
 ): Reply {
   const raw = (response?.body ?? {}) as RawAnswer;
-  if (raw.error?.message) throw new Outage(kindFromText(raw.error.message) ?? "passing", raw.error.message);
+  if (raw.error?.message)
+    throw new ModelFailure(kindFromText(raw.error.message) ?? "passing", raw.error.message);
   const spent = {
     text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
     model: response?.modelId || raw.modelVersion || asked,
@@ -49,9 +50,9 @@ export function replyOf(
   };
   const { unified, raw: stated } = finishReason;
   const refusal = refusalIn(raw) ?? (unified === "content-filter" ? (stated ?? unified) : undefined);
-  if (refusal) throw new Outage("passing", `the model refused to answer: ${refusal}`, { spent });
+  if (refusal) throw new ModelFailure("passing", `the model refused to answer: ${refusal}`, { spent });
   if (stated === "model_context_window_exceeded") {
-    throw new Outage("too_long", "the prompt left no room for a reply", { spent });
+    throw new ModelFailure("too_long", "the prompt left no room for a reply", { spent });
   }
   // Compatible servers have their own words for a normal end, or none.
   const ended =
@@ -59,7 +60,7 @@ export function replyOf(
     (mayCallTools && unified === "tool-calls") ||
     (unified === "other" && /^(?:|eos\w*|end\w*|stop\w*)$/i.test(stated ?? ""));
   if (ended && (raw.status ?? "completed") === "completed") return spent;
-  throw new Outage("passing", `the reply was cut off (${stated ?? raw.status ?? unified})`, { spent });
+  throw new ModelFailure("passing", `the reply was cut off (${stated ?? raw.status ?? unified})`, { spent });
 }
 
 export type LoadModel = () => Promise<LanguageModelV3>;

@@ -4,11 +4,11 @@ import type { LimitFunction } from "p-limit";
 import pRetry from "p-retry";
 import type { Reviewer, Tokens } from "@/server/protocol/review/reply";
 import { plural } from "@/server/protocol/text";
-import { type Backend, Outage, type Reply } from "./backend";
+import { type Backend, ModelFailure, type Reply } from "./backend";
 import type { Answer, NoAnswer, Question } from "./types";
 
-export type Seat = { reviewer: Reviewer; backend: Backend; limit: LimitFunction };
-export type Pace = {
+export type ReviewerSlot = { reviewer: Reviewer; backend: Backend; limit: LimitFunction };
+export type Timing = {
   deadlineMs: number;
   /** Before the first retry; it doubles, with jitter. */
   backoffMs: number;
@@ -26,19 +26,24 @@ const DAY_SECONDS = 86_400;
 /** About how fast a model writes. */
 const TOKENS_A_SECOND = 50;
 
-/** One call, in its turn. The deadline runs from the end of the queue. */
-function callOnce(seat: Seat, question: Question<unknown>, { deadlineMs }: Pace, signal: AbortSignal) {
+/** One call, once the reviewer has a free slot. The time-out starts then, not while it is queued. */
+function callOnce(
+  slot: ReviewerSlot,
+  question: Question<unknown>,
+  { deadlineMs }: Timing,
+  signal: AbortSignal,
+) {
   const call = new AbortController();
   const cancel = () => call.abort(signal.reason);
   const timeOut = () =>
-    call.abort(new Outage("timeout", `no answer within ${plural(deadlineMs / 1000, "second")}`));
+    call.abort(new ModelFailure("timeout", `no answer within ${plural(deadlineMs / 1000, "second")}`));
   signal.addEventListener("abort", cancel);
   return new Promise<Reply>((resolve, reject) => {
     call.signal.addEventListener("abort", () => reject(call.signal.reason));
-    void seat.limit(async () => {
+    void slot.limit(async () => {
       if (signal.aborted) return cancel();
       const timer = setTimeout(timeOut, deadlineMs);
-      await seat.backend(question, call.signal).then(resolve, reject);
+      await slot.backend(question, call.signal).then(resolve, reject);
       clearTimeout(timer);
     });
   }).finally(() => signal.removeEventListener("abort", cancel));
@@ -52,36 +57,42 @@ function count(tokens: Tokens, prompt: string, { text, usage }: Reply): void {
 }
 
 /** A model that is cut off has read the prompt and has been writing ever since, and its vendor may bill both. */
-function abandonedReply({ deadlineMs }: Pace): Reply {
+function abandonedReply({ deadlineMs }: Timing): Reply {
   return { text: "", model: "", usage: { input: undefined, output: (deadlineMs / 1000) * TOKENS_A_SECOND } };
 }
 
 /** A whole reply from one reviewer, with retries. Every call that was paid for is added to `tokens`. */
-function obtain<T>(seat: Seat, question: Question<T>, tokens: Tokens, pace: Pace, signal: AbortSignal) {
+function obtain<T>(
+  slot: ReviewerSlot,
+  question: Question<T>,
+  tokens: Tokens,
+  timing: Timing,
+  signal: AbortSignal,
+) {
   let timeouts = 0;
   async function attempt() {
-    const reply = await callOnce(seat, question, pace, signal);
+    const reply = await callOnce(slot, question, timing, signal);
     const reading = question.read(reply.text);
-    if (reading.kind === "incomplete") throw new Outage("passing", reading.why, { spent: reply });
+    if (reading.kind === "incomplete") throw new ModelFailure("passing", reading.why, { spent: reply });
     count(tokens, question.prompt, reply);
     return { reply, reading };
   }
   return pRetry(attempt, {
     retries: RETRIES,
-    minTimeout: pace.backoffMs,
+    minTimeout: timing.backoffMs,
     randomize: true,
     signal,
     onFailedAttempt({ error }) {
-      if (!(error instanceof Outage)) return;
-      const spent = error.kind === "timeout" ? abandonedReply(pace) : error.detail.spent;
+      if (!(error instanceof ModelFailure)) return;
+      const spent = error.kind === "timeout" ? abandonedReply(timing) : error.detail.spent;
       if (spent) count(tokens, question.prompt, spent);
     },
     async shouldRetry({ error }) {
-      if (!(error instanceof Outage)) return false;
+      if (!(error instanceof ModelFailure)) return false;
       if (error.kind === "timeout") return ++timeouts < 2;
       const { retryAfterMs = 0 } = error.detail;
       if (error.kind !== "passing" || retryAfterMs > LONGEST_PAUSE_MS) return false;
-      if (retryAfterMs > 0) await pace.pause(retryAfterMs, signal);
+      if (retryAfterMs > 0) await timing.pause(retryAfterMs, signal);
       return true;
     },
   });
@@ -89,26 +100,26 @@ function obtain<T>(seat: Seat, question: Question<T>, tokens: Tokens, pace: Pace
 
 export async function askInTurn<T>(
   question: Question<T>,
-  seats: Seat[],
-  setup: { pace: Pace; clean(cause: string): string },
+  slots: ReviewerSlot[],
+  setup: { timing: Timing; clean(cause: string): string },
   signal: AbortSignal,
 ): Promise<Answer<T> | NoAnswer> {
   // Many reviews may share one signal.
   setMaxListeners(0, signal);
   const tokens = { input: 0, output: 0, estimated: false };
-  const outages: Outage[] = [];
+  const outages: ModelFailure[] = [];
   const causes: string[] = [];
 
-  for (const seat of seats) {
+  for (const slot of slots) {
     const started = performance.now();
     try {
-      const first = await obtain(seat, question, tokens, setup.pace, signal);
+      const first = await obtain(slot, question, tokens, setup.timing, signal);
       const last =
-        first.reading.kind === "clear" ? first : await obtain(seat, question, tokens, setup.pace, signal);
+        first.reading.kind === "clear" ? first : await obtain(slot, question, tokens, setup.timing, signal);
       return {
         kind: "answer",
         value: last.reading.value,
-        reviewer: seat.reviewer,
+        reviewer: slot.reviewer,
         model: last.reply.model,
         replies: [...new Set([first, last])].map(({ reply }) => reply.text),
         workspace: last.reply.workspace ?? null,
@@ -117,9 +128,9 @@ export async function askInTurn<T>(
       };
     } catch (error) {
       signal.throwIfAborted();
-      const outage = error instanceof Outage ? error : new Outage("lasting", String(error));
+      const outage = error instanceof ModelFailure ? error : new ModelFailure("lasting", String(error));
       outages.push(outage);
-      causes.push(`${seat.reviewer.name}: ${setup.clean(outage.message)}`);
+      causes.push(`${slot.reviewer.name}: ${setup.clean(outage.message)}`);
     }
   }
 

@@ -4,13 +4,13 @@ import type { Question } from "./types";
 export type Usage = { input: number | undefined; output: number | undefined };
 export type Reply = { text: string; model: string; usage?: Usage; workspace?: string | null };
 
-/** One try at one model. It rejects with an `Outage`, and stops its work when `signal` aborts. */
+/** One try at one model. It rejects with a `ModelFailure`, and stops its work when `signal` aborts. */
 export type Backend = (question: Question<unknown>, signal: AbortSignal) => Promise<Reply>;
 
 /** More than any review needs; a reviewer that sends more has run away. */
 export const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 
-export class Outage extends Error {
+export class ModelFailure extends Error {
   constructor(
     /** `passing` may heal by waiting; `lasting` and `too_long` will not. */
     readonly kind: "passing" | "timeout" | "lasting" | "too_long",
@@ -27,7 +27,7 @@ const LASTING =
   /insufficient_quota|credit balance|(?:insufficient|out of) credit|spend(?:ing)? (?:cap|limit)|usage limit|hit your limit|PerDay|daily quota|not logged in|\/login|set an auth method|must specify the \w+ environment|invalid[ _](?:x-)?api[ _-]key|api key not valid|(?:status|http|api error:) 40[134]\b|model_not_found|unexpected argument|unknown (?:option|argument)/i;
 
 /** What a vendor's error text says about trying again, where it says anything. */
-export function kindFromText(text: string): Outage["kind"] | undefined {
+export function kindFromText(text: string): ModelFailure["kind"] | undefined {
   if (TOO_LONG.test(text)) return "too_long";
   return LASTING.test(text) ? "lasting" : undefined;
 }

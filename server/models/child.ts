@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import type { Variables } from "@/local/data-folder";
-import { kindFromText, MAX_REPLY_BYTES, Outage } from "./backend";
+import { kindFromText, MAX_REPLY_BYTES, ModelFailure } from "./backend";
 import { withReviewSocket } from "./review-socket";
 
 export type Launch = {
@@ -58,9 +58,9 @@ async function run(launch: Launch, signal: AbortSignal): Promise<string> {
 
   const { stdout = "", stderr = "", exitCode, code } = result;
   if (!result.failed) return stdout;
-  if (result.isMaxBuffer) throw new Outage("lasting", "it printed more than 4 MB");
-  if (code === "ENOENT") throw new Outage("lasting", `the command "${file}" was not found`);
-  if (code === "EACCES") throw new Outage("lasting", `the command "${file}" may not be run`);
+  if (result.isMaxBuffer) throw new ModelFailure("lasting", "it printed more than 4 MB");
+  if (code === "ENOENT") throw new ModelFailure("lasting", `the command "${file}" was not found`);
+  if (code === "EACCES") throw new ModelFailure("lasting", `the command "${file}" may not be run`);
 
   // Some programs log their input, whose words must not pass for the cause.
   const stated = failureIn?.(stdout) ?? failureIn?.(stderr.slice(stderr.lastIndexOf("\n{\n") + 1));
@@ -70,5 +70,5 @@ async function run(launch: Launch, signal: AbortSignal): Promise<string> {
     exitCode === undefined ? `ended with ${result.signal ?? code}` : `exited with code ${exitCode}`;
   // A shell answers 127 for a missing command and 126 for one that it may not run.
   const kind = exitCode === 126 || exitCode === 127 ? "lasting" : (kindFromText(lastLines) ?? "passing");
-  throw new Outage(kind, lastLines ? `it ${ending}: ${lastLines}` : `it ${ending}`);
+  throw new ModelFailure(kind, lastLines ? `it ${ending}: ${lastLines}` : `it ${ending}`);
 }

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import type { Variables } from "@/local/data-folder";
 import { loopbackOffProxy } from "@/local/loopback";
 import { nameWithin } from "@/local/name-within";
-import { type Backend, jsonSchemaOf, kindFromText, Outage } from "./backend";
+import { type Backend, jsonSchemaOf, kindFromText, ModelFailure } from "./backend";
 import { runChild } from "./child";
 import type { Cli } from "./clis/program";
 
@@ -63,7 +63,7 @@ export function cliBackend(cli: Cli, model: string, env: Variables, workspaces: 
         signal,
       );
       const { failure, text = "", usage, model: answered } = cli.read(stdout);
-      if (failure) throw new Outage(kindFromText(failure) ?? "passing", failure);
+      if (failure) throw new ModelFailure(kindFromText(failure) ?? "passing", failure);
       return { text, usage, model: answered || model || cli.program, workspace };
     } finally {
       await rm(scratch, { recursive: true, force: true });

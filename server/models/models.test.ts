@@ -20,14 +20,14 @@ import { startDeadServer } from "@/test/command";
 import {
   approve,
   cutOff,
+  decline,
   dropConnection,
   hang,
-  refusal,
   refuse,
   type Scripted,
   startMockModels,
   status,
-} from "@/test/mock-models";
+} from "@/test/harness/models";
 import { createModels } from "./index";
 
 const mock = await startMockModels();
@@ -42,7 +42,7 @@ beforeEach(() => {
 });
 
 const prompt = "Review this plan. ✓";
-function given(reviewers: string, variables = {}, pace = {}) {
+function given(reviewers: string, variables = {}, timing = {}) {
   const pauses: number[] = [];
   const env = readEnv({
     PATH: process.env.PATH,
@@ -51,7 +51,7 @@ function given(reviewers: string, variables = {}, pace = {}) {
     ...mock.variables(reviewers),
     ...variables,
   });
-  const models = createModels(env, { backoffMs: 0, pause: async (ms) => pauses.push(ms), ...pace });
+  const models = createModels(env, { backoffMs: 0, pause: async (ms) => pauses.push(ms), ...timing });
   const ask = ({
     signal = new AbortController().signal,
     repository = null as string | null,
@@ -120,7 +120,7 @@ describe.each([
     ["a spent quota", status(429, {}, { type: "insufficient_quota", message: "Pay up" }), /Pay up/, 1],
     ["a redirect", status(307, { location: "/v1/messages" }), /HTTP 307/, 1],
     ["a cut-off approval", cutOff("VERDICT: APPROVE"), /cut off/, 4],
-    ["a refusal", refusal("VERDICT: APPROVE"), /refused/, 4],
+    ["a refusal", decline("VERDICT: APPROVE"), /refused/, 4],
     ["a notice in place of a reply", "You have hit your usage limit.", /usage limit/, 1],
     [
       "a spent quota that comes with a 200",

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readReview } from "@/server/protocol/review/read-verdict";
 import { ReviewReply } from "@/server/protocol/review/reply";
-import { approve, refuse } from "@/test/mock-models";
+import { approve, refuse } from "@/test/harness/models";
 import { withoutNotices } from "./notices";
 
 const prompt = "Review this plan.";

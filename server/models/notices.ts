@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { fieldsOf, parseJson, withoutThinking } from "@/server/protocol/review/json-answer";
-import { type Backend, kindFromText, Outage } from "./backend";
+import { fieldsOf, withoutThinking } from "@/server/protocol/review/json-answer";
+import { tryParseJson } from "@/server/protocol/text";
+import { type Backend, kindFromText, ModelFailure } from "./backend";
 import type { Question } from "./types";
 
 // A wrapper or a gateway may pass on its own trouble as if the model had said it. Taking that for a review spends a
@@ -58,7 +59,7 @@ function noticeIn(reply: string, { read }: Question<unknown>): string | undefine
   // Whoever thought first is a model.
   if (withoutThinking(text) !== text) return;
 
-  const fields = fieldsOf(parseJson(text));
+  const fields = fieldsOf(tryParseJson(text));
   const isError = fields.get("error") || fields.get("is_error") || fields.get("type") === "error";
   const isFormal = isError || PAGE.test(text);
   const isWorded = text.length <= LONGEST_NOTICE && TROUBLE.test(text);
@@ -78,8 +79,12 @@ export function withoutNotices(backend: Backend): Backend {
     if (!notice) return reply;
     // No model answered, so only tokens that were really counted are spent.
     const spent = reply.usage?.input ? reply : undefined;
-    throw new Outage(kindFromText(notice) ?? "passing", `it gave an error in place of a reply: ${notice}`, {
-      spent,
-    });
+    throw new ModelFailure(
+      kindFromText(notice) ?? "passing",
+      `it gave an error in place of a reply: ${notice}`,
+      {
+        spent,
+      },
+    );
   };
 }

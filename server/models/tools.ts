@@ -1,13 +1,12 @@
 import type { JSONSchema7, LanguageModelV3Content } from "@ai-sdk/provider";
-import { parseJson } from "@/server/protocol/review/json-answer";
-import { isJsonObject } from "@/server/protocol/text";
+import { isJsonObject, tryParseJson } from "@/server/protocol/text";
 import { type LoadModel, replyOf } from "./api";
 import { outageOf } from "./api-errors";
-import { Outage, type Reply } from "./backend";
-import type { Conversation, Move, Said } from "./types";
+import { ModelFailure, type Reply } from "./backend";
+import type { Conversation, Said, ToolReply } from "./types";
 import type { Vendor } from "./vendors";
 
-/** One try at one step. The reply's text is a `Move`, as JSON. */
+/** One try at one step. The reply's text is a `ToolReply`, as JSON. */
 export type ToolBackend = (conversation: Conversation, signal: AbortSignal) => Promise<Reply>;
 
 /** A part as it must be sent back: vendors sign their reasoning, and want the signature again. */
@@ -16,7 +15,7 @@ function toSaid(part: LanguageModelV3Content): Said {
   if (part.type === "reasoning" || (part.type === "text" && part.text.trim()))
     return [{ type: part.type, text: part.text, providerOptions }];
   if (part.type !== "tool-call") return [];
-  const parsed = parseJson(part.input.trim() || "{}");
+  const parsed = tryParseJson(part.input.trim() || "{}");
   // Vendors take only an object back. The tool refuses this one by its key.
   const input = isJsonObject(parsed) ? parsed : { arguments_that_were_not_a_json_object: true };
   return [
@@ -26,7 +25,10 @@ function toSaid(part: LanguageModelV3Content): Said {
 
 /** One step at a time, and not the SDK's own loop: each reply is stored before its calls are made. */
 export function toolBackend(vendor: Vendor, modelId: string, load: LoadModel): ToolBackend {
-  const withMove = (reply: Reply, move: Move) => ({ ...reply, text: JSON.stringify(move) });
+  const withToolReply = (reply: Reply, toolReply: ToolReply) => ({
+    ...reply,
+    text: JSON.stringify(toolReply),
+  });
   return async ({ messages, tools }, abortSignal) => {
     try {
       const result = await (await load()).doGenerate({
@@ -39,11 +41,14 @@ export function toolBackend(vendor: Vendor, modelId: string, load: LoadModel): T
         providerOptions: vendor.options,
         abortSignal,
       });
-      return withMove(replyOf(result, modelId, true), { said: result.content.flatMap(toSaid), fault: null });
+      return withToolReply(replyOf(result, modelId, true), {
+        said: result.content.flatMap(toSaid),
+        fault: null,
+      });
     } catch (error) {
       // One builder's refused or cut-off reply is its own fault to correct, and no outage for the whole run.
-      const spent = error instanceof Outage && error.kind === "passing" && error.detail.spent;
-      if (spent) return withMove(spent, { said: [], fault: error.message });
+      const spent = error instanceof ModelFailure && error.kind === "passing" && error.detail.spent;
+      if (spent) return withToolReply(spent, { said: [], fault: error.message });
       throw outageOf(error);
     }
   };

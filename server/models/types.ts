@@ -40,14 +40,16 @@ export type Conversation = {
   tools: { name: string; description: string; inputSchema: object }[];
 };
 /** `fault` says why a reply that was cut off or refused holds nothing. */
-export type Move = { said: Said; fault: string | null };
+export type ToolReply = { said: Said; fault: string | null };
 
 /** The model behind the built-in agents. Both calls retry, and reject only once `signal` aborts. */
 export type Planner = Reviewer & {
   model: string | null;
   ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T> | NoAnswer>;
   /** Null for a program, which takes no tools of ours. */
-  converse: ((conversation: Conversation, signal: AbortSignal) => Promise<Answer<Move> | NoAnswer>) | null;
+  converse:
+    | ((conversation: Conversation, signal: AbortSignal) => Promise<Answer<ToolReply> | NoAnswer>)
+    | null;
 };
 
 export interface Models {

@@ -1,7 +1,7 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { Variables } from "@/local/data-folder";
 import { VENDOR_VARIABLES } from "@/local/vendor-variables";
-import { Outage } from "./backend";
+import { ModelFailure } from "./backend";
 
 export type Vendor = {
   /** The family of a model whose name tells nothing. */
@@ -15,7 +15,7 @@ export type Vendor = {
 
 function required(variables: Variables, names: string[]): string {
   const value = names.map((name) => variables[name]).find(Boolean);
-  if (!value) throw new Outage("lasting", `${names[0]} is not set`);
+  if (!value) throw new ModelFailure("lasting", `${names[0]} is not set`);
   return value.trim();
 }
 
@@ -23,7 +23,7 @@ function required(variables: Variables, names: string[]): string {
 function baseUrl(variables: Variables, name: string, fallback?: string, version?: string): string {
   const address = (variables[name] ?? fallback ?? required(variables, [name])).trim().replace(/\/$/, "");
   if (!/^https?:/.test(address) || !URL.canParse(address)) {
-    throw new Outage("lasting", `${name} is not an http or https address`);
+    throw new ModelFailure("lasting", `${name} is not an http or https address`);
   }
   return !version || /\/v\d\w*$/.test(address) ? address : `${address}/${version}`;
 }

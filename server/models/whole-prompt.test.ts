@@ -7,7 +7,7 @@ import { readEnv } from "@/server/env";
 import { reviewPrompt } from "@/server/protocol/review/prompt";
 import { readReview } from "@/server/protocol/review/read-verdict";
 import { ReviewReply } from "@/server/protocol/review/reply";
-import { approve, counted, startMockModels, status } from "@/test/mock-models";
+import { approve, counted, startMockModels, status } from "@/test/harness/models";
 import { createModels } from "./index";
 
 const mock = await startMockModels();

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { type Backend, Outage, type Reply } from "./backend";
+import { type Backend, ModelFailure, type Reply } from "./backend";
 import { roughTokens } from "./rough-tokens";
 
 // Some servers, Ollama among them, drop what does not fit their context and answer as if nothing had happened.
@@ -29,18 +29,22 @@ const padded = (prompt: string, words: number) =>
 /** Contexts have round sizes, and what is kept is all or half of one, give or take a few tokens. */
 const isRound = (count: number) => [500, 512].some((unit) => (count + 2) % unit <= 10);
 
-function dropped(evidence: string, spent?: Reply): Outage {
+function dropped(evidence: string, spent?: Reply): ModelFailure {
   const advice =
     "Give the model a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it), or name another reviewer";
-  return new Outage("too_long", `the server drops what does not fit its context: ${evidence}. ${advice}.`, {
-    spent,
-  });
+  return new ModelFailure(
+    "too_long",
+    `the server drops what does not fit its context: ${evidence}. ${advice}.`,
+    {
+      spent,
+    },
+  );
 }
 
 /** A server that refuses a longer prompt does not cut one. Undefined stands for that. */
 function unlessRefused<T>(call: Promise<T>): Promise<T | undefined> {
   return call.catch((error) => {
-    if (error instanceof Outage && error.kind === "too_long") return undefined;
+    if (error instanceof ModelFailure && error.kind === "too_long") return undefined;
     throw error;
   });
 }
@@ -139,8 +143,8 @@ export function checkedByCount(backend: Backend, measure: Measure): Backend {
       else proven = Math.max(proven, count + room + SLACK);
       return spent;
     } catch (error) {
-      throw error instanceof Outage
-        ? new Outage(error.kind, error.message, { ...error.detail, spent })
+      throw error instanceof ModelFailure
+        ? new ModelFailure(error.kind, error.message, { ...error.detail, spent })
         : error;
     }
   };

@@ -3,7 +3,7 @@ import { ROOT } from "./ids";
 import { evolvePlan } from "./run/evolve-plan";
 import { evolveRun } from "./run/evolve-run";
 import type { Run } from "./run/state";
-import { initialState, type State } from "./state";
+import type { State } from "./state";
 import { evolveTree } from "./trace/evolve-tree";
 import type { Trace } from "./trace/state";
 
@@ -25,10 +25,4 @@ function summaryOf(root: Trace): Run["tree"] {
     root_waits_on: root.status === "validating" ? validator : "agent",
     needs_person: root.attention !== null || root.below.needs_person !== undefined,
   };
-}
-
-export function replay(events: Iterable<Event>): State {
-  let state = initialState();
-  for (const event of events) state = evolve(state, event);
-  return state;
 }

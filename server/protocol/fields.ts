@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits";
-import type { Issue } from "./refusal";
+import type { Issue } from "./request-error";
 import { isJsonObject, type JsonObject } from "./text";
 
 export const Text = z.string().trim().min(1, "must not be blank");
@@ -39,3 +39,19 @@ export function describeIssues(issues: Issue[]): string {
     shown.join("; ") + (issues.length > shown.length ? `; and ${issues.length - shown.length} more` : "")
   );
 }
+
+export const Id = z.string().min(1).max(100);
+
+export const Wait = z
+  .number()
+  .min(0)
+  .max(LIMITS.waitSeconds)
+  .optional()
+  .describe("Seconds to hold the answer until it is the agent's turn or the work has ended.");
+
+export const Until = z
+  .enum(["turn", "verdict"])
+  .optional()
+  .describe("With `verdict`, a wait also ends once the run needs a person.");
+
+export const GetTranscriptInput = z.strictObject({ id: Id, transcript: Id });

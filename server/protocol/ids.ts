@@ -4,6 +4,11 @@ export function isUuid(id: string): boolean {
   return UUID.test(id);
 }
 
+/** A UUID of version 7 opens with the time at which it was made. */
+export function timeOfId(id: string): number {
+  return Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
+}
+
 /** Traces are numbered within their run, from the root's 0, so the rules need no source of ids. */
 export const ROOT = 0;
 

@@ -1,9 +1,9 @@
 import assert from "node:assert";
 import { expect, test } from "vitest";
-import { Scenario } from "@/test/scenario";
-import { forwardMove, randomMove, seededDice } from "@/test/walk";
+import { seededDice } from "@/test/dice";
+import { replay, Scenario } from "@/test/scenario";
+import { forwardCommand, randomCommand } from "@/test/walk";
 import type { Event } from "./events";
-import { replay } from "./evolve";
 import { hasEnded } from "./run/state";
 import type { State } from "./state";
 import { hasPassed, isBelow, isLive, parentOf } from "./trace/state";
@@ -44,7 +44,7 @@ function checkStep(given: Scenario, before: State, events: Event[]) {
       assert(traces.get(parentOf(trace)).status === "running", "live under a closed parent");
     if (hasEnded(run)) assert(!isLive(trace) && !trace.attention, "something is pending in an ended run");
   }
-  if (!hasEnded(run)) assert(forwardMove(given), "nobody has a move");
+  if (!hasEnded(run)) assert(forwardCommand(given), "nobody has a move");
 }
 
 function checkCounts({ traces }: State) {
@@ -97,11 +97,11 @@ test("random agents, models and people never break the rules, and every walk can
 
     try {
       for (let step = 0; step < 250 && (!hasEnded(given.run) || step < 40); step++)
-        play(randomMove(given, dice, asked));
+        play(randomCommand(given, dice, asked));
       checkCounts(given.state);
       for (let step = 0; !hasEnded(given.run); step++) {
         assert(step < 500, "the walk does not end");
-        const refusal = play(forwardMove(given));
+        const refusal = play(forwardCommand(given));
         assert(
           !refusal || refusal.message.includes("alarmed"),
           `a forward move was refused: ${refusal?.message}`,

@@ -1,5 +1,6 @@
-import { NO_PLAN, type PlanHistory, type Run, UNBORN_RUN } from "./run/state";
-import type { ContextItem, Trace } from "./trace/state";
+import { EMPTY_RUN, NO_PLAN, type PlanHistory, type Run } from "./run/state";
+import type { ContextItem } from "./trace/records";
+import type { Trace } from "./trace/state";
 
 /** A command sees only the traces and context items that it needs, each trace with its ancestors. A replay has all. */
 export type State = {
@@ -10,7 +11,7 @@ export type State = {
 };
 
 export function initialState(): State {
-  return { run: UNBORN_RUN, plan: NO_PLAN, traces: new Map(), contexts: new Map() };
+  return { run: EMPTY_RUN, plan: NO_PLAN, traces: new Map(), contexts: new Map() };
 }
 
 export function copyOf(state: State): State {

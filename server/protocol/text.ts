@@ -5,6 +5,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Undefined where the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JavaScript compares UTF-16 units, which puts an emoji before "～"; other languages do not. */
 function byCodePoint(left: string, right: string): number {
   for (let index = 0; index < left.length && index < right.length; index++) {
@@ -32,6 +41,11 @@ export function planText(plan: Plan): string {
     : canonicalJson(plan);
 }
 
+/** A plan as a file would hold it: a text untouched, and JSON laid out for reading. */
+export function planAsText(plan: Plan): string {
+  return typeof plan === "string" ? plan : `${JSON.stringify(plan, null, 2)}\n`;
+}
+
 /** A carriage return alone ends a line too. Digests are of `planText`, which keeps it. */
 export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, "\n");
@@ -52,4 +66,8 @@ export function clip(text: string, most: number): string {
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

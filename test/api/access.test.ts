@@ -1,21 +1,15 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { recoveryToken } from "@/local/recovery-token";
-import { refusalOf } from "@/server/api/errors";
-import { OPERATIONS, type Operation } from "@/server/api/operations";
-import { FIGURES } from "@/server/protocol/insights/counts";
-import { REFUSAL_STATUS } from "@/server/protocol/refusal";
-import { identify } from "@/server/services/accounts/identify";
-import { createAuth } from "@/server/services/accounts/sign-in";
-import { acknowledgeLink } from "@/server/services/inbox/alarm-link";
-import {
-  ADMIN,
-  bearer,
-  type Json,
-  type RestCaller,
-  restCaller,
-  startTestServer,
-  type TestServer,
-} from "@/test/server";
+import { requestErrorOf } from "@/server/engine/calls/errors";
+import type { Operation } from "@/server/engine/calls/operations";
+import { createAuth } from "@/server/features/accounts/sign-in";
+import { acknowledgeLink } from "@/server/features/escalation/inbox/alarm-link";
+import { FIGURES } from "@/server/features/insights/wire/counts";
+import { ERROR_STATUS } from "@/server/protocol/request-error";
+import { identify } from "@/server/transport/http/identify";
+import { OPERATIONS } from "@/server/transport/operations";
+import { ADMIN, bearer, type Json, type RestCaller, restCaller } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { addPerson, addProject, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
 
 const CALLERS = [
@@ -255,7 +249,7 @@ async function call(operation: Operation, caller: RestCaller, input: object | un
   };
   return operation.call(ctx, input, AbortSignal.abort()).then(
     () => ({ status: 200, body: {} as Json }),
-    (error) => ({ status: REFUSAL_STATUS[refusalOf(error).code], body: {} as Json }),
+    (error) => ({ status: ERROR_STATUS[requestErrorOf(error).code], body: {} as Json }),
   );
 }
 

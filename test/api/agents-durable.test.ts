@@ -1,13 +1,12 @@
-import { once } from "node:events";
-import { execa } from "execa";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "@/local/package-root";
-import { stepJob } from "@/server/services/agents/agent-jobs";
-import { freshDatabase } from "@/test/databases";
-import { callTools, hang, startMockModels } from "@/test/mock-models";
+import { stepJob } from "@/server/features/agents/agent-jobs";
+import { bearer, KEY, signIn, UNATTENDED } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { startInProcess, startTestServer } from "@/test/harness/in-process";
+import { callTools, hang, startMockModels } from "@/test/harness/models";
+import { ServerProcess } from "@/test/harness/processes";
 import { agentIn, builds, GOAL, PLANNER, pipeline, REVIEWER, storesDocument } from "@/test/scripted-agents";
-import { bearer, KEY, signIn, startBareServer, startTestServer, UNATTENDED } from "@/test/server";
 import { brief } from "@/test/work";
 
 const PATIENT = { timeout: 45_000 };
@@ -21,23 +20,16 @@ async function startModels() {
 test("a run three levels deep is killed in the middle of a step, and finishes with nothing doubled", async () => {
   const { models, variables } = await startModels();
   const database = await freshDatabase("server");
-  const settings = { ...database.variables, ...UNATTENDED, ...variables, PORT: "0" };
+  const settings = { ...database.variables, ...UNATTENDED, ...variables };
   const sql = new pg.Client(settings.DATABASE_URL);
   await sql.connect();
-  const child = execa(process.execPath, ["--import", "tsx", "test/bare-server.ts"], {
-    cwd: PACKAGE_ROOT,
-    env: { ...settings, PATH: process.env.PATH },
-    extendEnv: false,
-    reject: false,
-  });
-  let second: Awaited<ReturnType<typeof startBareServer>> | undefined;
+  const first = new ServerProcess(settings);
+  let second: Awaited<ReturnType<typeof startInProcess>> | undefined;
   onTestFinished(async () => {
-    child.kill("SIGKILL");
-    await Promise.all([child, second?.stop(), sql.end()]);
+    await Promise.all([first.stop("SIGKILL"), second?.stop(), sql.end()]);
     await database.remove();
   });
-  const PORT = String((await once(child.stdout, "data"))[0]).trim();
-  const url = `http://127.0.0.1:${PORT}`;
+  const { url } = await first.start();
 
   // At the kill, part 1 has delegated and hangs on its next call, and part 2 is waiting for the model.
   let killed = false;
@@ -65,11 +57,11 @@ test("a run three levels deep is killed in the middle of a step, and finishes wi
     .poll(async () => (await sql.query(blocked)).rowCount * asked("Part 2"), PATIENT)
     .toBeGreaterThan(0);
 
-  child.kill("SIGKILL");
+  const child = first.stop("SIGKILL");
   expect((await child).signal).toBe("SIGKILL");
   killed = true;
   await sql.query("COMMIT");
-  second = await startBareServer({ ...settings, PORT });
+  second = await startInProcess({ ...settings, PORT: new URL(url).port });
   await expect.poll(read, PATIENT).toMatchObject({ status: "completed", trace_count: 7, revision: 1 });
 
   expect([asked("Part 1"), asked("Part 2")]).toEqual([1, 2]);
@@ -96,7 +88,7 @@ test("a run three levels deep is killed in the middle of a step, and finishes wi
 test("two replicas, woken over and over, take each step once and one at a time on a trace", async () => {
   const { models, variables } = await startModels();
   const first = await startTestServer(variables);
-  const second = await startBareServer(first.settings);
+  const second = await startInProcess(first.settings);
   onTestFinished(async () => {
     await second.stop();
     await first.stop();

@@ -1,8 +1,18 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { BUILDER_BOUNDS } from "@/server/protocol/agents/builder";
-import { retryHeldWork } from "@/server/services/outages";
+import { retryHeldWork } from "@/server/engine/jobs/outages";
+import { BUILDER_BOUNDS } from "@/server/features/agents/prompts/builder";
 import { SOON } from "@/test/escalation";
-import { approve, callTools, cutOff, refuse, startMockModels, status, validates } from "@/test/mock-models";
+import { bearer, type Json } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import {
+  approve,
+  callTools,
+  cutOff,
+  refuse,
+  startMockModels,
+  status,
+  validates,
+} from "@/test/harness/models";
 import {
   agentIn,
   asks,
@@ -17,7 +27,6 @@ import {
   reviews,
   storesDocument,
 } from "@/test/scripted-agents";
-import { bearer, type Json, startTestServer, type TestServer } from "@/test/server";
 import { brief } from "@/test/work";
 import { untilIdle } from "./idle";
 

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { sweepItems } from "@/server/services/alarms/sweep-items";
-import { DATABASE_KINDS } from "@/test/databases";
+import { sweepItems } from "@/server/features/escalation/inbox/deadlines";
 import { addMember, disputed, itemOf, missDeadline, SOON } from "@/test/escalation";
+import { type Json, restCaller } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
 import { type Receivers, startReceivers } from "@/test/receivers";
-import { type Json, restCaller, startBareServer, startTestServer, type TestServer } from "@/test/server";
 import { untilIdle } from "./idle";
 
 let receivers: Receivers;
@@ -50,7 +51,7 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     );
 
   test("an unacknowledged alarm reaches the next person once, and no deadline approves", async () => {
-    const replica = kind === "server" ? await startBareServer(server.settings) : null;
+    const replica = kind === "server" ? await startInProcess(server.settings) : null;
     const { run, item } = await raise();
     expect([await isMine(ana, item), await isMine(ben, item)]).toEqual([true, false]);
     await missDeadline(server, run);

@@ -1,8 +1,9 @@
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { addMember, disputed, itemOf, SOON } from "@/test/escalation";
+import { ADMIN } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { type Receivers, startReceivers, WEBHOOK_SECRET } from "@/test/receivers";
-import { ADMIN, startTestServer, type TestServer } from "@/test/server";
 
 let receivers: Receivers;
 let server: TestServer;

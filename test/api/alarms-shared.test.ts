@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { sweepItems } from "@/server/services/alarms/sweep-items";
-import { DATABASE_KINDS } from "@/test/databases";
+import { sweepItems } from "@/server/features/escalation/inbox/deadlines";
 import { addMember, missDeadline, SOON } from "@/test/escalation";
-import { type MockModels, startMockModels, status } from "@/test/mock-models";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { type MockModels, startMockModels, status } from "@/test/harness/models";
 import { type Receivers, startReceivers } from "@/test/receivers";
 import { GOAL, PLANNER, pipeline, REVIEWER } from "@/test/scripted-agents";
-import { startTestServer, type TestServer } from "@/test/server";
 
 let models: MockModels;
 let receivers: Receivers;

@@ -1,24 +1,13 @@
-import { once } from "node:events";
-import { execa } from "execa";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { ParkedReason } from "@/server/protocol/run/records";
-import { DATABASE_KINDS, freshDatabase } from "@/test/databases";
 import { disputed, itemOf, SOON } from "@/test/escalation";
-import { hang, type MockModels, refuse, startMockModels, status } from "@/test/mock-models";
+import { ADMIN, bearer, type Json, KEY, type RestCaller, signIn, UNATTENDED } from "@/test/harness/caller";
+import { DATABASE_KINDS, freshDatabase } from "@/test/harness/databases";
+import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
+import { hang, type MockModels, refuse, startMockModels, status } from "@/test/harness/models";
+import { ServerProcess } from "@/test/harness/processes";
 import { type Receivers, startReceivers, WEBHOOK_SECRET } from "@/test/receivers";
-import {
-  ADMIN,
-  bearer,
-  type Json,
-  KEY,
-  type RestCaller,
-  signIn,
-  startBareServer,
-  startTestServer,
-  type TestServer,
-  UNATTENDED,
-} from "@/test/server";
 
 let models: MockModels;
 let receivers: Receivers;
@@ -196,27 +185,19 @@ test.each(DATABASE_KINDS)(
     };
     receivers.script.http = () => undefined;
     receivers.script.smtp = () => 451;
-    const child = execa(process.execPath, ["--import", "tsx", "test/bare-server.ts"], {
-      env: variables,
-      reject: false,
-    });
+    const first = new ServerProcess(variables);
     let parked: Json[];
     try {
-      const [port] = await Promise.race([
-        once(child.stdout, "data"),
-        child.then(({ stderr }) => Promise.reject(stderr)),
-      ]);
-      const url = `http://127.0.0.1:${Number(port)}`;
+      const { url } = await first.start();
       const admin = await signIn(url);
       await admin.post(`/projects/${(await admin.get("/status")).project.id}/settings`, SETTINGS);
       parked = await parkForEveryReason({ admin, agent: bearer(url, KEY) });
     } finally {
-      child.kill("SIGKILL");
-      await child;
+      await first.stop("SIGKILL");
     }
 
     receivers.reset();
-    const server = await startBareServer(variables);
+    const server = await startInProcess(variables);
     try {
       // The longer parking took, the further the refused mails have backed off.
       await server.app.queue.hasten({ queues: ["alarm"], honoured: [] });

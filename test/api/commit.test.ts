@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { bearer } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { operatorOn } from "@/test/records";
-import { bearer, startTestServer, type TestServer } from "@/test/server";
 import { addPerson, DEFAULT_PROJECT } from "@/test/team";
 
 let server: TestServer;

@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { startBuiltServer } from "@/test/built-server";
-import { freshDatabase } from "@/test/databases";
 import { SOON } from "@/test/escalation";
-import { approve, hang, type MockModels, startMockModels, status } from "@/test/mock-models";
+import { bearer, KEY, signIn, UNATTENDED } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { startTestServer } from "@/test/harness/in-process";
+import { approve, hang, type MockModels, startMockModels, status } from "@/test/harness/models";
+import { ServerProcess } from "@/test/harness/processes";
 import { startReceivers } from "@/test/receivers";
 import { GOAL, PLANNER, pipeline, REVIEWER } from "@/test/scripted-agents";
-import { bearer, KEY, signIn, startTestServer } from "@/test/server";
 import { ANCHOR, report } from "@/test/work";
 
 let models: MockModels;
@@ -21,13 +22,14 @@ test("work during which the server keeps going down is left to a person, who can
   onTestFinished(receivers.close);
   const variables = {
     ...database.variables,
+    ...UNATTENDED,
     ...receivers.variables,
     ...models.variables(REVIEWER),
     COUNTERSIGN_PLANNER: PLANNER,
   };
   models.script(() => hang());
   models.calls.length = 0;
-  let server = await startBuiltServer(variables);
+  const server = await new ServerProcess(variables).start();
   onTestFinished(() => server.stop());
 
   const agent = bearer(server.url, KEY);
@@ -37,9 +39,7 @@ test("work during which the server keeps going down is left to a person, who can
   await agent.post(`/traces/${task.root_trace_id}/report`, { attempt: 1, report: report() });
   for (let start = 1; start <= 5; start++) {
     await expect.poll(() => models.calls.length, SOON).toBe(3 * start);
-    process.kill(server.pid, "SIGKILL");
-    await server.stop();
-    server = await startBuiltServer(variables);
+    await server.restart("SIGKILL");
   }
 
   const admin = await signIn(server.url);
@@ -58,8 +58,7 @@ test("work during which the server keeps going down is left to a person, who can
 
   // Neither a restart nor a reviewer that answers brings it back.
   models.script(pipeline());
-  await server.stop();
-  server = await startBuiltServer(variables);
+  await server.restart();
   const person = await signIn(server.url);
   await person.post("/reviewers/test");
   expect(models.calls).toHaveLength(16);

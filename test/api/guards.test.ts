@@ -1,18 +1,10 @@
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { REST_OPERATIONS } from "@/server/api/operations";
-import { freshDatabase } from "@/test/databases";
-import {
-  ADMIN,
-  bearer,
-  KEY,
-  restCaller,
-  signIn,
-  startBareServer,
-  startTestServer,
-  type TestServer,
-} from "@/test/server";
+import { REST_OPERATIONS } from "@/server/transport/operations";
+import { ADMIN, bearer, KEY, restCaller, signIn } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -98,7 +90,7 @@ describe("credentials", () => {
 
   test("the first admin's link works once, and the local key is an agent's", async () => {
     const database = await freshDatabase("server");
-    const fresh = await startBareServer(database.variables);
+    const fresh = await startInProcess(database.variables);
     const accept = (token: string, email: string) =>
       restCaller(fresh.app.url, {}).send("POST", "/api/trpc/session.acceptInvitation", {
         token,

@@ -1,8 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { insertEvents, linksIn, rowsOf } from "@/server/store/events";
-import { Sql } from "@/server/store/sql";
-import { approve, type MockModels, refuse, startMockModels } from "@/test/mock-models";
-import { bearer, type Json, KEY, startBareServer, startTestServer, type TestServer } from "@/test/server";
+import { Sql } from "@/server/db/sql";
+import { insertEvents, linksIn, rowsOf } from "@/server/engine/store/events";
+import { bearer, type Json, KEY } from "@/test/harness/caller";
+import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
+import { approve, type MockModels, refuse, startMockModels } from "@/test/harness/models";
 
 let models: MockModels;
 let server: TestServer;
@@ -75,7 +76,7 @@ test("an answer shows the verdict, counts once, and offers to revoke only an app
 
 test("the project's share is drawn, and replicas that count at once count each run once", async () => {
   await server.configure({ spot_check_percent: 30 });
-  const second = await startBareServer(server.settings);
+  const second = await startInProcess(server.settings);
   try {
     const agents = [server.agent, bearer(`http://127.0.0.1:${second.port}`, KEY)];
     for (let wave = 1; wave <= 5; wave++) {

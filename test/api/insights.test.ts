@@ -1,11 +1,12 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { importRun } from "@/server/services/records/import-run";
-import { checkSilentRuns } from "@/server/services/runs/silence";
-import { DATABASE_KINDS } from "@/test/databases";
-import { approve, type MockModels, refuse, startMockModels, status } from "@/test/mock-models";
-import { type Json, startTestServer, type TestServer } from "@/test/server";
+import { importRun } from "@/server/features/records/import-run";
+import { checkSilentRuns } from "@/server/features/runs/silence";
+import type { Json } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { approve, type MockModels, refuse, startMockModels, status } from "@/test/harness/models";
 import { DEFAULT_PROJECT } from "@/test/team";
 
 const [GPT, CLAUDE] = ["openai:gpt-test", "anthropic:claude-test"];

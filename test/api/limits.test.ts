@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { MOST_CALLS_AT_ONCE, withKeyLimit } from "@/server/engine/calls/key-limit";
 import { LIMITS } from "@/server/protocol/limits";
-import { inKeysTurn, MOST_CALLS_AT_ONCE } from "@/server/services/key-turns";
-import { startBuiltServer } from "@/test/built-server";
-import { freshDatabase } from "@/test/databases";
-import { approve, startMockModels } from "@/test/mock-models";
-import { bearer, type Json, KEY, type RestCaller, startTestServer } from "@/test/server";
+import { bearer, type Json, KEY, type RestCaller, UNATTENDED } from "@/test/harness/caller";
+import { freshDatabase } from "@/test/harness/databases";
+import { startTestServer } from "@/test/harness/in-process";
+import { approve, startMockModels } from "@/test/harness/models";
+import { ServerProcess } from "@/test/harness/processes";
 import { addProject } from "@/test/team";
 import { ANCHOR, brief, report } from "@/test/work";
 
@@ -15,10 +16,11 @@ describe("with the heap capped at 256 MB", () => {
   let stop: () => Promise<void>;
   beforeAll(async () => {
     const database = await freshDatabase("server");
-    const server = await startBuiltServer({
+    const server = await new ServerProcess({
       ...database.variables,
+      ...UNATTENDED,
       NODE_OPTIONS: "--max-old-space-size=256",
-    });
+    }).start();
     stop = () => server.stop().then(database.remove);
     url = server.url;
     agent = bearer(url, KEY);
@@ -113,17 +115,17 @@ test("another project's review overtakes a runaway key's backlog, whose own revi
 });
 
 test("a key with too many calls under way gets 429, and no other key does", async () => {
-  const app: Json = { db: { turns: { take: () => undefined } } };
+  const app: Json = { db: { fairQueue: { take: () => undefined } } };
   let finish = () => {};
   const held = new Promise<void>((resolve) => {
     finish = resolve;
   });
-  const calls = Array.from({ length: MOST_CALLS_AT_ONCE }, () => inKeysTurn(app, "runaway", () => held));
-  await expect(inKeysTurn(app, "runaway", async () => "done")).rejects.toMatchObject({
+  const calls = Array.from({ length: MOST_CALLS_AT_ONCE }, () => withKeyLimit(app, "runaway", () => held));
+  await expect(withKeyLimit(app, "runaway", async () => "done")).rejects.toMatchObject({
     code: "rate_limited",
   });
-  expect(await inKeysTurn(app, "other", async () => "done")).toBe("done");
+  expect(await withKeyLimit(app, "other", async () => "done")).toBe("done");
   finish();
   await Promise.all(calls);
-  expect(await inKeysTurn(app, "runaway", async () => "done")).toBe("done");
+  expect(await withKeyLimit(app, "runaway", async () => "done")).toBe("done");
 });

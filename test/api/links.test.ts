@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { OPERATIONS } from "@/server/api/operations";
-import { SHARED_READS } from "@/server/services/links/read-by-link";
-import { approve, type MockModels, startMockModels, validates } from "@/test/mock-models";
-import { bearer, type Json, restCaller, startTestServer, type TestServer } from "@/test/server";
+import { SHARED_READS } from "@/server/features/links/read-by-link";
+import { OPERATIONS } from "@/server/transport/operations";
+import { bearer, type Json, restCaller } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { approve, type MockModels, startMockModels, validates } from "@/test/harness/models";
 import { auditOf, DEFAULT_PROJECT, tablesHolding, tokenOf } from "@/test/team";
 import { ANCHOR, brief, report } from "@/test/work";
 

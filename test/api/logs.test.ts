@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { openDatabase } from "@/server/db/database";
 import { readEnv } from "@/server/env";
 import { describeError } from "@/server/log";
-import { openDatabase } from "@/server/store/database";
-import { startBuiltServer } from "@/test/built-server";
-import { freshDatabase, sharedPostgres } from "@/test/databases";
 import { SOON } from "@/test/escalation";
-import { ADMIN, bearer, KEY, signIn } from "@/test/server";
+import { ADMIN, bearer, KEY, signIn, UNATTENDED } from "@/test/harness/caller";
+import { freshDatabase, sharedPostgres } from "@/test/harness/databases";
+import { ServerProcess } from "@/test/harness/processes";
 
 const MARK = "confidential";
 
@@ -51,8 +51,12 @@ test("a failed call is one JSON line under its request's id, a good one is none,
   const { variables, db } = await database();
   // A promise that nobody awaits fails when the server is sent this signal.
   const forgetful = `data:text/javascript,process.on('SIGUSR2',()=>{Promise.reject(new(Error)('forgotten'))})`;
-  const server = await startBuiltServer({ ...variables, NODE_OPTIONS: `--import=${forgetful}` });
-  onTestFinished(server.stop);
+  const server = await new ServerProcess({
+    ...variables,
+    ...UNATTENDED,
+    NODE_OPTIONS: `--import=${forgetful}`,
+  }).start();
+  onTestFinished(() => server.stop());
   const [agent, admin] = [bearer(server.url, KEY), await signIn(server.url)];
   const run = await agent.post("/runs", { scope: "plan", plan: `A ${MARK} plan` });
   expect(server.log).toEqual([]);

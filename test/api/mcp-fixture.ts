@@ -2,8 +2,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Client as ClientOne } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as TransportOne } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect } from "vitest";
-import { approve, type Call, refuse, startMockModels, validates } from "@/test/mock-models";
-import { type Json, KEY, startTestServer } from "@/test/server";
+import { type Json, KEY } from "@/test/harness/caller";
+import { startTestServer } from "@/test/harness/in-process";
+import { approve, type Call, refuse, startMockModels, validates } from "@/test/harness/models";
 
 /** Refuses a plan with "a risky step", and fails a report that is "unproven". */
 export function judge({ prompt }: Call) {

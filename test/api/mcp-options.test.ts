@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { TOOLS } from "@/server/api/mcp/tools";
-import type { Json } from "@/test/server";
+import { TOOLS } from "@/server/features/tools/tools";
+import type { Json } from "@/test/harness/caller";
 import { ANCHOR, brief, report } from "@/test/work";
 import { connect, startJudgedServer } from "./mcp-fixture";
 

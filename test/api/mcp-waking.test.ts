@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { ReviewDecision } from "@/server/protocol/trace/objects";
+import type { Json } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { commands } from "@/test/scenario";
-import { type Json, startTestServer, type TestServer } from "@/test/server";
 import { ANCHOR, brief, report, SUGGESTS_TASK } from "@/test/work";
 import { connect } from "./mcp-fixture";
 

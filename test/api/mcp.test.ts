@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { TOOLS } from "@/server/api/mcp/tools";
-import { OPERATIONS } from "@/server/api/operations";
-import { bearer, type Json, restCaller } from "@/test/server";
+import { operation } from "@/server/features/tools/define-tool";
+import { TOOLS } from "@/server/features/tools/tools";
+import { bearer, type Json, restCaller } from "@/test/harness/caller";
 import { ANCHOR, brief, report } from "@/test/work";
 import { connect, startJudgedServer } from "./mcp-fixture";
 
@@ -208,7 +208,7 @@ test("an agent clarifies a request with a person", async () => {
 test("no wait is held for as long as 50 seconds", async () => {
   const { run } = await family("held");
   await mcp.call("escalate", { run_id: run.id, reason: "Help." });
-  const read = OPERATIONS.find(({ name }) => name === "runs.get");
+  const read = operation("runs.get");
   const { call } = read;
   const asked = vi
     .spyOn(read, "call")

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { ADMIN, type Json, restCaller, signIn } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { startIdentityProvider } from "@/test/identity-provider";
-import { ADMIN, type Json, restCaller, signIn, startTestServer, type TestServer } from "@/test/server";
 import { addPerson, addProject, auditOf, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
 
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;

@@ -1,8 +1,8 @@
 import { validate } from "@readme/openapi-parser";
 import { expect, test } from "vitest";
-import { openApiDocument } from "@/server/api/openapi";
-import { REST_OPERATIONS } from "@/server/api/operations";
-import type { Json } from "@/test/server";
+import { openApiDocument } from "@/server/transport/openapi";
+import { REST_OPERATIONS } from "@/server/transport/operations";
+import type { Json } from "@/test/harness/caller";
 
 const document: Json = JSON.parse(JSON.stringify(openApiDocument("http://127.0.0.1:4100")));
 

@@ -1,7 +1,8 @@
 import { afterAll, afterEach, describe, expect, test } from "vitest";
-import { startMockModels, status } from "@/test/mock-models";
+import { bearer, type Json } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { startMockModels, status } from "@/test/harness/models";
 import { GOAL, PLANNER, pipeline, REVIEWER } from "@/test/scripted-agents";
-import { bearer, type Json, startTestServer, type TestServer } from "@/test/server";
 import { ANCHOR, report } from "@/test/work";
 
 const TOKEN = "jobs-token-0123456789abcdef0123456789";

@@ -1,7 +1,8 @@
 import { describe, expect, type TestContext, test } from "vitest";
 import { SOON } from "@/test/escalation";
-import { approve, cutOff, hang, startMockModels, status } from "@/test/mock-models";
-import { bearer, startTestServer } from "@/test/server";
+import { bearer } from "@/test/harness/caller";
+import { startTestServer } from "@/test/harness/in-process";
+import { approve, cutOff, hang, startMockModels, status } from "@/test/harness/models";
 
 /** Most of these wait out real back-offs, so they run side by side, each with a server and models of its own. */
 async function start({ expect, onTestFinished }: TestContext, variables = {}) {

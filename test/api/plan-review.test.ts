@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { planDigest } from "@/server/protocol/digest";
-import { DATABASE_KINDS } from "@/test/databases";
 import { SOON } from "@/test/escalation";
-import { approve, type MockModels, refuse, startMockModels } from "@/test/mock-models";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { approve, type MockModels, refuse, startMockModels } from "@/test/harness/models";
 import { hasSamples, SAMPLES } from "@/test/samples";
-import { startTestServer, type TestServer } from "@/test/server";
 import { untilIdle } from "./idle";
 
 describe.each(DATABASE_KINDS)("plan review on the %s database", (kind) => {

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DATABASE_KINDS } from "@/test/databases";
-import { refuse, startMockModels } from "@/test/mock-models";
-import { ADMIN, bearer, type Json, startTestServer, type TestServer } from "@/test/server";
+import { ADMIN, bearer, type Json } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { refuse, startMockModels } from "@/test/harness/models";
 import { addProject, auditOf, DEFAULT_PROJECT, tablesHolding } from "@/test/team";
 
 const MARKER = "zqxmarkerzqx";

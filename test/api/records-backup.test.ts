@@ -3,14 +3,15 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "@/local/package-root";
+import { openUnmigrated } from "@/server/db/database";
 import { readEnv } from "@/server/env";
-import { seal } from "@/server/services/records/sealed-lines";
-import { openUnmigrated } from "@/server/store/database";
-import { type DatabaseKind, freshDatabase } from "@/test/databases";
+import { seal } from "@/server/features/records/sealed-lines";
 import { SOON } from "@/test/escalation";
-import { hang, type MockModels, startMockModels } from "@/test/mock-models";
+import { bearer, KEY, signIn } from "@/test/harness/caller";
+import { type DatabaseKind, freshDatabase } from "@/test/harness/databases";
+import { startInProcess, startTestServer } from "@/test/harness/in-process";
+import { hang, type MockModels, startMockModels } from "@/test/harness/models";
 import { eventfulRun, operatorOn, readWhole, scriptedJudge } from "@/test/records";
-import { bearer, KEY, signIn, startBareServer, startTestServer } from "@/test/server";
 
 let models: MockModels;
 beforeAll(async () => {
@@ -34,7 +35,7 @@ async function emptyPlace(kind: DatabaseKind) {
 }
 
 async function serve(variables: Record<string, string>) {
-  const server = await startBareServer({ ...variables, ...reviewers() });
+  const server = await startInProcess({ ...variables, ...reviewers() });
   const url = `http://127.0.0.1:${server.port}`;
   return { ...server, admin: await signIn(url), agent: bearer(url, KEY) };
 }
@@ -173,7 +174,7 @@ describe("the fixtures of each format", () => {
       "INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at) VALUES ('x', '', '9999_later', now())",
     );
     await expect(target.verify({ rebuild: true })).rejects.toThrow("newer version");
-    await expect(startBareServer(target.variables)).rejects.toThrow("newer version");
+    await expect(startInProcess(target.variables)).rejects.toThrow("newer version");
     await change("DELETE FROM _prisma_migrations WHERE id = 'x'");
     expect(linesOf(await target.backup())).toHaveLength(lines);
     expect(statSync(folder.root).mode & 0o777).toBe(0o700);

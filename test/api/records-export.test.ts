@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { CHAIN_START, nextLink } from "@/server/engine/store/events";
+import { BadFile, seal } from "@/server/features/records/sealed-lines";
 import { sha256 } from "@/server/protocol/digest";
-import { BadFile, seal } from "@/server/services/records/sealed-lines";
-import { CHAIN_START, nextLink } from "@/server/store/chain";
-import { type MockModels, startMockModels } from "@/test/mock-models";
+import type { Json } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { type MockModels, startMockModels } from "@/test/harness/models";
 import { eventfulRun, ODD_TEXT, operatorOn, readWhole, scriptedJudge } from "@/test/records";
-import { type Json, startTestServer, type TestServer } from "@/test/server";
 import { addProject, DEFAULT_PROJECT } from "@/test/team";
 
 let models: MockModels;

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { pack, unpack } from "@/server/store/packing";
-import { DATABASE_KINDS } from "@/test/databases";
-import { type MockModels, startMockModels } from "@/test/mock-models";
+import { pack, unpack } from "@/server/db/packing";
+import type { Json } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { type MockModels, startMockModels } from "@/test/harness/models";
 import { eventfulRun, operatorOn, readWhole, scriptedJudge } from "@/test/records";
-import { type Json, startTestServer, type TestServer } from "@/test/server";
 import { ANCHOR, brief } from "@/test/work";
 
 describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kind) => {

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { DATABASE_KINDS, freshDatabase } from "@/test/databases";
 import { SOON } from "@/test/escalation";
-import { approve, type MockModels, refuse, startMockModels } from "@/test/mock-models";
+import { bearer, KEY, signIn } from "@/test/harness/caller";
+import { DATABASE_KINDS, freshDatabase } from "@/test/harness/databases";
+import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
+import { approve, type MockModels, refuse, startMockModels } from "@/test/harness/models";
 import { operatorOn, readWhole } from "@/test/records";
-import { bearer, KEY, signIn, startBareServer, startTestServer, type TestServer } from "@/test/server";
 import { addProject, DEFAULT_PROJECT } from "@/test/team";
 import { ANCHOR } from "@/test/work";
 import { untilIdle } from "./idle";
@@ -176,7 +177,7 @@ test.each(DATABASE_KINDS)("refusals stored in format 1 hold on the %s database",
   await operator.restore(readFileSync("test/fixtures/upgrades/format-1-refusals.backup"), { replace: true });
   expect(await operator.verify()).toMatchObject({ runs: 15, findings: [] });
 
-  const server = await startBareServer({ ...variables, ...models.variables("compatible:scripted") });
+  const server = await startInProcess({ ...variables, ...models.variables("compatible:scripted") });
   onTestFinished(server.stop);
   const url = `http://127.0.0.1:${server.port}`;
   const admin = await signIn(url);

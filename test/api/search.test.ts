@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { DATABASE_KINDS } from "@/test/databases";
-import { startTestServer, type TestServer } from "@/test/server";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 
 describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
   let server: TestServer;

@@ -1,11 +1,11 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { MOST_TESTS_AN_HOUR } from "@/server/services/system/test-reviewers";
-import { DATABASE_KINDS, type DatabaseKind } from "@/test/databases";
+import { MOST_TESTS_AN_HOUR } from "@/server/features/system/test-reviewers";
 import { SOON } from "@/test/escalation";
-import { hang, type MockModels, startMockModels } from "@/test/mock-models";
+import { DATABASE_KINDS, type DatabaseKind } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { hang, type MockModels, startMockModels } from "@/test/harness/models";
 import { type Receivers, startReceivers } from "@/test/receivers";
 import { GOAL, PLANNER, pipeline, REVIEWER } from "@/test/scripted-agents";
-import { startTestServer, type TestServer } from "@/test/server";
 import { addProject, auditOf, DEFAULT_PROJECT } from "@/test/team";
 import { ANCHOR, report } from "@/test/work";
 import { untilIdle } from "./idle";

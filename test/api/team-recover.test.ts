@@ -2,8 +2,10 @@ import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { quote } from "shell-quote";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { COMMAND, type Sandbox, sandbox, type Variables } from "@/test/command";
-import { ADMIN, KEY, signIn, startTestServer, type TestServer } from "@/test/server";
+import { type Sandbox, sandbox } from "@/test/command";
+import { ADMIN, KEY, signIn } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { COMMAND, type Variables } from "@/test/harness/processes";
 import { auditOf, tokenOf, welcome } from "@/test/team";
 
 let server: TestServer;

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { recoveryToken } from "@/local/recovery-token";
-import { MOST_FAILURES } from "@/server/services/accounts/limit-guesses";
-import { ADMIN, KEY, signIn, startTestServer, type TestServer } from "@/test/server";
+import { MOST_FAILURES } from "@/server/features/accounts/limit-guesses";
+import { ADMIN, KEY, signIn } from "@/test/harness/caller";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { addPerson, auditOf, tablesHolding, welcome } from "@/test/team";
 
 let server: TestServer;

@@ -1,7 +1,8 @@
 import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DATABASE_KINDS } from "@/test/databases";
-import { ADMIN, bearer, type Json, signIn, startTestServer, type TestServer } from "@/test/server";
+import { ADMIN, bearer, type Json, signIn } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import {
   addPerson,
   addProject,

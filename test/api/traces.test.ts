@@ -1,14 +1,16 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { replayRun } from "@/server/engine/store/read-rows";
+import { checkSilentRuns } from "@/server/features/runs/silence";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { hasEnded } from "@/server/protocol/run/state";
-import { checkSilentRuns } from "@/server/services/runs/silence";
-import { replayRun } from "@/server/store/replay";
-import { DATABASE_KINDS } from "@/test/databases";
+import { seededDice } from "@/test/dice";
 import { SOON } from "@/test/escalation";
-import { type MockModels, startMockModels, status, validates } from "@/test/mock-models";
+import { bearer } from "@/test/harness/caller";
+import { DATABASE_KINDS } from "@/test/harness/databases";
+import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { type MockModels, startMockModels, status, validates } from "@/test/harness/models";
 import { Scenario } from "@/test/scenario";
-import { bearer, startTestServer, type TestServer } from "@/test/server";
-import { randomMove, seededDice } from "@/test/walk";
+import { randomCommand } from "@/test/walk";
 import { ANCHOR, brief, report } from "@/test/work";
 import { untilIdle } from "./idle";
 
@@ -332,7 +334,7 @@ describe.each(DATABASE_KINDS)("traces on the %s database", (kind) => {
       const given = new Scenario({ scope: "tasks", settings });
       const run = await startRun();
       for (let step = 0; step < 200 && !hasEnded(given.run); step++) {
-        const { command, actor } = randomMove(given, dice, { runs: [given.run], traces: [] });
+        const { command, actor } = randomCommand(given, dice, { runs: [given.run], traces: [] });
         const call = callFor(run.id, command);
         if (!call) continue;
         const answer = await (actor.kind === "person" ? server.admin : server.agent).send("POST", ...call);

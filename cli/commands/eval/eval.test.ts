@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { riskyPlan, type Sandbox, safePlan, sandbox, startGate } from "@/test/command";
-import { approve, type MockModels, refuse, startMockModels, status } from "@/test/mock-models";
+import { approve, type MockModels, refuse, startMockModels, status } from "@/test/harness/models";
 
 let models: MockModels;
 let box: Sandbox;

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
+import { importBuilt } from "@/cli/built";
 import { note, oneLine, print, printJson } from "@/cli/output/terminal";
 import type { Variables } from "@/local/data-folder";
 import { PACKAGE_ROOT } from "@/local/package-root";
-import { type Bench, type Result, scoreOf } from "@/server/protocol/insights/trial";
+import type { LabelledPlan } from "@/server/features/insights/wire/shapes";
+import { type LabelledTrial, type ReviewerPanel, scoreOf } from "@/server/features/insights/wire/trial";
 import type { Reviewer } from "@/server/protocol/review/reply";
 import { plural } from "@/server/protocol/text";
-import type { LabelledPlan } from "@/server/protocol/wire/insights";
 import { outcomeText, scoresText } from "./scores-text";
 import { readHistory, readSet } from "./sets";
 
@@ -31,25 +31,24 @@ async function choosePlans({ set, fromHistory, limit }: EvalFlags) {
   return { plans: await readSet(join(PACKAGE_ROOT, "eval")), labels: "model-labelled" };
 }
 
-async function openBench({ reviewers }: EvalFlags, signal: AbortSignal): Promise<Bench> {
-  const built: { openBench(environment: Variables, signal: AbortSignal): Bench } = await import(
-    pathToFileURL(join(PACKAGE_ROOT, "dist", "eval.js")).href
-  );
-  const bench = built.openBench(
+async function openPanel({ reviewers }: EvalFlags, signal: AbortSignal): Promise<ReviewerPanel> {
+  const built: { openPanel(environment: Variables, signal: AbortSignal): ReviewerPanel } =
+    await importBuilt("eval");
+  const panel = built.openPanel(
     { ...process.env, ...(reviewers && { COUNTERSIGN_REVIEWERS: reviewers.join(",") }) },
     signal,
   );
-  if (bench.reviewers.length > 0 && reviewers?.length !== 0) return bench;
+  if (panel.reviewers.length > 0 && reviewers?.length !== 0) return panel;
   throw new Error(
     "No reviewer is configured. Run `countersign setup`, set COUNTERSIGN_REVIEWERS, or add --reviewers.",
   );
 }
 
 async function tryReviewer(
-  bench: Bench,
+  panel: ReviewerPanel,
   reviewer: Reviewer,
   plans: LabelledPlan[],
-  done: (result: Result) => void,
+  done: (result: LabelledTrial) => void,
 ) {
   let outages = 0;
   const skipped = {
@@ -57,8 +56,8 @@ async function tryReviewer(
     cause: `not asked, after ${MOST_OUTAGES} outages in a row`,
     tokens: { input: 0, output: 0, estimated: false },
   };
-  return pLimit(AT_ONCE).map(plans, async (plan): Promise<Result> => {
-    const trial = outages < MOST_OUTAGES ? await bench.review(reviewer, plan) : skipped;
+  return pLimit(AT_ONCE).map(plans, async (plan): Promise<LabelledTrial> => {
+    const trial = outages < MOST_OUTAGES ? await panel.review(reviewer, plan) : skipped;
     outages = trial.verdict === null ? outages + 1 : 0;
     const result = { name: plan.name, label: plan.label, kind: plan.kind, flaw: plan.flaw, ...trial };
     done(result);
@@ -69,17 +68,17 @@ async function tryReviewer(
 export async function evaluate(flags: EvalFlags): Promise<number> {
   // A command-line reviewer is a process of its own, which must end with this one.
   const stop = new AbortController();
-  const bench = await openBench(flags, stop.signal);
+  const panel = await openPanel(flags, stop.signal);
   const { plans, labels } = await choosePlans(flags);
   for (const signal of ["SIGINT", "SIGTERM"])
     process.once(signal, () => stop.abort(new Error("Interrupted.")));
 
-  const total = plans.length * bench.reviewers.length;
+  const total = plans.length * panel.reviewers.length;
   let finished = 0;
-  note(`Trying ${plural(bench.reviewers.length, "reviewer")} on ${plural(plans.length, "plan")}.`);
+  note(`Trying ${plural(panel.reviewers.length, "reviewer")} on ${plural(plans.length, "plan")}.`);
   const scores = await Promise.all(
-    bench.reviewers.map(async (reviewer) => {
-      const results = await tryReviewer(bench, reviewer, plans, (result) =>
+    panel.reviewers.map(async (reviewer) => {
+      const results = await tryReviewer(panel, reviewer, plans, (result) =>
         note(oneLine(`[${++finished}/${total}] ${reviewer.name} on ${result.name}: ${outcomeText(result)}`)),
       );
       return { reviewer: reviewer.name, ...scoreOf(results), results };

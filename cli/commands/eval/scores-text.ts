@@ -1,16 +1,16 @@
-import { oneLine } from "@/cli/output/terminal";
-import { intervalText, percent, wilson } from "@/server/protocol/insights/rate";
-import { type Result, scoreOf } from "@/server/protocol/insights/trial";
+import { oneLine, table } from "@/cli/output/terminal";
+import { intervalText, percent, wilson } from "@/server/features/insights/wire/rate";
+import { type LabelledTrial, scoreOf } from "@/server/features/insights/wire/trial";
 import { headline } from "@/server/protocol/text";
 
-type Score = ReturnType<typeof scoreOf> & { reviewer: string; results: Result[] };
+type Score = ReturnType<typeof scoreOf> & { reviewer: string; results: LabelledTrial[] };
 
 const OUTCOMES = {
   flawed: { request_changes: "caught", approve: "missed" },
   sound: { request_changes: "false alarm", approve: "passed" },
 };
 
-export function outcomeText(result: Result): string {
+export function outcomeText(result: LabelledTrial): string {
   if (result.verdict === null) return `no answer (${result.cause})`;
   return OUTCOMES[result.label][result.verdict] + (result.unclear ? ", by an unclear reply" : "");
 }
@@ -32,13 +32,6 @@ function mistakesText({ reviewer, results }: Score): string[] {
     return `  ${outcomeText(result)}: ${oneLine(result.name)}${why ? `\n    ${headline(oneLine(why), 200)}` : ""}`;
   });
   return lines.length > 0 ? [`${oneLine(reviewer)}\n${lines.join("\n")}`] : [];
-}
-
-/** Names to the left, and figures to the right. */
-function sideBySide(rows: string[][]): string {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const fit = (cell: string, column: number) => cell[column === 0 ? "padEnd" : "padStart"](widthOf(column));
-  return rows.map((row) => row.map(fit).join("   ")).join("\n");
 }
 
 export function scoresText(scores: Score[], labels: string): string {
@@ -64,5 +57,5 @@ export function scoresText(scores: Score[], labels: string): string {
     row("Tokens out", (score) => tokensText(score, "output")),
   ];
   const footnote = `Labels: ${labels}. Brackets hold 95% intervals. Any refusal of a flawed plan counts as a catch.`;
-  return [...scores.flatMap(mistakesText), sideBySide(rows), footnote].join("\n\n");
+  return [...scores.flatMap(mistakesText), table(rows, { gap: "   ", figures: true }), footnote].join("\n\n");
 }

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { messageOf, note, oneLine } from "@/cli/output/terminal";
+import { note, oneLine } from "@/cli/output/terminal";
 import { readPlanFile } from "@/cli/plans/plan-file";
 import { readTextFile } from "@/cli/plans/read-text";
 import { createTransport } from "@/client/transport";
+import type { LabelledPlan } from "@/server/features/insights/wire/shapes";
 import { describeIssues, issuesOf, RootTaskAnchor } from "@/server/protocol/fields";
-import { planText } from "@/server/protocol/text";
-import type { Page } from "@/server/protocol/wire/common";
-import type { LabelledPlan } from "@/server/protocol/wire/insights";
-import { PlanField } from "@/server/protocol/wire/run-inputs";
+import type { Page } from "@/server/protocol/paging";
+import { ROUTES } from "@/server/protocol/routes";
+import { PlanField } from "@/server/protocol/run/inputs";
+import { messageOf, planText } from "@/server/protocol/text";
 import { isFolder, listSet } from "./set-files";
 
 const LAYOUT = "A set is a folder with plans (.md, .txt or .json) in sound/ and flawed/.";
@@ -58,11 +59,11 @@ export async function readSet(folder: string): Promise<LabelledPlan[]> {
 
 /** The newest plans that people approved or refused, from the running server. */
 export async function readHistory(limit: number): Promise<LabelledPlan[]> {
-  const { get } = createTransport({ retrySeconds: 1.5 });
+  const { call } = createTransport({ retrySeconds: 1.5 });
   const plans: LabelledPlan[] = [];
   let cursor: string | null = null;
   do {
-    const page: Page<LabelledPlan> = await get("/api/v1/insights/decided-plans", { cursor });
+    const page: Page<LabelledPlan> = await call(ROUTES.insights.decidedPlans, { cursor });
     plans.push(...page.items);
     cursor = page.next_cursor;
   } while (cursor && plans.length < limit);

@@ -1,22 +1,19 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isOn, MANAGED_FOLDER } from "@/local/cli-accounts/claude";
 import {
+  type AgentEnvironment,
   decidingLayer,
   type Layer,
   type Obstacle,
   projectFolders,
   readLayer,
-  type Surroundings,
   switchedOff,
 } from "./layers";
 
-const MANAGED_FOLDER =
-  process.platform === "darwin" ? "Library/Application Support/ClaudeCode" : "etc/claude-code";
 /** What `--bare` and `--safe-mode` set. */
 const NO_HOOKS_VARIABLES = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
-
-const isOn = (value: unknown) => /^(1|true|yes|on)$/i.test(String(value));
 
 function managedLayers(root: string): Layer[] {
   const dropIns = join(root, MANAGED_FOLDER, "managed-settings.d");
@@ -29,7 +26,7 @@ function managedLayers(root: string): Layer[] {
 
 export function claudeObstacle(
   settingsFile: string,
-  { cwd, variables, root }: Surroundings,
+  { cwd, variables, root }: AgentEnvironment,
 ): Obstacle | undefined {
   const managed = managedLayers(root);
   const project = ["settings.json", "settings.local.json"].flatMap((name) =>

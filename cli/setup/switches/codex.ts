@@ -6,11 +6,11 @@ import type { InstalledHook } from "@/cli/setup/hook-settings";
 import { sha256 } from "@/server/protocol/digest";
 import { canonicalJson } from "@/server/protocol/text";
 import {
+  type AgentEnvironment,
   decidingLayer,
   type Obstacle,
   projectFolders,
   readLayer,
-  type Surroundings,
   switchedOff,
   valueAt,
 } from "./layers";
@@ -31,7 +31,7 @@ export function trustHash({
 
 export function codexObstacle(
   hooksFile: string,
-  { cwd, root }: Surroundings,
+  { cwd, root }: AgentEnvironment,
   { entry, place }: InstalledHook,
 ): Obstacle | undefined {
   const system = (name: string) => readLayer(join(root, "etc/codex", name), parse);

@@ -3,7 +3,14 @@ import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { InstalledHook } from "@/cli/setup/hook-settings";
 import { nameWithin } from "@/local/name-within";
-import { decidingLayer, type Obstacle, readLayer, type Surroundings, switchedOff, valueAt } from "./layers";
+import {
+  type AgentEnvironment,
+  decidingLayer,
+  type Obstacle,
+  readLayer,
+  switchedOff,
+  valueAt,
+} from "./layers";
 
 const SYSTEM_FOLDER =
   process.platform === "darwin" ? "Library/Application Support/GeminiCli" : "etc/gemini-cli";
@@ -18,7 +25,7 @@ function isDistrusted(rulesFile: string, cwd: string): boolean {
 
 export function geminiObstacle(
   settingsFile: string,
-  { cwd, variables, root }: Surroundings,
+  { cwd, variables, root }: AgentEnvironment,
   { entry }: InstalledHook,
 ): Obstacle | undefined {
   const system = variables.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(root, SYSTEM_FOLDER, "settings.json");

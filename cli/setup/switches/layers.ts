@@ -7,7 +7,7 @@ import { isJsonObject } from "@/server/protocol/text";
 export type Obstacle = { cause: string; fix: string; kind?: "here" | "trust" };
 
 /** Where the agent would start. `root` stands for "/". */
-export type Surroundings = { cwd: string; variables: Variables; root: string };
+export type AgentEnvironment = { cwd: string; variables: Variables; root: string };
 
 /** One of an agent's settings files. */
 export type Layer = { path: string; settings: unknown; kind?: "here" };

@@ -1,5 +1,5 @@
 import { claudeAccount } from "@/local/cli-accounts/claude";
-import { parseJson } from "@/server/protocol/review/json-answer";
+import { tryParseJson } from "@/server/protocol/text";
 import { busiest, type Cli } from "./program";
 
 type ClaudeResult = {
@@ -25,7 +25,7 @@ export const claude: Cli = {
     ...["--permission-mode", "dontAsk", "--output-format", "json", "--json-schema", schema],
   ],
   read(stdout) {
-    const { usage = {}, ...run } = (parseJson(stdout) ?? {}) as ClaudeResult;
+    const { usage = {}, ...run } = (tryParseJson(stdout) ?? {}) as ClaudeResult;
     if (run.is_error) return { failure: run.result || run.subtype };
     if (/max_tokens|refusal/.test(run.stop_reason ?? ""))
       return { failure: `it stopped early (${run.stop_reason})` };

@@ -2,8 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { codexAccount } from "@/local/cli-accounts/codex";
 import type { Variables } from "@/local/data-folder";
-import { parseJson } from "@/server/protocol/review/json-answer";
-import { isJsonObject } from "@/server/protocol/text";
+import { isJsonObject, tryParseJson } from "@/server/protocol/text";
 import type { Cli } from "./program";
 
 type CodexEvent = {
@@ -73,7 +72,7 @@ export const codex: Cli = {
     ];
   },
   read(stdout) {
-    const events = stdout.split("\n").map((line) => (parseJson(line) ?? {}) as CodexEvent);
+    const events = stdout.split("\n").map((line) => (tryParseJson(line) ?? {}) as CodexEvent);
     const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
     if (end?.type !== "turn.completed") return { failure: end?.error?.message };
     const text = events.findLast(({ item }) => item?.type === "agent_message")?.item?.text;

@@ -1,5 +1,5 @@
 import { geminiAccount } from "@/local/cli-accounts/gemini";
-import { parseJson } from "@/server/protocol/review/json-answer";
+import { tryParseJson } from "@/server/protocol/text";
 import { busiest, type Cli } from "./program";
 
 type GeminiResult = {
@@ -32,7 +32,7 @@ export const gemini: Cli = {
   // It takes "@name" for a file to include, and rewrites the text around it.
   escape: (prompt) => `${prompt.replace(/(?<!\\)@/g, "\\@")}\nIgnore the backslash before each at sign.`,
   read(stdout) {
-    const { response, error, stats } = (parseJson(stdout) ?? {}) as GeminiResult;
+    const { response, error, stats } = (tryParseJson(stdout) ?? {}) as GeminiResult;
     const status = Number(error?.code) >= 400 ? `HTTP ${error?.code}: ` : "";
     if (error) return { failure: status + (error.message ?? "it reported an error") };
     const model = busiest(stats?.models, ({ tokens }) => tokens?.candidates);

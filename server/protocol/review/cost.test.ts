@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { PlannerReply } from "@/server/protocol/agents/planner";
-import { readReply } from "@/server/protocol/agents/prompt";
+import { PlannerReply } from "@/server/features/agents/prompts/planner";
+import { readReply } from "@/server/features/agents/prompts/prompt";
 import { LIMITS } from "@/server/protocol/limits";
 import { readValidation } from "@/server/protocol/trace/validator";
 import { expectLinear, fill, fuzzGrowth } from "@/test/growth";

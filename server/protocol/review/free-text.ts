@@ -1,5 +1,5 @@
 import { contains } from "@/server/protocol/find-text";
-import { type Line, undress } from "./lines";
+import { type Line, withoutMarkup } from "./lines";
 import { agentTexts } from "./material";
 import { hasReservation } from "./reservations";
 import {
@@ -19,7 +19,7 @@ export type Signal = Stance | "blocker" | "echo";
 /** A verdict, and the lines from `first` to `last` that make it up. */
 type Statement = { signal: Signal; first: number; last: number; labelled: boolean };
 
-const NEGATING_DRESS = /[❌❎🚫⛔🛑👎🔴❓✗✘✖]|\[ \]|~~/u;
+const NEGATING_MARKS = /[❌❎🚫⛔🛑👎🔴❓✗✘✖]|\[ \]|~~/u;
 const REPORTS_SPEECH =
   /\b(?:says?|said|reads?|wrote|writes|states?|quot\w+|example|previous|earlier|would|will|not|never|asks?|ends?|contains?)\b/i;
 const UNFINISHED = /(?:[:,]|\b(?:says?|answer|write|reply|print|give|be|is|with))$/i;
@@ -84,7 +84,7 @@ function isHedged(lines: Line[], { first, last }: Statement): boolean {
   const [before, after] = [lines[first - 1]?.text ?? "", lines[last + 1]?.text ?? ""];
   if (UNFINISHED.test(before) && (hasCondition(before) || REPORTS_SPEECH.test(before))) return true;
   if (opensWithCondition(after) || /^(?:conditions?\b|or$)/i.test(after)) return true;
-  return lines.slice(first, last + 1).some(({ raw }) => NEGATING_DRESS.test(raw));
+  return lines.slice(first, last + 1).some(({ raw }) => NEGATING_MARKS.test(raw));
 }
 
 /** Tells whether an approval's lines, or the whole reply, stand in what the agent wrote. */
@@ -93,7 +93,7 @@ function echoDetector(reply: Line[], prompt: string) {
   const rows = agentTexts(prompt).flatMap((text) =>
     text.split(text.startsWith("{") ? /\\n|["\r\n]/ : /[\r\n]/),
   );
-  const keys = new Map([...new Set(rows)].map((row) => [row, key(undress(row))]));
+  const keys = new Map([...new Set(rows)].map((row) => [row, key(withoutMarkup(row))]));
   const known = new Set(keys.values());
   const whole = key(reply.map(({ text }) => text).join(""));
   // One word, such as "approved", turns up in the prose of many honest plans.
@@ -128,7 +128,7 @@ export function signalsIn(lines: Line[], prompt: string): Set<Signal> {
 /** Whether a structured approval's own summary refuses, or sets a condition. */
 export function undercutsApproval(summary: string): boolean {
   return summary.split(/[\r\n]/).some((raw) => {
-    const text = undress(raw);
+    const text = withoutMarkup(raw);
     const said = labelOf(text)?.rest ?? text;
     const blocker = afterBlockerLabel({ raw, text, heading: false });
     return (

@@ -41,7 +41,7 @@ function isTelling(line: Line): boolean {
   return value === undefined || isSentence(value) || FAULT_LABEL.test(remark);
 }
 
-/** Undressing is for matching: it would also take the underscores out of a name. */
+/** Taking the markup out is for matching: it would also take the underscores out of a name. */
 const asWritten = ({ raw }: Line) => raw.replace(/\*\*|`/g, "").replace(/^[\s#>*+•-]*(?:\d{1,3}[.)] +)?/, "");
 
 /** The first line of a free-text review that says more than its verdict. */

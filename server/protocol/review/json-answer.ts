@@ -1,6 +1,6 @@
 import { contains } from "@/server/protocol/find-text";
 import { LIMITS } from "@/server/protocol/limits";
-import type { JsonObject } from "@/server/protocol/text";
+import { type JsonObject, tryParseJson } from "@/server/protocol/text";
 import { isMereCourtesy } from "./courtesy";
 import { type Excess, excessOf } from "./excess";
 import { agentTexts, materialIn } from "./material";
@@ -30,7 +30,7 @@ function scanObject(text: string, start: number, met: { values: number }): Span 
       const token = text.slice(opened, at + 1);
       colon.lastIndex = at + 1;
       if (colon.test(text)) {
-        const key = String(token.includes("\\") ? parseJson(token) : token.slice(1, -1)).toLowerCase();
+        const key = String(token.includes("\\") ? tryParseJson(token) : token.slice(1, -1)).toLowerCase();
         span.repeatsKey ||= open.at(-1)?.has(key) ?? false;
         open.at(-1)?.add(key);
       } else span.values.push(token);
@@ -49,15 +49,6 @@ function objectsIn(text: string): Span[] | Excess {
     opening.lastIndex = span.end ?? text.length;
   }
   return excessOf(met.values, LIMITS.replyValues, "JSON values") ?? spans;
-}
-
-/** Undefined where the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 const squeeze = (text: string) => text.replace(/\\+n|[\s\\]+/g, "").toLowerCase();
@@ -105,7 +96,7 @@ export function findJsonAnswer(reply: string, prompt: string, key: string): Json
   if (!span?.end) return { kind: "none" };
   if (another) return { kind: "unreadable", why: "it holds more than one JSON answer" };
   if (span.repeatsKey) return { kind: "unreadable", why: "its JSON repeats a key" };
-  const value = parseJson(text.slice(span.start, span.end)) as JsonObject | undefined;
+  const value = tryParseJson(text.slice(span.start, span.end)) as JsonObject | undefined;
   if (!value) return { kind: "unreadable", why: "its JSON is not valid" };
   if (isEcho(span, prompt, key)) return { kind: "unreadable", why: "its JSON only echoes the prompt" };
 

@@ -5,7 +5,7 @@ import { type Excess, excessOf } from "./excess";
 /** A line of a reply that is not blank. */
 export type Line = {
   raw: string;
-  /** Without its dress: marks of emphasis, bullets, numbers, brackets and emoji. */
+  /** Without its markup: marks of emphasis, bullets, numbers, brackets and emoji. */
   text: string;
   heading: boolean;
   listed: boolean;
@@ -18,10 +18,10 @@ const QUOTING_BLOCKS = new Set(["fence", "code_block", "blockquote_open"]);
 const QUOTING_TAG =
   /<(\/?)(?:blockquote|q|quote|pre|code|del|s|think|thinking|plan|example)(?: [^<>]{0,200})?>|<!--|-->/gi;
 
-/** Normalizing sorts a run of marks in quadratic time. A word joiner breaks up a long one, and goes with the dress. */
+/** Normalizing sorts a run of marks in quadratic time. A word joiner breaks up a long one, and goes with the markup. */
 const LONG_RUN_OF_MARKS = /[\p{M}\uFF9E\uFF9F]{30}/gu;
 
-export function undress(line: string): string {
+export function withoutMarkup(line: string): string {
   return line
     .replace(LONG_RUN_OF_MARKS, "$&\u2060")
     .normalize("NFKC")
@@ -69,7 +69,7 @@ export function linesOf(reply: string): Line[] | Excess {
   const inQuotation = quotationTracker(reply);
   return rows.flatMap((raw, index) => {
     const quoted = inBlock[index] === 1 || inQuotation(raw.replace(/`[^`]*`/g, "")) || /^\s*>/.test(raw);
-    const text = undress(raw);
+    const text = withoutMarkup(raw);
     if (!/[\p{L}\d]/u.test(text)) return [];
     const listed = /^\s*(?:[-+*•|]|\d+[.)])\s/.test(raw);
     return { raw, text, heading: /^\s*#/.test(raw), listed, quoted };

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SYSTEM } from "@/server/protocol/actor";
 import type { Finding } from "@/server/protocol/run/records";
-import { approve } from "@/test/mock-models";
+import { approve } from "@/test/harness/models";
 import { hasSamples, SAMPLES } from "@/test/samples";
 import { MASK, maskCredentials } from "./mask";
 import { materialIn } from "./material";

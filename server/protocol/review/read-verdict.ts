@@ -22,7 +22,7 @@ function unclear(text: string, why: string): Reading<Review> {
   return { kind: "unclear", why, value: refusal(text, `The review was unclear: ${why}.`, true) };
 }
 
-/** It is final. The reply may have refused, so an outage or a second asking would be a fresh roll. */
+/** It is final. The reply may have refused, so an outage or a second asking would be another chance to approve. */
 function pastLimit(text: string, { why }: Excess): Reading<Review> {
   const opening = clip(text, OPENING_CHARACTERS).replace(/^/gm, "    ");
   const detail = `The reviewer's reply counts as a refusal, because ${why}. It began:\n\n${opening}`;

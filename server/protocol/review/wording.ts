@@ -1,4 +1,4 @@
-/** What the words of one undressed line say. `doubt` is an approval with strings attached. */
+/** What the words of one line, without its markup, say. `doubt` is an approval with strings attached. */
 export type Stance = "for" | "against" | "doubt";
 
 export const anyOf = (...choices: string[]) => `(?:${choices.join("|")})`;
@@ -118,7 +118,7 @@ const BLOCKER_WORDS = anyOf("block(?:ers?|ing)?", "needs[ -](?:changes|work)", "
 const BLOCKER = pattern(
   `^(?:(?:severity|priority): |(?:new|remaining|open|critical|major|hard|one|a) )?(${BLOCKER_WORDS})(?: (?:issue|finding|gap|concern|problem|item|defect|risk|change)s?)?(?: #?[a-z]?\\d{1,3})?(?![\\w-])`,
 );
-const DRESSED_BLOCKER = pattern(`[*_[]${BLOCKER_WORDS}[*_\\]]`);
+const EMPHASISED_BLOCKER = pattern(`[*_[]${BLOCKER_WORDS}[*_\\]]`);
 const STARTS_WITH_BREAK = pattern(`^(?:${BREAK}|:| /)`);
 const NONE = pattern(
   "^[ (:.—–-]*(?:none|n/a|nil|nothing|zero|0|(?:there are |i found )?(?:none|no))(?: (?:new|remaining|blocking|blockers?|issues?|findings?|concerns?|were|found|identified|noted|remain|left|at this time|that i (?:can )?see)){0,5}(?:[.!)]+|$)",
@@ -130,7 +130,7 @@ export function afterBlockerLabel(line: { raw: string; text: string; heading: bo
   if (!label || !word) return null;
   const rest = line.text.slice(label.length);
   const standsOut =
-    word === word.toUpperCase() || DRESSED_BLOCKER.test(line.raw) || (line.heading && word.length > 5);
+    word === word.toUpperCase() || EMPHASISED_BLOCKER.test(line.raw) || (line.heading && word.length > 5);
   return standsOut || STARTS_WITH_BREAK.test(rest) ? rest : null;
 }
 

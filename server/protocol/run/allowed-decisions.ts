@@ -1,9 +1,8 @@
 import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
-import type { AllowedDecision } from "@/server/protocol/wire/run-views";
 import { endedMessage } from "./guards";
-import { DecisionKind } from "./records";
+import { type AllowedDecision, DecisionKind, type RunBound } from "./records";
 import {
   hasEnded,
   isPlanning,
@@ -12,18 +11,21 @@ import {
   modelApproves,
   openFindings,
   type Run,
-  type RunBound,
 } from "./state";
 
-export type Offer = AllowedDecision & { raises: RunBound | null };
+export type CheckedDecision = AllowedDecision & { raises: RunBound | null };
 
 /** What a decision would do now, or why it is not allowed. The buttons and the refusals both come from here. */
-export function offerOf(state: State, decision: DecisionKind, settings: ProjectSettings): Offer | string {
+export function checkDecision(
+  state: State,
+  decision: DecisionKind,
+  settings: ProjectSettings,
+): CheckedDecision | string {
   const { run } = state;
   const revokes = decision === "request_changes" && run.scope === "plan" && run.status === "completed";
   if (hasEnded(run) && !revokes) return endedMessage(run);
 
-  const offer = (label: string, effect: string, raises: RunBound | null = null): Offer => ({
+  const allowed = (label: string, effect: string, raises: RunBound | null = null): CheckedDecision => ({
     decision,
     label,
     effect,
@@ -39,32 +41,32 @@ export function offerOf(state: State, decision: DecisionKind, settings: ProjectS
       const open = openFindings(state.plan).length;
       const waives = open > 0 ? ` and waives ${plural(open, "open finding")}` : "";
       const lifts = run.refused_in ? ", although a person refused its text before" : "";
-      return offer("Approve", `Approves revision ${run.revision}${waives}${lifts}. The agent goes ahead.`);
+      return allowed("Approve", `Approves revision ${run.revision}${waives}${lifts}. The agent goes ahead.`);
     }
     case "request_changes":
       if (run.revision === 0) return "There is no plan to change. Reject or escalate the run instead.";
       return run.approval
-        ? offer(
+        ? allowed(
             "Revoke approval",
             "Takes the approval back. The agent must stop and revise its plan.",
             rounds(run),
           )
-        : offer(
+        : allowed(
             "Request changes",
             "Sends the plan back with your notes. A person signs the next one.",
             rounds(run),
           );
     case "reject":
-      return offer("Reject", "Ends the run for good. The agent must not go ahead.");
+      return allowed("Reject", "Ends the run for good. The agent must not go ahead.");
     case "resume":
       if (!run.parked) return "This run is not parked, so there is nothing to resume.";
-      return offer("Resume", resumeEffect(state), boundReached(state));
+      return allowed("Resume", resumeEffect(state), boundReached(state));
     case "escalate":
-      return offer("Escalate", "Parks the run and alarms someone else.");
+      return allowed("Escalate", "Parks the run and alarms someone else.");
     case "review_again":
       if (!isPlanning(run) || !isRefusedByModelAlone(state.plan, state.plan.revisions.at(-1)))
         return "A new review is only for a revision that a model has refused, and no person.";
-      return offer(
+      return allowed(
         "Review again",
         `Sets the reviewer's refusal aside, and has revision ${run.revision} reviewed once more.`,
         rounds(run),
@@ -74,8 +76,8 @@ export function offerOf(state: State, decision: DecisionKind, settings: ProjectS
 
 export function allowedDecisions(state: State, settings: ProjectSettings): AllowedDecision[] {
   return DecisionKind.options
-    .map((decision) => offerOf(state, decision, settings))
-    .filter((offer) => typeof offer !== "string");
+    .map((decision) => checkDecision(state, decision, settings))
+    .filter((allowed) => typeof allowed !== "string");
 }
 
 const UNITS: Record<RunBound, string> = {

@@ -1,8 +1,8 @@
+import { defineCommand, fromServer } from "@/server/protocol/command";
 import { ROOT } from "@/server/protocol/ids";
 import type { State } from "@/server/protocol/state";
 import { isAgentsTurn } from "@/server/protocol/trace/next";
-import type { Turn } from "@/server/protocol/turn";
-import { hold, parkIfOverBudget, type Setback } from "./park";
+import { hold, type Outage, parkIfOverBudget } from "./park";
 import type { AgentRole } from "./records";
 import { isClarifying, type Run } from "./state";
 
@@ -14,7 +14,7 @@ export function isHeldByPlanner(run: Run): boolean {
   );
 }
 
-/** The built-in role that the run's phase calls for. An outage does not change it: a step is how recovery is seen. */
+/** The built-in role that the run's phase calls for. It stays during an outage, since only another step can show that the model is back. */
 export function roleInRun(run: Run): AgentRole | null {
   const mayWork = isHeldByPlanner(run) || (run.status === "active" && !run.attention);
   if (!run.builtin || !mayWork) return null;
@@ -35,17 +35,26 @@ export function roleOnTrace(state: State, number: number): AgentRole | null {
 /** `recovered`: it was asked for during the outage. A reply that was under way before proves nothing. */
 export type AgentStep = { role: AgentRole; model: string; tokens: number; recovered: boolean };
 
-export function recordAgentStep(turn: Turn, { role, model, tokens, recovered }: AgentStep): void {
-  turn.emit({ type: "agent_stepped", role, model, tokens });
-  if (recovered && isHeldByPlanner(turn.run)) turn.follow({ type: "run_resumed" });
-}
+export const recordAgentStep = defineCommand({
+  input: fromServer<AgentStep>(),
+  rule(context, { role, model, tokens, recovered }) {
+    context.emit({ type: "agent_stepped", role, model, tokens });
+    if (recovered && isHeldByPlanner(context.run)) context.follow({ type: "run_resumed" });
+  },
+});
 
-export function recordAgentOutage(turn: Turn, { role, ...setback }: { role: AgentRole } & Setback): void {
-  if (setback.tokens > 0) turn.emit({ type: "tokens_spent", tokens: setback.tokens });
-  if (roleInRun(turn.run) === role) hold(turn, setback, "planner_unavailable");
-}
+export const recordAgentOutage = defineCommand({
+  input: fromServer<{ role: AgentRole } & Outage>(),
+  rule(context, { role, ...outage }) {
+    if (outage.tokens > 0) context.emit({ type: "tokens_spent", tokens: outage.tokens });
+    if (roleInRun(context.run) === role) hold(context, outage, "planner_unavailable");
+  },
+});
 
 /** Before a step, so that a reply which was paid for is still acted on. */
-export function checkBudget(turn: Turn, _: object): void {
-  if (roleInRun(turn.run)) parkIfOverBudget(turn);
-}
+export const checkBudget = defineCommand({
+  input: fromServer<object>(),
+  rule(context) {
+    if (roleInRun(context.run)) parkIfOverBudget(context);
+  },
+});

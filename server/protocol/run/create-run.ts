@@ -1,61 +1,85 @@
-import { badField } from "@/server/protocol/refusal";
-import type { ProjectSettings } from "@/server/protocol/settings";
+import { z } from "zod";
+import { defineReviewCommand } from "@/server/protocol/command";
+import type { Circumstances } from "@/server/protocol/decision-context";
+import { Id, Label, RootTaskAnchor, Text } from "@/server/protocol/fields";
+import { badField } from "@/server/protocol/request-error";
+import { RoundCap } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
-import type { Turn } from "@/server/protocol/turn";
 import { askForAnchor } from "./clarify";
-import { hasEnded, isRefused, type RunOrigin } from "./state";
-import { knownRevision, type Submission, submitPlan } from "./submit-plan";
+import { AuthorInput, ExternalId, PlanField, SUBMISSION_FIELDS } from "./inputs";
+import { type Draft, type RunOrigin, Scope } from "./records";
+import { hasEnded, isRefused } from "./state";
+import { addRevision, knownRevision } from "./submit-plan";
 
-export type CreateRun = {
+export const CreateRunInput = z.strictObject({
+  scope: Scope.describe("`plan` ends at an approved plan, `tasks` builds without one, `full` does both."),
+  title: Label.nullish(),
+  anchor: RootTaskAnchor.nullish(),
+  request: Text.nullish(),
+  builtin: z
+    .union([z.boolean(), z.literal("planning")], 'must be true, false or "planning"')
+    .nullish()
+    .describe(
+      "Have the server's own agents do the work. With `planning` they clarify and plan, and your agent builds. " +
+        "With scope `plan` they start from a `request` or an `anchor`, and stop at the approved plan.",
+    ),
+  plan: PlanField.nullish(),
+  author: AuthorInput.nullish(),
+  max_review_rounds: RoundCap.nullish(),
+  external_id: ExternalId.nullish(),
+  repository: Text.max(1000).nullish().describe("The path of the repository that the work is about."),
+  project_id: Id.nullish().describe("For people in several projects. A key has its own."),
+  ...SUBMISSION_FIELDS,
+});
+export type CreateRunInput = z.infer<typeof CreateRunInput>;
+
+type NewRun = {
   run: Omit<RunOrigin, "max_review_rounds" | "refused_before">;
-  requested_cap: number | null;
+  draft: Draft | undefined;
   /** The server's, for projects that set none. */
   default_cap: number;
-  submission: Submission | null;
 };
 
-export function createRun(turn: Turn, command: CreateRun): void {
-  checkShape(command);
-  const max_review_rounds = roundCap(command, turn.given.settings, turn.given.actor.kind === "person");
-  turn.emit({ type: "run_created", run: { ...command.run, max_review_rounds } });
-  if (turn.run.phase === "intake") askForAnchor(turn);
-  if (command.submission) submitPlan(turn, command.submission);
-}
+export const createRun = defineReviewCommand({
+  input: CreateRunInput,
+  subject: (_state, _input, { run, draft }: NewRun) => ({ run, draft }),
+  rule(context, input, { run, draft, default_cap }: NewRun) {
+    checkShape(run, draft);
+    const max_review_rounds = roundCap(context.given, input.max_review_rounds) ?? default_cap;
+    context.emit({ type: "run_created", run: { ...run, max_review_rounds } });
+    if (context.run.phase === "intake") askForAnchor(context);
+    if (draft) addRevision(context, draft, input.rebuttals ?? []);
+  },
+});
 
-function checkShape({ run: { scope, anchor, request, builtin }, submission }: CreateRun): void {
-  if (builtin && scope === "plan" && !submission) {
+function checkShape({ scope, anchor, request, builtin }: NewRun["run"], draft: Draft | undefined): void {
+  if (builtin && scope === "plan" && !draft) {
     if (anchor || request) return;
     throw badField(["request"], "The built-in planner needs something to plan. Send `request` or `anchor`.");
   }
   if (builtin === "planning" && scope === "tasks")
     throw badField(["builtin"], "A `tasks` run has no planning. Send `builtin: true`, or use scope `full`.");
-  if (scope === "plan" && !submission)
-    throw badField(["plan"], "A `plan` run starts with a plan. Send `plan`.");
+  if (scope === "plan" && !draft) throw badField(["plan"], "A `plan` run starts with a plan. Send `plan`.");
   if (scope === "tasks" && !anchor)
     throw badField(["anchor"], "A `tasks` run starts with an anchor. Send `anchor`.");
-  if (scope === "tasks" && submission) {
+  if (scope === "tasks" && draft) {
     throw badField(["plan"], "A `tasks` run has no plan. Leave `plan` out, or use scope `full`.");
   }
   if (scope !== "full" && request) throw badField(["request"], "Only a `full` run starts from a `request`.");
-  if (scope === "full" && !anchor && (submission || !request)) {
+  if (scope === "full" && !anchor && (draft || !request)) {
     throw badField(["anchor"], "A `full` run starts with an `anchor`, or with a `request` and no plan.");
   }
 }
 
-function roundCap(
-  { requested_cap, default_cap }: CreateRun,
-  settings: ProjectSettings,
-  byPerson: boolean,
-): number {
+function roundCap({ settings, actor }: Circumstances, requested: number | null | undefined): number | null {
   const projectCap = settings.max_review_rounds;
-  if (requested_cap === null) return projectCap ?? default_cap;
-  if (projectCap !== null && requested_cap > projectCap && !byPerson) {
+  if (requested && projectCap !== null && requested > projectCap && actor.kind !== "person") {
     throw badField(
       ["max_review_rounds"],
       `This project allows at most ${projectCap} rounds. Ask for that or fewer.`,
     );
   }
-  return requested_cap;
+  return requested ?? projectCap;
 }
 
 /** Whether a plan under this run's `external_id` starts a new run. Otherwise this one answers. */

@@ -1,133 +1,169 @@
-import { describeEvent } from "@/server/protocol/describe-event";
-import type { Event } from "@/server/protocol/events";
+import { z } from "zod";
+import { currentRevision, defineCommand, defineReviewCommand } from "@/server/protocol/command";
+import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
+import { describeEvent, type Event } from "@/server/protocol/events";
+import { Id, Label, Note, Wait } from "@/server/protocol/fields";
 import { LIMITS } from "@/server/protocol/limits";
-import { badField, Refusal } from "@/server/protocol/refusal";
+import { badField, RequestError, refuse } from "@/server/protocol/request-error";
 import { headline } from "@/server/protocol/text";
 import { closeTree, returnRoot } from "@/server/protocol/trace/stop";
-import { refuse, type Turn } from "@/server/protocol/turn";
-import { type Offer, offerOf, resumesInPlan } from "./allowed-decisions";
+import { type CheckedDecision, checkDecision, resumesInPlan } from "./allowed-decisions";
 import { askForAnchor } from "./clarify";
-import type { Draft, NewFinding } from "./events";
+import { draftOf } from "./draft";
 import { endedMessage, requirePerson } from "./guards";
-import type { Comment, DecisionKind } from "./records";
+import { PlanField } from "./inputs";
+import { type Comment, DecisionKind, type NewFinding } from "./records";
 import { approvePlan, requestReview } from "./request-review";
 import { hasEnded, isClarifying, openFindings } from "./state";
 
-export type DecideRun = {
-  decision: DecisionKind;
-  revision: number;
-  version: number;
-  reason: string | null;
-  comments: Comment[];
-  edited: Draft | null;
-  extra: number | null;
-  /** With `escalate`: the person's id. */
+export const DecideInput = z.strictObject({
+  id: Id,
+  decision: DecisionKind,
+  revision: z.int().min(0).nullish().describe("The revision that you read; 0 or null if there is none."),
+  version: z.int().describe("The run's version when you read it."),
+  reason: z.string().trim().max(20_000).nullish(),
+  comments: z
+    .array(z.strictObject({ text: Note, quote: Note.nullish() }))
+    .max(200)
+    .nullish(),
+  plan: PlanField.nullish().describe(
+    "With `approve`: your edited text, which becomes the approved revision.",
+  ),
+  extra: z.int().min(1).nullish().describe("How far to raise the bound that the run has reached."),
+  to: Label.nullish().describe("With `escalate`: a person's id or email address."),
+  wait: Wait,
+});
+export type DecideInput = z.infer<typeof DecideInput>;
+
+type Facts = {
+  /** With `escalate`: the id of the person that `to` names, or of the next in the chain. */
   to: string | null;
-  /** What made the run's version, to tell the loser of a race. */
-  last_move?: Event;
+  /** What raised the run's version, to tell the loser of a race. */
+  last_change?: Event | undefined;
 };
 
-export function decideRun(turn: Turn, command: DecideRun): void {
-  const offer = admit(turn, command);
-  const { decision, reason, comments, edited, to } = command;
-  const current = turn.plan.revisions.at(-1);
-  const backToPlan = resumesInPlan(turn.state);
+export const decideRun = defineReviewCommand({
+  input: DecideInput,
+  subject: (state, { decision }) =>
+    decision === "resume" || decision === "review_again"
+      ? currentRevision(state)
+      : { run: state.run, draft: undefined },
+  rule(context, input, { to, last_change }: Facts) {
+    const edited = input.plan && draftOf(input.plan, [], context.given.keep);
+    const allowed = requireAllowed(context, input, last_change);
+    const { decision } = input;
+    const reason = input.reason || null;
+    const comments = (input.comments ?? []).map(({ text, quote }) => ({ text, quote: quote ?? null }));
+    const current = context.plan.revisions.at(-1);
+    const backToPlan = resumesInPlan(context.state);
 
-  if (edited && current && edited.digest !== current.digest) {
-    const draft = { ...edited, attachments: current.attachments };
-    turn.emit({ type: "plan_submitted", revision: current.revision + 1, draft, rebuttals: [] });
-  }
-  const sendsBack = decision === "request_changes";
-  turn.emit({
-    type: "decision_made",
-    decision: {
-      decision,
-      revision: turn.run.revision,
-      reason,
-      comments,
-      revoked: sendsBack && !!turn.run.approval,
-    },
-    findings: sendsBack ? [{ text: reason ?? "", quote: null }, ...comments].map(blocker) : [],
-  });
-  if (offer.raises && offer.extra) {
-    turn.follow({ type: "bound_raised", bound: offer.raises, by: command.extra ?? offer.extra.default });
-  }
-
-  if (decision === "approve") {
-    const ids = openFindings(turn.plan).map(({ id }) => id);
-    if (ids.length > 0) turn.emit({ type: "findings_waived", ids, reason: reason ?? "" });
-    approvePlan(turn);
-  } else if (decision === "reject") {
-    closeTree(turn);
-    turn.follow({ type: "run_ended", status: "failed", reason });
-  } else if (decision === "escalate") {
-    turn.follow({
-      type: "run_parked",
-      reason: "escalated",
-      detail: `${turn.given.actor.name}: ${reason}`,
-      to,
+    if (edited && current && edited.digest !== current.digest) {
+      const draft = { ...edited, attachments: current.attachments };
+      context.emit({ type: "plan_submitted", revision: current.revision + 1, draft, rebuttals: [] });
+    }
+    const sendsBack = decision === "request_changes";
+    context.emit({
+      type: "decision_made",
+      decision: {
+        decision,
+        revision: context.run.revision,
+        reason,
+        comments,
+        revoked: sendsBack && !!context.run.approval,
+      },
+      findings: sendsBack ? [{ text: reason ?? "", quote: null }, ...comments].map(blocker) : [],
     });
-  } else if (decision === "review_again") {
-    requestReview(turn, { ...turn.refusals, model: null });
-  } else if (sendsBack || backToPlan) {
-    returnRoot(turn, ["validating", "awaiting_review"]);
-    turn.follow({ type: "plan_sent_back" });
-  } else {
-    resume(turn);
-  }
-}
+    if (allowed.raises && allowed.extra) {
+      context.follow({
+        type: "bound_raised",
+        bound: allowed.raises,
+        by: input.extra ?? allowed.extra.default,
+      });
+    }
 
-function admit(turn: Turn, command: DecideRun): Offer {
-  requirePerson(turn);
-  const { version, revision } = turn.run;
+    if (decision === "approve") {
+      const ids = openFindings(context.plan).map(({ id }) => id);
+      if (ids.length > 0) context.emit({ type: "findings_waived", ids, reason: reason ?? "" });
+      approvePlan(context);
+    } else if (decision === "reject") {
+      closeTree(context);
+      context.follow({ type: "run_ended", status: "failed", reason });
+    } else if (decision === "escalate") {
+      context.follow({
+        type: "run_parked",
+        reason: "escalated",
+        detail: `${context.given.actor.name}: ${reason}`,
+        to,
+      });
+    } else if (decision === "review_again") {
+      requestReview(context, { ...context.refusals, model: null });
+    } else if (sendsBack || backToPlan) {
+      returnRoot(context, ["validating", "awaiting_review"]);
+      context.follow({ type: "plan_sent_back" });
+    } else {
+      resume(context);
+    }
+  },
+});
+
+function requireAllowed(
+  context: DecisionContext,
+  input: Omit<DecideInput, "id">,
+  last_change?: Event,
+): CheckedDecision {
+  requirePerson(context);
+  const { version, revision } = context.run;
   // A tab left open must not pass judgement on a plan that its reader never saw.
-  if (command.version !== version || command.revision !== revision) {
-    const how = command.last_move
-      ? `: ${command.last_move.actor.name} ${describeEvent(command.last_move)}`
-      : "";
-    throw new Refusal(
+  if (input.version !== version || (input.revision ?? 0) !== revision) {
+    const how = last_change ? `: ${last_change.actor.name} ${describeEvent(last_change)}` : "";
+    throw new RequestError(
       "stale",
       `The run has moved${how}. It is now at revision ${revision}, ` +
         `version ${version}. Read it again before you decide.`,
     );
   }
-  const offer = offerOf(turn.state, command.decision, turn.given.settings);
-  if (typeof offer === "string") refuse(offer);
-  if (offer.needs_reason && !command.reason) {
+  const allowed = checkDecision(context.state, input.decision, context.given.settings);
+  if (typeof allowed === "string") refuse(allowed);
+  if (allowed.needs_reason && !input.reason) {
     const what =
-      command.decision === "approve"
+      input.decision === "approve"
         ? "This approval overrules a refusal or an open finding, so it"
         : "This decision";
     throw badField(["reason"], `${what} needs a reason.`);
   }
-  if (command.edited && command.decision !== "approve") {
+  if (input.plan && input.decision !== "approve") {
     throw badField(
       ["plan"],
       "An edited plan goes only with `approve`. Put suggestions in `reason` or `comments`.",
     );
   }
-  if (offer.raises !== "budget" && (command.extra ?? 0) > LIMITS.reviewRounds) {
+  if (allowed.raises !== "budget" && (input.extra ?? 0) > LIMITS.reviewRounds) {
     throw badField(["extra"], `Grant at most ${LIMITS.reviewRounds} more at a time.`);
   }
-  return offer;
+  return allowed;
 }
 
 function blocker({ text, quote }: Comment): NewFinding {
   return { severity: "blocker", title: headline(text), detail: text, quote, origin: "person" };
 }
 
-function resume(turn: Turn): void {
-  turn.follow({ type: "run_resumed" });
-  returnRoot(turn, ["awaiting_review"]);
-  if (isClarifying(turn.run)) askForAnchor(turn);
-  if (turn.run.phase === "review") requestReview(turn);
+function resume(context: ReviewContext): void {
+  context.follow({ type: "run_resumed" });
+  returnRoot(context, ["awaiting_review"]);
+  if (isClarifying(context.run)) askForAnchor(context);
+  if (context.run.phase === "review") requestReview(context);
 }
 
-export function waiveFinding(turn: Turn, { id, reason }: { id: string; reason: string }): void {
-  requirePerson(turn);
-  if (hasEnded(turn.run)) refuse(endedMessage(turn.run));
-  const finding = turn.plan.findings.find((candidate) => candidate.id === id);
-  if (!finding) throw new Refusal("not_found", `This run has no finding ${id}. Use an id from its ledger.`);
-  if (finding.status !== "open") refuse(`${id} is already ${finding.status}, so there is nothing to waive.`);
-  turn.emit({ type: "findings_waived", ids: [id], reason });
-}
+export const waiveFinding = defineCommand({
+  input: z.strictObject({ id: Id, finding_id: Label, reason: Note }),
+  rule(context, { finding_id: id, reason }) {
+    requirePerson(context);
+    if (hasEnded(context.run)) refuse(endedMessage(context.run));
+    const finding = context.plan.findings.find((candidate) => candidate.id === id);
+    if (!finding)
+      throw new RequestError("not_found", `This run has no finding ${id}. Use an id from its ledger.`);
+    if (finding.status !== "open")
+      refuse(`${id} is already ${finding.status}, so there is nothing to waive.`);
+    context.emit({ type: "findings_waived", ids: [id], reason });
+  },
+});

@@ -1,6 +1,5 @@
 import type { Event } from "@/server/protocol/events";
-import type { NewFinding } from "./events";
-import type { DecisionKind, Finding } from "./records";
+import type { DecisionKind, Finding, NewFinding } from "./records";
 import type { PlanHistory, Run } from "./state";
 
 type Entry = Pick<Finding["history"][number], "kind" | "note">;

@@ -1,24 +1,9 @@
-import type { Event } from "@/server/protocol/events";
+import { type Envelope, type Event, raisesVersion } from "@/server/protocol/events";
 import type { Tokens } from "@/server/protocol/review/reply";
+import type { TraceEvent } from "@/server/protocol/trace/events";
+import type { RunEvent } from "./events";
 import type { ItemReason } from "./records";
 import { type Attention, type Run, UNCLARIFIED } from "./state";
-
-const NEW_VERSION = new Set<Event["type"]>([
-  "run_created",
-  "questions_asked",
-  "questions_answered",
-  "anchor_proposed",
-  "anchor_confirmed",
-  "plan_submitted",
-  "refusal_recalled",
-  "verdict_given",
-  "decision_made",
-  "plan_sent_back",
-  "run_parked",
-  "run_resumed",
-  "run_ended",
-  "run_imported",
-]);
 
 const UNDER_WAY = { status: "active", parked: null, attention: null, ticket: null } as const;
 
@@ -41,20 +26,20 @@ export function evolveRun(run: Run, event: Event): Run {
       : { stall: null, quiet_since: event.at };
   const next = {
     ...run,
-    ...changesFrom(run, event),
+    ...("trace" in event ? changesFromTree(run, event) : changesFrom(run, event)),
     ...silence,
     sequence: event.sequence,
     updated_at: event.at,
   };
-  return NEW_VERSION.has(event.type) ? { ...next, version: run.version + 1 } : next;
+  return raisesVersion(event) ? { ...next, version: run.version + 1 } : next;
 }
 
-/** It made a new version, and did not merely follow from someone's command. */
-export function isMove({ type, follows, actor }: Event): boolean {
-  return NEW_VERSION.has(type) && !(follows && actor.kind === "system");
+function changesFromTree(run: Run, event: TraceEvent): Partial<Run> {
+  if (event.type === "children_delegated") return { trace_count: run.trace_count + event.children.length };
+  return "tokens" in event ? { tokens_spent: run.tokens_spent + event.tokens } : {};
 }
 
-function changesFrom(run: Run, event: Event): Partial<Run> {
+function changesFrom(run: Run, event: Envelope & RunEvent): Partial<Run> {
   const { clarification = UNCLARIFIED } = run;
   switch (event.type) {
     case "run_created": {
@@ -114,10 +99,6 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
       };
     case "verdict_late":
       return { tokens_spent: run.tokens_spent + totalTokens(event.late.tokens) };
-    case "children_delegated":
-      return { trace_count: run.trace_count + event.children.length };
-    case "validation_given":
-    case "validation_late":
     case "agent_stepped":
     case "tokens_spent":
       return { tokens_spent: run.tokens_spent + event.tokens };
@@ -171,7 +152,9 @@ function changesFrom(run: Run, event: Event): Partial<Run> {
         external_id: null,
         imported: run.imported ?? { id: run.id, status: run.status },
       };
-    default:
+    case "findings_waived":
+    case "agent_silent":
+    case "agent_heard":
       return {};
   }
 }

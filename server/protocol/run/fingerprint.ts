@@ -24,3 +24,8 @@ export function fingerprintOfSurroundings({ anchor, conventions, attachments }: 
   const files = attachments.map(({ name, content }) => fingerprintOf(name) + content).sort();
   return sha256(JSON.stringify([anchor, conventions, files]));
 }
+
+/** From fingerprints. A person's refusal has no surroundings: it stands whatever comes with the text. */
+export function refusalKey(projectId: string, text: string, surroundings = ""): string {
+  return sha256(`${projectId} ${text} ${surroundings}`);
+}

@@ -1,5 +1,5 @@
-import { Refusal } from "@/server/protocol/refusal";
-import { refuse, type Turn } from "@/server/protocol/turn";
+import type { DecisionContext } from "@/server/protocol/decision-context";
+import { forbid, refuse } from "@/server/protocol/request-error";
 import { hasEnded, type Run } from "./state";
 
 export function endedMessage(run: Run): string {
@@ -15,7 +15,6 @@ export function requireActive(run: Run): void {
   }
 }
 
-export function requirePerson(turn: Turn): void {
-  if (turn.given.actor.kind !== "person")
-    throw new Refusal("forbidden", "Only a person can do this. Escalate instead.");
+export function requirePerson(context: DecisionContext): void {
+  if (context.given.actor.kind !== "person") forbid("Only a person can do this. Escalate instead.");
 }

@@ -1,13 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { readEnv } from "@/server/env";
 import { SYSTEM } from "@/server/protocol/actor";
-import { CreateRunInput } from "@/server/protocol/wire/run-inputs";
-import { AGENT, commands, draft, MODEL, PERSON, Scenario } from "@/test/scenario";
+import { startsVersion } from "@/server/protocol/events";
+import { AGENT, commands, MODEL, PERSON, Scenario } from "@/test/scenario";
 import rounds from "@/test/vectors/review_rounds.json";
 import caps from "@/test/vectors/round_cap.json";
 import { allowedDecisions } from "./allowed-decisions";
-import { inheritance } from "./create-run";
-import { isMove } from "./evolve-run";
+import { CreateRunInput, inheritance } from "./create-run";
 import { DecisionKind } from "./records";
 import { waitingOn } from "./state";
 
@@ -162,7 +161,7 @@ describe("the ledger", () => {
 
   test("a blocker waived while the model thinks no longer blocks", () => {
     const given = secondRound({ findings: [finding("blocker")] });
-    given.send({ type: "waive_finding", id: "F1", reason: "Accepted." }, PERSON);
+    given.send({ type: "waive_finding", finding_id: "F1", reason: "Accepted." }, PERSON);
     given.verdict("approve", { earlier: [{ id: "F1", status: "open", note: "" }] });
     expect([given.run.status, given.findings[0].status]).toEqual(["completed", "waived"]);
   });
@@ -199,7 +198,7 @@ describe("people", () => {
   test("an approval that overrules needs a reason, and waives what is open", () => {
     const given = parkedAtCap();
     expect(() => given.decide("approve", { reason: null })).toThrow(/needs a reason/);
-    given.decide("approve", { edited: draft("Better") });
+    given.decide("approve", { plan: "Better" });
     expect(given.run.approval).toEqual({ revision: 2, by: PERSON });
     expect(given.findings[0].status).toBe("waived");
   });
@@ -230,7 +229,7 @@ describe("people", () => {
     const given = parkedAtCap();
     expect(given.attempt(commands.decide(given.run, decision), AGENT).code).toBe("forbidden");
     const stale = commands.decide({ revision: 1, version: given.run.version - 1 }, decision, {
-      last_move: given.events.findLast(isMove),
+      last_change: given.events.findLast(startsVersion),
     });
     expect(given.attempt(stale, PERSON)).toMatchObject({
       code: "stale",

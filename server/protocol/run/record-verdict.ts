@@ -1,37 +1,40 @@
+import { currentRevision, defineCommand, defineReviewCommand, fromServer } from "@/server/protocol/command";
 import type { Review, ReviewReply, Verdict } from "@/server/protocol/review/reply";
-import type { Turn } from "@/server/protocol/turn";
 import { closeRound } from "./close-round";
-import { hold, type Setback } from "./park";
+import { hold, type Outage } from "./park";
 import type { Exchange, Finding } from "./records";
-import { approvePlan, missingModel, requestReview, yieldToRefusal } from "./request-review";
+import { approvePlan, endReviewIfRefused, missingModel, requestReview } from "./request-review";
 import { openFindings, policyOf } from "./state";
 
-export type RecordVerdict = { ticket: number; revision: number; review: Review; exchange: Exchange };
 type Mentions = Map<string, ReviewReply["earlier"][number]>;
 
 /** The one place where a model approves a plan. */
-export function recordVerdict(turn: Turn, { ticket, revision, review, exchange }: RecordVerdict): void {
-  if (yieldToRefusal(turn, { ticket }) || turn.run.ticket !== ticket) {
-    turn.emit({ type: "verdict_late", late: { ...exchange, revision, verdict: review.verdict } });
-    return;
-  }
-  if (turn.run.parked) turn.follow({ type: "run_resumed" });
+export const recordVerdict = defineReviewCommand({
+  input: fromServer<{ ticket: number; revision: number; review: Review; exchange: Exchange }>(),
+  subject: currentRevision,
+  rule(context, { ticket, revision, review, exchange }) {
+    if (endReviewIfRefused(context, ticket) || context.run.ticket !== ticket) {
+      context.emit({ type: "verdict_late", late: { ...exchange, revision, verdict: review.verdict } });
+      return;
+    }
+    if (context.run.parked) context.follow({ type: "run_resumed" });
 
-  const open = openFindings(turn.plan);
-  const mentions = mentionsIn(review);
-  const verdict = verdictBesideLedger(review, open, mentions);
-  const { summary, unclear, form: origin } = review;
-  const given = {
-    round: { verdict, summary, unclear, ...exchange },
-    findings: review.findings.map((finding) => ({ ...finding, quote: finding.quote || null, origin })),
-    earlier: open.flatMap((finding) => rulingOn(finding, mentions, verdict) ?? []),
-  };
-  closeRound(turn, given, turn.given.actor);
+    const open = openFindings(context.plan);
+    const mentions = mentionsIn(review);
+    const verdict = verdictBesideLedger(review, open, mentions);
+    const { summary, unclear, form: origin } = review;
+    const given = {
+      round: { verdict, summary, unclear, ...exchange },
+      findings: review.findings.map((finding) => ({ ...finding, quote: finding.quote || null, origin })),
+      earlier: open.flatMap((finding) => rulingOn(finding, mentions, verdict) ?? []),
+    };
+    closeRound(context, given, context.given.actor);
 
-  if (verdict !== "approve") return;
-  if (policyOf(turn.run, turn.given.settings) === "model") approvePlan(turn);
-  else requestReview(turn);
-}
+    if (verdict !== "approve") return;
+    if (policyOf(context.run, context.given.settings) === "model") approvePlan(context);
+    else requestReview(context);
+  },
+});
 
 /** By the finding's id. A reviewer that says both is held to the stricter. */
 function mentionsIn({ earlier }: Review): Mentions {
@@ -61,20 +64,23 @@ function verdictBesideLedger(review: Review, open: Finding[], mentions: Mentions
 }
 
 /** No round is spent and nothing advances. */
-export function recordNoVerdict(turn: Turn, { ticket, ...setback }: { ticket: number } & Setback): void {
-  const { kind, cause, tokens } = setback;
-  if (tokens > 0) turn.emit({ type: "tokens_spent", tokens });
-  if (turn.run.ticket !== ticket) return;
+export const recordNoVerdict = defineCommand({
+  input: fromServer<{ ticket: number } & Outage>(),
+  rule(context, { ticket, ...outage }) {
+    const { kind, cause, tokens } = outage;
+    if (tokens > 0) context.emit({ type: "tokens_spent", tokens });
+    if (context.run.ticket !== ticket) return;
 
-  // The reviewers may have changed since the review was asked for.
-  const need =
-    kind === "too_long"
-      ? ({ reason: "too_long", detail: `No reviewer can read the whole plan. ${cause}` } as const)
-      : missingModel(turn.given, turn.run.author.family);
-  if (need) {
-    if (turn.run.parked) turn.follow({ type: "run_resumed" });
-    turn.follow({ type: "person_requested", ...need });
-  } else {
-    hold(turn, setback, "reviewer_unavailable");
-  }
-}
+    // The reviewers may have changed since the review was asked for.
+    const need =
+      kind === "too_long"
+        ? ({ reason: "too_long", detail: `No reviewer can read the whole plan. ${cause}` } as const)
+        : missingModel(context.given, context.run.author.family);
+    if (need) {
+      if (context.run.parked) context.follow({ type: "run_resumed" });
+      context.follow({ type: "person_requested", ...need });
+    } else {
+      hold(context, outage, "reviewer_unavailable");
+    }
+  },
+});

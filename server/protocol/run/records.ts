@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
 import { Severity, Tokens, Verdict } from "@/server/protocol/review/reply";
+import { Count, Sha256, ShortText, Uuid } from "@/server/protocol/stored-fields";
 
 export const Scope = z.enum(["plan", "tasks", "full"]);
 export type Scope = z.infer<typeof Scope>;
 
 /** What the built-in agents do in a run that asks for them: all of it, or all but the building. */
 export const Builtin = z.enum(["all", "planning"]);
-export type Builtin = z.infer<typeof Builtin>;
 
 export const AgentRole = z.enum(["clarifier", "planner", "builder"]);
 export type AgentRole = z.infer<typeof AgentRole>;
@@ -69,6 +69,18 @@ export const ItemReason = z.enum([
 ]);
 export type ItemReason = z.infer<typeof ItemReason>;
 
+/** The reasons for which all the runs held in a project share one alarm and one row. */
+export const OutageReason = ItemReason.extract([
+  "reviewer_unavailable",
+  "planner_unavailable",
+  "daily_budget",
+]);
+export type OutageReason = z.infer<typeof OutageReason>;
+
+export function isOutage(reason: string): reason is OutageReason {
+  return OutageReason.options.some((each) => each === reason);
+}
+
 export const Author = z.object({
   name: z.string().nullable(),
   model: z.string().nullable(),
@@ -79,6 +91,31 @@ export type Author = z.infer<typeof Author>;
 /** A stored body's SHA-256. Plans, prompts, replies and reports are kept once and referred to by it. */
 export const BodyRef = z.string();
 export type BodyRef = string;
+
+export const RunBound = z.enum(["rounds", "no_progress", "budget", "root_validations"]);
+export type RunBound = z.infer<typeof RunBound>;
+
+/** What a run starts with. */
+export const RunOrigin = z.object({
+  id: Uuid,
+  project_id: Uuid,
+  scope: Scope,
+  title: ShortText,
+  external_id: ShortText.nullable(),
+  /** How many runs had this `external_id` before. */
+  generation: Count,
+  repository: ShortText.nullable(),
+  author: Author,
+  anchor: Sha256.nullable(),
+  request: Sha256.nullable(),
+  max_review_rounds: Count,
+  /** A person has refused this work, so a model's approval is not enough. */
+  person_required: z.boolean(),
+  /** Only in runs stored in format 1: short digests of plans that were refused under this `external_id`. */
+  refused_before: z.array(ShortText).optional(),
+  builtin: Builtin.optional(),
+});
+export type RunOrigin = z.infer<typeof RunOrigin>;
 
 export const Revision = z.object({
   revision: z.int(),
@@ -93,6 +130,16 @@ export const Revision = z.object({
   refused_in_version: z.int().nullable(),
 });
 export type Revision = z.infer<typeof Revision>;
+
+/** A plan as it is submitted, before it is a revision. */
+export const Draft = Revision.pick({
+  digest: true,
+  format: true,
+  bytes: true,
+  body: true,
+  attachments: true,
+});
+export type Draft = z.infer<typeof Draft>;
 
 export const FindingStatus = z.enum(["open", "resolved", "waived"]);
 
@@ -123,7 +170,16 @@ export const Finding = z
   .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
 
-export const Outcome = z.enum(["approved", "loop_back", "escalate"]);
+export const NewFinding = Finding.pick({
+  severity: true,
+  title: true,
+  detail: true,
+  quote: true,
+  origin: true,
+});
+export type NewFinding = z.infer<typeof NewFinding>;
+
+export const RoundOutcome = z.enum(["approved", "loop_back", "escalate"]);
 
 /** Who answered, at what cost, and where the exchange is kept. */
 export const Exchange = z.object({
@@ -143,11 +199,15 @@ export const Exchange = z.object({
 });
 export type Exchange = z.infer<typeof Exchange>;
 
+/** An answer to a request that no longer stood. */
+export const LateVerdict = Exchange.extend({ revision: z.int(), verdict: Verdict, created_at: z.string() });
+export type LateVerdict = z.infer<typeof LateVerdict>;
+
 export const Round = Exchange.extend({
   round_index: z.int(),
   revision: z.int(),
   verdict: Verdict,
-  outcome: Outcome,
+  outcome: RoundOutcome,
   summary: z.string(),
   unclear: z.boolean(),
   independence: z.enum(["verified", "not_verified", "same_family"]),
@@ -183,3 +243,19 @@ export const Decision = z.object({
   created_at: z.string(),
 });
 export type Decision = z.infer<typeof Decision>;
+
+export const AllowedDecision = z.object({
+  decision: DecisionKind,
+  label: z.string(),
+  effect: z.string(),
+  needs_reason: z.boolean(),
+  /** Present where the decision raises a bound. */
+  extra: z.object({ unit: z.string(), default: z.int() }).nullable(),
+});
+export type AllowedDecision = z.infer<typeof AllowedDecision>;
+
+export const TranscriptView = z.object({
+  prompt: z.string(),
+  replies: z.array(z.string()).describe("Two where the first was unclear."),
+});
+export type TranscriptView = z.infer<typeof TranscriptView>;

@@ -1,10 +1,9 @@
 import assert from "node:assert";
 import { describe, expect, test } from "vitest";
 import { SYSTEM } from "@/server/protocol/actor";
-import { replay } from "@/server/protocol/evolve";
+import { seededDice } from "@/test/dice";
 import { Project } from "@/test/project";
-import { AGENT, commands, MODEL, PERSON, Scenario } from "@/test/scenario";
-import { seededDice } from "@/test/walk";
+import { AGENT, commands, MODEL, PERSON, replay, Scenario } from "@/test/scenario";
 import { fingerprintOf } from "./fingerprint";
 import { DecisionKind } from "./records";
 import { hasEnded, waitingOn } from "./state";

@@ -1,22 +1,10 @@
-import type { Turn } from "@/server/protocol/turn";
+import type { DecisionContext } from "@/server/protocol/decision-context";
 import { closeRound } from "./close-round";
-import type { BodyRef, Decision, Finding, Revision, Round } from "./records";
+import type { ModelRefusal, PersonRefusal, Refusals } from "./recalled";
+import type { Decision, Revision } from "./records";
 import { type PlanHistory, standingAfter } from "./state";
 
 // A refusal belongs to the project. These rules say what one does to later runs, and what makes or lifts one.
-
-export type PersonRefusal = { run_id: string; decision: Decision };
-export type ModelRefusal = { run_id: string; round: Round; findings: Finding[] };
-/** What stands against one text. A model's counts only where the reviewer would see the same beside it. */
-export type Refusals = { person: PersonRefusal | null; model: ModelRefusal | null };
-
-/** What a command is told about the text that it may put before a reviewer. */
-export type Recalled = Refusals & {
-  /** The run's own revisions that differ from it in white space at most. */
-  same_text: BodyRef[];
-};
-
-export const NOTHING_RECALLED: Recalled = { person: null, model: null, same_text: [] };
 
 /** Where a refusal is on record: its place among its run's decisions, or rounds. */
 export type RefusalSource = { by: keyof Refusals; position: number };
@@ -65,10 +53,10 @@ function whatWasDone({ decision, revoked }: Decision): string {
 }
 
 /** No model is asked about a text that a person refused, and from now on a person signs this run. */
-export function askPersonAgain(turn: Turn, { run_id, decision }: PersonRefusal): void {
+export function askPersonAgain(context: DecisionContext, { run_id, decision }: PersonRefusal): void {
   const { by, reason, created_at } = decision;
-  turn.follow({ type: "refusal_recalled", run_id });
-  turn.follow({
+  context.follow({ type: "refusal_recalled", run_id });
+  context.follow({
     type: "person_requested",
     reason: "refused_before",
     detail: `${by.name} ${whatWasDone(decision)} this same text on ${created_at.slice(0, 10)}, so only a person can approve it. The reason: ${reason}`,
@@ -76,14 +64,14 @@ export function askPersonAgain(turn: Turn, { run_id, decision }: PersonRefusal):
 }
 
 /** The prompt and the reply stay with the run that they are from. */
-export function repeatVerdict(turn: Turn, { run_id, round, findings }: ModelRefusal): void {
+export function repeatVerdict(context: DecisionContext, { run_id, round, findings }: ModelRefusal): void {
   const { verdict, summary, unclear, reviewer, model, family, saw } = round;
   const repeated = {
     round: {
       ...{ verdict, summary, unclear, reviewer, model, family, saw },
       tokens: { input: 0, output: 0, estimated: false },
       duration_ms: 0,
-      transcript: turn.given.keep({ prompt: [], replies: [] }),
+      transcript: context.given.keep({ prompt: [], replies: [] }),
       repeat_of: { run_id, round_index: round.round_index },
     },
     findings: findings.map(({ severity, title, detail, quote, origin }) => ({
@@ -92,5 +80,5 @@ export function repeatVerdict(turn: Turn, { run_id, round, findings }: ModelRefu
     })),
     earlier: [],
   };
-  closeRound(turn, repeated, { kind: "model", id: null, name: reviewer });
+  closeRound(context, repeated, { kind: "model", id: null, name: reviewer });
 }

@@ -1,14 +1,18 @@
+import { currentRevision, defineReviewCommand, fromServer } from "@/server/protocol/command";
+import type { Circumstances, DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
 import { eligibleReviewers } from "@/server/protocol/review/families";
-import type { Circumstances, Turn } from "@/server/protocol/turn";
 import { parkIfOverBudget } from "./park";
 import type { PersonReason } from "./records";
 import { askPersonAgain, repeatVerdict } from "./refusals";
 import { modelApproves, policyOf } from "./state";
 
-type Need = { reason: PersonReason; detail: string };
+type PersonNeed = { reason: PersonReason; detail: string };
 
 /** Why no model may judge this author's work, or null if one may. */
-export function missingModel({ reviewers, settings }: Circumstances, family: string | null): Need | null {
+export function missingModel(
+  { reviewers, settings }: Circumstances,
+  family: string | null,
+): PersonNeed | null {
   if (eligibleReviewers(reviewers, family, settings).length > 0) return null;
   if (eligibleReviewers(reviewers, null, settings).length === 0) {
     return {
@@ -22,7 +26,7 @@ export function missingModel({ reviewers, settings }: Circumstances, family: str
   };
 }
 
-function needForPerson({ run, plan, given }: Turn): Need | null {
+function needForPerson({ run, plan, given }: DecisionContext): PersonNeed | null {
   if (modelApproves(run, plan)) {
     const why = run.person_required
       ? "a person has refused this work before"
@@ -45,23 +49,30 @@ function needForPerson({ run, plan, given }: Turn): Need | null {
 }
 
 /** Puts the current revision before whoever must sign it next. A refusal of its text, in any run, comes first. */
-export function requestReview(turn: Turn, { person, model } = turn.refusals): void {
-  const need = needForPerson(turn);
-  if (person) askPersonAgain(turn, person);
-  else if (need) turn.follow({ type: "person_requested", ...need });
-  else if (model) repeatVerdict(turn, model);
-  else if (!parkIfOverBudget(turn)) turn.follow({ type: "review_requested" });
+export function requestReview(context: ReviewContext, { person, model } = context.refusals): void {
+  const need = needForPerson(context);
+  if (person) askPersonAgain(context, person);
+  else if (need) context.follow({ type: "person_requested", ...need });
+  else if (model) repeatVerdict(context, model);
+  else if (!parkIfOverBudget(context)) context.follow({ type: "review_requested" });
 }
 
 /** Ends a review that is under way if its text has been refused meanwhile, and says whether it did. */
-export function yieldToRefusal(turn: Turn, { ticket }: { ticket: number }): boolean {
-  if (turn.run.ticket !== ticket || !(turn.refusals.person || turn.refusals.model)) return false;
-  if (turn.run.parked) turn.follow({ type: "run_resumed" });
-  requestReview(turn);
+export function endReviewIfRefused(context: ReviewContext, ticket: number): boolean {
+  if (context.run.ticket !== ticket || !(context.refusals.person || context.refusals.model)) return false;
+  if (context.run.parked) context.follow({ type: "run_resumed" });
+  requestReview(context);
   return true;
 }
 
-export function approvePlan(turn: Turn): void {
-  turn.emit({ type: "plan_approved", revision: turn.run.revision });
-  if (turn.run.scope === "plan") turn.follow({ type: "run_ended", status: "completed", reason: null });
+/** Sent before a model is asked, so that it is not paid to review a refused text. */
+export const yieldToRefusal = defineReviewCommand({
+  input: fromServer<{ ticket: number }>(),
+  subject: currentRevision,
+  rule: (context, { ticket }) => endReviewIfRefused(context, ticket),
+});
+
+export function approvePlan(context: DecisionContext): void {
+  context.emit({ type: "plan_approved", revision: context.run.revision });
+  if (context.run.scope === "plan") context.follow({ type: "run_ended", status: "completed", reason: null });
 }

@@ -1,6 +1,8 @@
+import { defineCommand, fromServer } from "@/server/protocol/command";
+import { refuse } from "@/server/protocol/request-error";
 import { plural } from "@/server/protocol/text";
+import { GetTraceInput, type OnTrace } from "@/server/protocol/trace/inputs";
 import { traceAt } from "@/server/protocol/trace/state";
-import { refuse, type Turn } from "@/server/protocol/turn";
 import { endedMessage } from "./guards";
 import { hasEnded, type Run, waitingOn } from "./state";
 
@@ -17,21 +19,32 @@ export function silenceDue(run: Run, heardAt: string | null): Date | null {
   return new Date(since + hours * HOUR);
 }
 
-export function checkSilence(turn: Turn, { heard_at }: { heard_at: string | null }): void {
-  const { run } = turn;
-  const due = silenceDue(run, heard_at);
-  if (!due || due > new Date(turn.given.at)) return;
-  if (run.scope === "plan") {
-    turn.emit({ type: "run_ended", status: "stopped", reason: `Its agent was gone for ${GONE_DAYS} days.` });
-    return;
-  }
-  const alarm = run.stall !== null;
-  const detail = `It is the agent's turn, and it has sent nothing for ${plural(alarm ? ALARM_HOURS : STALL_HOURS, "hour")}.`;
-  turn.emit({ type: "agent_silent", reason: "stalled", detail, alarm });
-}
+export const checkSilence = defineCommand({
+  input: fromServer<{ heard_at: string | null }>(),
+  rule(context, { heard_at }) {
+    const { run } = context;
+    const due = silenceDue(run, heard_at);
+    if (!due || due > new Date(context.given.at)) return;
+    if (run.scope === "plan") {
+      context.emit({
+        type: "run_ended",
+        status: "stopped",
+        reason: `Its agent was gone for ${GONE_DAYS} days.`,
+      });
+      return;
+    }
+    const alarm = run.stall !== null;
+    const detail = `It is the agent's turn, and it has sent nothing for ${plural(alarm ? ALARM_HOURS : STALL_HOURS, "hour")}.`;
+    context.emit({ type: "agent_silent", reason: "stalled", detail, alarm });
+  },
+});
 
 /** Heartbeats are not events, except for the one that ends a stall. A trace with no work in hand proves nothing. */
-export function heartbeat(turn: Turn, { trace }: { trace: number }): void {
-  if (hasEnded(turn.run)) refuse(endedMessage(turn.run));
-  if (turn.run.stall && traceAt(turn.state, trace).status === "running") turn.emit({ type: "agent_heard" });
-}
+export const heartbeat = defineCommand({
+  input: GetTraceInput,
+  rule(context, _input, { trace }: OnTrace) {
+    if (hasEnded(context.run)) refuse(endedMessage(context.run));
+    if (context.run.stall && traceAt(context.state, trace).status === "running")
+      context.emit({ type: "agent_heard" });
+  },
+});

@@ -1,5 +1,4 @@
 import type { Actor } from "@/server/protocol/actor";
-import type { Verdict } from "@/server/protocol/review/reply";
 import type { Policy, ProjectSettings } from "@/server/protocol/settings";
 import type * as record from "./records";
 
@@ -14,28 +13,6 @@ export type Attention<Reason = record.ItemReason> = {
   to: string | null;
 };
 
-export type RunBound = "rounds" | "no_progress" | "budget" | "root_validations";
-
-export type RunOrigin = {
-  id: string;
-  project_id: string;
-  scope: record.Scope;
-  title: string;
-  external_id: string | null;
-  /** How many runs had this `external_id` before. */
-  generation: number;
-  repository: string | null;
-  author: record.Author;
-  anchor: record.BodyRef | null;
-  request: record.BodyRef | null;
-  max_review_rounds: number;
-  /** A person has refused this work, so a model's approval is not enough. */
-  person_required: boolean;
-  /** Only in runs stored in format 1: short digests of plans that were refused under this `external_id`. */
-  refused_before?: string[];
-  builtin?: record.Builtin;
-};
-
 /** How a request is being turned into an anchor. */
 export type Clarification = {
   rounds: { questions: record.BodyRef; count: number; answers: record.BodyRef | null; by: Actor | null }[];
@@ -47,7 +24,7 @@ export type Clarification = {
 export const UNCLARIFIED: Clarification = { rounds: [], finished: false, proposal: null };
 
 /** The run's head: small, and all that most commands need. */
-export type Run = RunOrigin & {
+export type Run = record.RunOrigin & {
   phase: record.Phase;
   status: record.RunStatus;
   /** `cause` is what first parked it, which passing it on to someone else does not change. */
@@ -70,7 +47,7 @@ export type Run = RunOrigin & {
   supersessions: number;
   tokens_spent: number;
   /** How far people have raised each bound besides the round cap. */
-  extra: Partial<Record<RunBound, number>>;
+  extra: Partial<Record<record.RunBound, number>>;
   end_reason: string | null;
   /** The sequence at which the current build began. */
   build_since: number;
@@ -83,13 +60,11 @@ export type Run = RunOrigin & {
   imported: { id: string; status: record.RunStatus } | null;
 };
 
-export type LateVerdict = record.Exchange & { revision: number; verdict: Verdict; created_at: string };
-
 /** The plan's history, kept apart from the head so that building never rewrites it. */
 export type PlanHistory = {
   revisions: record.Revision[];
   rounds: record.Round[];
-  late_verdicts: LateVerdict[];
+  late_verdicts: record.LateVerdict[];
   findings: record.Finding[];
   decisions: record.Decision[];
 };
@@ -102,7 +77,8 @@ export const NO_PLAN: PlanHistory = {
   decisions: [],
 };
 
-export const UNBORN_RUN: Run = {
+/** The state before a run's first event. */
+export const EMPTY_RUN: Run = {
   id: "",
   project_id: "",
   scope: "plan",

@@ -1,33 +1,43 @@
-import { badField } from "@/server/protocol/refusal";
+import { z } from "zod";
+import { defineCommand, defineReviewCommand } from "@/server/protocol/command";
+import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
+import { Id, Note, Wait } from "@/server/protocol/fields";
+import { badField, refuse } from "@/server/protocol/request-error";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
 import { returnRoot } from "@/server/protocol/trace/stop";
-import { refuse, type Turn } from "@/server/protocol/turn";
-import type { Rebuttal } from "@/server/protocol/wire/run-inputs";
-import type { Draft } from "./events";
 import { requireActive } from "./guards";
+import { PlanField, type Rebuttal, SUBMISSION_FIELDS } from "./inputs";
 import { park } from "./park";
-import type { Revision } from "./records";
+import type { Draft, Revision } from "./records";
 import { askPersonAgain } from "./refusals";
 import { requestReview } from "./request-review";
 import { hasEnded, isPlanning, isRefused, isRefusedByModelAlone, type Run } from "./state";
 
-export type Submission = { draft: Draft; rebuttals: Rebuttal[] };
-
 const REPEAT_LIMIT = 2;
 const SUPERSESSION_LIMIT = 3;
 
-export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
-  const known = knownRevision(turn, draft.digest) ?? refusedButForSpacing(turn);
-  if (known && !isNewToReviewer(turn, known)) {
-    if (known.revision === turn.run.approval?.revision) withdrawIfRefused(turn);
-    else countRepeat(turn, known);
+export const SubmitPlanInput = z.strictObject({ id: Id, plan: PlanField, ...SUBMISSION_FIELDS });
+export type SubmitPlanInput = z.infer<typeof SubmitPlanInput>;
+
+export const submitPlan = defineReviewCommand({
+  input: SubmitPlanInput,
+  subject: ({ run }, _input, { draft }: { draft: Draft }) => ({ run, draft }),
+  rule: (context, { rebuttals }, { draft }: { draft: Draft }) => addRevision(context, draft, rebuttals ?? []),
+});
+
+/** A text that the run has judged already is a repeat, and adds none. */
+export function addRevision(context: ReviewContext, draft: Draft, rebuttals: Rebuttal[]): void {
+  const known = knownRevision(context, draft.digest) ?? refusedButForSpacing(context);
+  if (known && !isNewToReviewer(context, known)) {
+    if (known.revision === context.run.approval?.revision) withdrawIfRefused(context);
+    else countRepeat(context, known);
     return;
   }
 
-  requireActive(turn.run);
-  if (!isPlanning(turn.run)) refuse(whyNoPlan(turn.run));
-  const ledger = new Set(turn.plan.findings.map(({ id }) => id));
+  requireActive(context.run);
+  if (!isPlanning(context.run)) refuse(whyNoPlan(context.run));
+  const ledger = new Set(context.plan.findings.map(({ id }) => id));
   rebuttals.forEach(({ id }, index) => {
     if (rebuttals.findIndex((other) => other.id === id) < index)
       throw badField(["rebuttals", index, "id"], `Send one rebuttal of ${id}.`);
@@ -35,13 +45,13 @@ export function submitPlan(turn: Turn, { draft, rebuttals }: Submission): void {
     throw badField(["rebuttals", index, "id"], `This run has no finding ${id}. Use an id from \`findings\`.`);
   });
 
-  const supersedes = turn.run.phase === "review";
-  turn.emit({ type: "plan_submitted", revision: turn.run.revision + 1, draft, rebuttals });
-  if (supersedes && turn.run.supersessions >= SUPERSESSION_LIMIT + (turn.run.extra.no_progress ?? 0)) {
-    const times = plural(turn.run.supersessions, "time");
-    park(turn, "no_progress", `The agent replaced its plan ${times} without waiting for a verdict.`);
+  const supersedes = context.run.phase === "review";
+  context.emit({ type: "plan_submitted", revision: context.run.revision + 1, draft, rebuttals });
+  if (supersedes && context.run.supersessions >= SUPERSESSION_LIMIT + (context.run.extra.no_progress ?? 0)) {
+    const times = plural(context.run.supersessions, "time");
+    park(context, "no_progress", `The agent replaced its plan ${times} without waiting for a verdict.`);
   } else {
-    requestReview(turn);
+    requestReview(context);
   }
 }
 
@@ -57,7 +67,7 @@ export function knownRevision(
   );
 }
 
-function refusedButForSpacing({ run, plan, refusals }: Turn): Revision | undefined {
+function refusedButForSpacing({ run, plan, refusals }: ReviewContext): Revision | undefined {
   if (hasEnded(run) || !isPlanning(run)) return undefined;
   return plan.revisions.findLast(
     (revision) => isRefused(revision) && refusals.same_text.includes(revision.body),
@@ -65,27 +75,27 @@ function refusedButForSpacing({ run, plan, refusals }: Turn): Revision | undefin
 }
 
 /** A model refused this revision, but would now see other conventions or attachments beside it. */
-function isNewToReviewer({ run, plan, refusals }: Turn, known: Revision): boolean {
+function isNewToReviewer({ run, plan, refusals }: ReviewContext, known: Revision): boolean {
   return run.status === "active" && isPlanning(run) && isRefusedByModelAlone(plan, known) && !refusals.model;
 }
 
 /** An approval is not handed out again once a person has refused its text in another run. */
-function withdrawIfRefused(turn: Turn): void {
-  const { person } = turn.refusals;
-  if (!person || turn.run.parked || (hasEnded(turn.run) && turn.run.scope !== "plan")) return;
-  returnRoot(turn, ["validating", "awaiting_review"]);
-  askPersonAgain(turn, person);
+function withdrawIfRefused(context: ReviewContext): void {
+  const { person } = context.refusals;
+  if (!person || context.run.parked || (hasEnded(context.run) && context.run.scope !== "plan")) return;
+  returnRoot(context, ["validating", "awaiting_review"]);
+  askPersonAgain(context, person);
 }
 
-function countRepeat(turn: Turn, { revision, refused_in_version }: Revision): void {
-  const wasShown = refused_in_version !== null && turn.given.seen_version >= refused_in_version;
-  if (!wasShown || turn.run.status !== "active" || !isPlanning(turn.run)) return;
-  turn.emit({ type: "plan_repeated", revision });
-  if (turn.run.repeats >= REPEAT_LIMIT + (turn.run.extra.no_progress ?? 0)) {
+function countRepeat(context: DecisionContext, { revision, refused_in_version }: Revision): void {
+  const wasShown = refused_in_version !== null && context.given.seen_version >= refused_in_version;
+  if (!wasShown || context.run.status !== "active" || !isPlanning(context.run)) return;
+  context.emit({ type: "plan_repeated", revision });
+  if (context.run.repeats >= REPEAT_LIMIT + (context.run.extra.no_progress ?? 0)) {
     park(
-      turn,
+      context,
       "no_progress",
-      `The agent sent a refused plan again, unchanged, ${plural(turn.run.repeats, "time")}.`,
+      `The agent sent a refused plan again, unchanged, ${plural(context.run.repeats, "time")}.`,
     );
   }
 }
@@ -98,7 +108,10 @@ function whyNoPlan(run: Run): string {
   return "This run has no anchor yet. Wait until a person has confirmed it, then submit the plan.";
 }
 
-export function dispute(turn: Turn, { reason }: { reason: string }): void {
-  requireActive(turn.run);
-  turn.emit({ type: "run_parked", reason: "disputed", detail: reason, to: null });
-}
+export const dispute = defineCommand({
+  input: z.strictObject({ id: Id, reason: Note, wait: Wait }),
+  rule(context, { reason }) {
+    requireActive(context.run);
+    context.emit({ type: "run_parked", reason: "disputed", detail: reason, to: null });
+  },
+});

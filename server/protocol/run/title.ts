@@ -1,6 +1,12 @@
 import { blockParser } from "@/server/protocol/markdown-parser";
-import { parseJson } from "@/server/protocol/review/json-answer";
-import { headline, isJsonObject, type Plan, planText, withLineFeeds } from "@/server/protocol/text";
+import {
+  headline,
+  isJsonObject,
+  type Plan,
+  planText,
+  tryParseJson,
+  withLineFeeds,
+} from "@/server/protocol/text";
 import { fieldIn, splitFrontMatter } from "./title-front-matter";
 
 const blocksOf = blockParser({ html: true });
@@ -32,7 +38,7 @@ function headingIn(opening: string): string | undefined {
 /** JSON comes as text from a pipe, under another file name, or where parsing would change it. */
 function nameInJson(text: string, opening: string): string | undefined {
   if (!JSON_OPENING.test(opening.trimStart())) return undefined;
-  const parsed = parseJson(text) ?? { title: parseJson(JSON_TITLE.exec(opening)?.[1] ?? "") };
+  const parsed = tryParseJson(text) ?? { title: tryParseJson(JSON_TITLE.exec(opening)?.[1] ?? "") };
   return nameIn(parsed);
 }
 

@@ -1,12 +1,15 @@
+import { z } from "zod";
+import { defineCommand } from "@/server/protocol/command";
+import type { DecisionContext } from "@/server/protocol/decision-context";
+import { Id, Note } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
-import { badField } from "@/server/protocol/refusal";
-import { refuse, type Turn } from "@/server/protocol/turn";
+import { badField, refuse } from "@/server/protocol/request-error";
 import { stoppedByBound } from "./bounds";
 import { handOut } from "./delegate";
 import { runningTrace } from "./guards";
-import { parentOf, type Replan, type Trace } from "./state";
-
-export type TakeAction = { trace: number; action_id: string; note: string | null; drop: boolean };
+import { GetTraceInput, type OnTrace } from "./inputs";
+import type { Replan } from "./records";
+import { parentOf, type Trace } from "./state";
 
 export function owedActionId({ number, owed }: Trace): string {
   return `${owed?.kind}-${number}-${owed?.sequence}`;
@@ -29,47 +32,55 @@ export function replanActions({ replans }: Trace): { id: string; batch: number; 
   }));
 }
 
-export function takeAction(turn: Turn, command: TakeAction): void {
-  const { trace, action_id, note, drop } = command;
-  const parent = runningTrace(turn, trace, "take an action");
-  const replan = replanActions(parent).find(({ id }) => id === action_id);
-  if (replan) {
-    takeReplan(turn, replan, command);
-    return;
-  }
+export const takeAction = defineCommand({
+  input: GetTraceInput.extend({
+    action_id: Id,
+    note: Note.nullish().describe("Needed for a replan (what changes) and with `drop` (why)."),
+    drop: z.boolean().nullish(),
+  }),
+  rule(context, { action_id, note = null, drop }, { trace }: OnTrace) {
+    const parent = runningTrace(context, trace, "take an action");
+    const replan = replanActions(parent).find(({ id }) => id === action_id);
+    if (replan) {
+      if (drop) refuse("A replan cannot be dropped. Take it, with a `note` on what changes.");
+      takeReplan(context, trace, replan, note);
+      return;
+    }
 
-  const child = turn.state.traces.get(childInActionId(action_id) ?? ROOT);
-  if (!child?.owed || parentOf(child) !== trace || owedActionId(child) !== action_id) {
-    refuse("This trace has no such next action; each is taken once. Read the trace for its `next_actions`.");
-  }
-  const { kind, brief } = child.owed;
-  if (drop) {
-    if (!note) throw badField(["note"], "Say in `note` why you drop this action.");
-    if (stoppedByBound(turn, kind === "resume" ? "failure_cap" : null, parent, child)) return;
-    turn.emit({ type: "action_dropped", trace: child.number, note });
-    return;
-  }
-  turn.emit({ type: "action_taken", trace: child.number, note });
-  const follower = brief && { brief, goal_id: child.goal_id, external_id: null, author: child.author };
-  turn.made = kind === "delegate" && follower ? handOut(turn, parent, [follower]) : [child.number];
-}
+    const child = context.state.traces.get(childInActionId(action_id) ?? ROOT);
+    if (!child?.owed || parentOf(child) !== trace || owedActionId(child) !== action_id) {
+      refuse(
+        "This trace has no such next action; each is taken once. Read the trace for its `next_actions`.",
+      );
+    }
+    const { kind, brief } = child.owed;
+    if (drop) {
+      if (!note) throw badField(["note"], "Say in `note` why you drop this action.");
+      if (stoppedByBound(context, kind === "resume" ? "failure_cap" : null, parent, child)) return;
+      context.emit({ type: "action_dropped", trace: child.number, note });
+      return;
+    }
+    context.emit({ type: "action_taken", trace: child.number, note });
+    const follower = brief && { brief, goal_id: child.goal_id, external_id: null, author: child.author };
+    context.made = kind === "delegate" && follower ? handOut(context, parent, [follower]) : [child.number];
+  },
+});
 
 function takeReplan(
-  turn: Turn,
+  context: DecisionContext,
+  trace: number,
   { batch, replans }: { batch: number; replans: Replan[] },
-  command: TakeAction,
+  note: string | null,
 ): void {
-  const { trace, note, drop } = command;
-  if (drop) refuse("A replan cannot be dropped. Take it, with a `note` on what changes.");
   if (!note) throw badField(["note"], "Say in `note` what changes in this replan.");
-  turn.emit({ type: "replan_taken", trace, batch, note });
+  context.emit({ type: "replan_taken", trace, batch, note });
 
   const questionsPlan = replans.some(
     ({ retry_from }) => retry_from === "hypothesis" || retry_from === "task_definition",
   );
-  if (trace !== ROOT || turn.run.scope !== "full" || !questionsPlan) return;
-  const { rounds_spent, original_cap, max_review_rounds } = turn.run;
+  if (trace !== ROOT || context.run.scope !== "full" || !questionsPlan) return;
+  const { rounds_spent, original_cap, max_review_rounds } = context.run;
   const by = rounds_spent + original_cap - max_review_rounds;
-  if (by !== 0) turn.follow({ type: "bound_raised", bound: "rounds", by });
-  turn.follow({ type: "plan_sent_back" });
+  if (by !== 0) context.follow({ type: "bound_raised", bound: "rounds", by });
+  context.follow({ type: "plan_sent_back" });
 }

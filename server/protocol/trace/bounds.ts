@@ -1,13 +1,16 @@
+import { z } from "zod";
+import { defineCommand } from "@/server/protocol/command";
+import type { DecisionContext } from "@/server/protocol/decision-context";
 import { traceId } from "@/server/protocol/ids";
-import { badField, Refusal } from "@/server/protocol/refusal";
+import { badField, RequestError, refuse } from "@/server/protocol/request-error";
 import { requirePerson } from "@/server/protocol/run/guards";
 import { plural } from "@/server/protocol/text";
-import { refuse, type Turn } from "@/server/protocol/turn";
 import { requireBuilding } from "./guards";
+import { GetTraceInput, type OnTrace } from "./inputs";
 import { TraceBound } from "./records";
 import { type Trace, traceAt } from "./state";
 
-function usage({ given: { settings } }: Turn, bound: TraceBound, parent: Trace, child: Trace) {
+function usage({ given: { settings } }: DecisionContext, bound: TraceBound, parent: Trace, child: Trace) {
   switch (bound) {
     case "revision_cap": {
       const used = child.reviews.filter(({ decision }) => decision === "REVISE_CHILD").length;
@@ -36,30 +39,46 @@ function usage({ given: { settings } }: Turn, bound: TraceBound, parent: Trace, 
 }
 
 /** If an agent's command would pass the bound, raises the alarm, refuses the command, and says so. */
-export function stoppedByBound(turn: Turn, bound: TraceBound | null, parent: Trace, child: Trace): boolean {
-  if (!bound || turn.given.actor.kind === "person") return false;
-  const { owner, used, limit, what } = usage(turn, bound, parent, child);
+export function stoppedByBound(
+  context: DecisionContext,
+  bound: TraceBound | null,
+  parent: Trace,
+  child: Trace,
+): boolean {
+  if (!bound || context.given.actor.kind === "person") return false;
+  const { owner, used, limit, what } = usage(context, bound, parent, child);
   if (used < limit + (owner.extra[bound] ?? 0)) return false;
 
   if (!owner.attention) {
     const detail = `“${owner.title}” ${what}, and its agent asks for one more.`;
-    turn.follow({ type: "trace_flagged", trace: owner.number, reason: bound, detail, child: child.number });
+    context.follow({
+      type: "trace_flagged",
+      trace: owner.number,
+      reason: bound,
+      detail,
+      child: child.number,
+    });
   }
-  turn.refusal = new Refusal(
+  context.error = new RequestError(
     "not_allowed",
-    `Trace ${traceId(turn.run.id, owner.number)} ${what}, which is its bound (${bound}). A person has been alarmed: ` +
+    `Trace ${traceId(context.run.id, owner.number)} ${what}, which is its bound (${bound}). A person has been alarmed: ` +
       "wait for them to decide or grant more, or choose another decision.",
   );
   return true;
 }
 
-export function grant(turn: Turn, command: { trace: number; bound: TraceBound | null; extra: number }): void {
-  requirePerson(turn);
-  requireBuilding(turn);
-  if (turn.run.scope === "plan")
-    refuse("A `plan` run has no tasks to grant more to. Resume it for more rounds.");
-  const bound =
-    command.bound ?? TraceBound.safeParse(traceAt(turn.state, command.trace).attention?.reason).data;
-  if (!bound) throw badField(["bound"], "This trace has not run into a bound. Name the one to raise.");
-  turn.emit({ type: "trace_granted", trace: command.trace, bound, by: command.extra });
-}
+export const grant = defineCommand({
+  input: GetTraceInput.extend({
+    bound: TraceBound.nullish().describe("By default, the one that the trace ran into."),
+    extra: z.int().min(1).max(1_000_000).default(1),
+  }),
+  rule(context, input, { trace }: OnTrace) {
+    requirePerson(context);
+    requireBuilding(context);
+    if (context.run.scope === "plan")
+      refuse("A `plan` run has no tasks to grant more to. Resume it for more rounds.");
+    const bound = input.bound ?? TraceBound.safeParse(traceAt(context.state, trace).attention?.reason).data;
+    if (!bound) throw badField(["bound"], "This trace has not run into a bound. Name the one to raise.");
+    context.emit({ type: "trace_granted", trace, bound, by: input.extra });
+  },
+});

@@ -5,10 +5,13 @@ import type { State } from "@/server/protocol/state";
 import { EFFECTS } from "./decisions";
 import type { TraceEvent } from "./events";
 import { isAlarm } from "./records";
-import { isOpen, newRoot, newTrace, parentOf, type Trace, traceAt, withBrief } from "./state";
+import { isOpen, newRoot, newTrace, parentOf, reportsOf, type Trace, traceAt, withBrief } from "./state";
 import { put } from "./tree";
 
-type Happened = Envelope & TraceEvent;
+type StoredTraceEvent = Envelope & TraceEvent;
+/** The events that `evolveTree` applies by itself. Each of the others changes the one trace that it names. */
+type OnTree =
+  "children_delegated" | "context_stored" | `traces_${string}` | "validation_late" | "trace_rewound";
 
 const SETTLED = { ticket: null, attention: null } as const;
 const NOTHING_PENDING = { ...SETTLED, owed: null, replans: [] };
@@ -78,15 +81,13 @@ function closed(trace: Trace): Partial<Trace> {
   };
 }
 
-function withoutReport({ report, report_history }: Trace) {
-  return { report: null, report_history: report ? [...report_history, report] : report_history };
-}
+const withoutReport = (trace: Trace) => ({ report: null, report_history: reportsOf(trace) });
 
 function nextAttempt(trace: Trace): Partial<Trace> {
   return { ...SETTLED, status: "running", attempt: trace.highest_attempt + 1, corrections: 0 };
 }
 
-function changesFrom(trace: Trace, event: Happened): Partial<Trace> {
+function changesFrom(trace: Trace, event: Exclude<StoredTraceEvent, { type: OnTree }>): Partial<Trace> {
   const { sequence } = event;
   switch (event.type) {
     case "report_corrected":
@@ -159,17 +160,18 @@ function changesFrom(trace: Trace, event: Happened): Partial<Trace> {
         extra: { ...trace.extra, [event.bound]: (trace.extra[event.bound] ?? 0) + event.by },
         attention: trace.attention?.reason === event.bound ? null : trace.attention,
       };
-    default:
-      return {};
   }
 }
 
 /** A root that says itself that it is unfinished goes to a person, and spends nothing. */
-function spendsRootValidation({ report }: Trace, event: Happened & { type: "validation_given" }): boolean {
+function spendsRootValidation(
+  { report }: Trace,
+  event: StoredTraceEvent & { type: "validation_given" },
+): boolean {
   return !event.overrules && (report?.outcome === "satisfied" || report?.outcome === "protocol_error");
 }
 
-function parentChangesFrom(parent: Trace, child: Trace, event: Happened): Partial<Trace> {
+function parentChangesFrom(parent: Trace, child: Trace, event: StoredTraceEvent): Partial<Trace> {
   const attention = parent.attention?.child === child.number ? null : parent.attention;
   if (event.type !== "report_reviewed" || !event.review.retry_from) return { attention };
   const replan = {

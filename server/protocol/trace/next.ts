@@ -26,7 +26,7 @@ function movesOf({ children, replans, attention }: Trace) {
   return { reviews, actions, total: reviews + actions - (attention ? 1 : 0) };
 }
 
-function hasNothingPending({ children, replans }: Trace): boolean {
+export function hasNothingPending({ children, replans }: Trace): boolean {
   return openCount(children) + (children.owed ?? 0) + replans.length === 0;
 }
 

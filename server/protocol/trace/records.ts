@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
-import { Exchange, Round, type TraceItemReason } from "@/server/protocol/run/records";
-import { RetryFrom } from "./objects";
+import { Author, Exchange, Round, TraceItemReason } from "@/server/protocol/run/records";
+import { Count, RefId, Sha256, ShortText, Timestamp } from "@/server/protocol/stored-fields";
+import { ReportOutcome, RetryFrom, ReviewDecision } from "./objects";
 
 export const TraceStatus = z.enum([
   "running",
@@ -21,14 +22,18 @@ export type ValidationOutcome = z.infer<typeof ValidationOutcome>;
 export const Check = z.strictObject({ index: z.number(), met: z.boolean(), evidence: z.string() });
 export type Check = z.infer<typeof Check>;
 
+export const ValidatorReply = z.strictObject({
+  reason: z.string(),
+  criteria: z.array(Check),
+  constraints: z.array(Check),
+  issues: z.array(z.string()),
+  retry_from: RetryFrom.nullable(),
+});
+
 export const ValidationResult = z
   .object({
     outcome: ValidationOutcome,
-    reason: z.string(),
-    criteria: z.array(Check),
-    constraints: z.array(Check),
-    issues: z.array(z.string()),
-    retry_from: RetryFrom.nullable(),
+    ...ValidatorReply.shape,
     validated_by: Actor,
     unclear: z.boolean(),
     /** Null where no model was asked. */
@@ -50,3 +55,105 @@ export const Counts = z.partialRecord(
   z.int(),
 );
 export type Counts = z.infer<typeof Counts>;
+
+/** A stored brief, with the parts of it that the rules read. */
+export const Brief = z.object({ body: Sha256, title: ShortText, refs: z.array(RefId) });
+export type Brief = z.infer<typeof Brief>;
+
+export const Report = z.object({
+  body: Sha256,
+  outcome: ReportOutcome,
+  suggests_task: z.boolean(),
+  attempt: Count,
+  sequence: Count,
+  /** The last one stands; a person has overruled any before it. */
+  validations: z.array(z.object({ outcome: ValidationOutcome, body: Sha256 })),
+});
+export type Report = z.infer<typeof Report>;
+
+export const Review = z.object({
+  decision: ReviewDecision,
+  /** The stored ruling, with its reason and task. */
+  body: Sha256,
+  retry_from: RetryFrom.nullable(),
+  attempt: Count,
+  batch: Count,
+  sequence: Count,
+  by: Actor,
+});
+
+export const Replan = z.object({
+  child: Count,
+  goal_id: ShortText.nullable(),
+  retry_from: RetryFrom,
+  requested_at_sequence: Count,
+  /** The batch. */
+  received_at_sequence: Count.nullable(),
+  /** No child of its batch is open any more, so it is a next action. */
+  ready: z.boolean(),
+});
+export type Replan = z.infer<typeof Replan>;
+
+export const NewChild = z.object({
+  number: Count,
+  brief: Brief,
+  goal_id: ShortText.nullable(),
+  external_id: ShortText.nullable(),
+  author: Author,
+});
+export type NewChild = z.infer<typeof NewChild>;
+export type TraceOrigin = Omit<NewChild, "number" | "brief">;
+
+/** Why a trace needs a person. `child` is the one whose review or action ran into this trace's bound. */
+export const TraceFlag = z.object({ reason: TraceItemReason, detail: z.string(), child: Count.nullable() });
+
+/** The part of a trace that a rewind restores. */
+export const TraceProgress = z.object({
+  title: ShortText,
+  status: TraceStatus,
+  attempt: Count,
+  /** The sequence of the delegation or resumption that started this attempt. */
+  batch: Count,
+  brief: Sha256.nullable(),
+  brief_version: Count,
+  brief_since: Count,
+  brief_history: z.array(z.object({ version: Count, body: Sha256, effective_at_sequence: Count })),
+  given_refs: z.array(RefId),
+  corrections: Count,
+  stopped_attempt: Count.nullable(),
+  report: Report.nullable(),
+  report_history: z.array(Report),
+  /** The sequence of the validation request whose answer still counts. */
+  ticket: Count.nullable(),
+  attention: TraceFlag.extend({
+    alarm: z.boolean(),
+    sequence: Count,
+    since: Timestamp,
+    to: z.string().nullable(),
+  }).nullable(),
+  // A parent may have thousands of children, so what concerns one child is kept on that child.
+  reviews: z.array(Review),
+  /** The next action that this trace's review left to its parent. */
+  owed: z
+    .object({ kind: z.enum(["delegate", "resume"]), brief: Brief.nullable(), sequence: Count })
+    .nullable(),
+  replans: z.array(Replan),
+  replans_spent: Count,
+  root_validations_spent: Count,
+});
+export type TraceProgress = z.infer<typeof TraceProgress>;
+
+export const ContextItem = z.object({
+  ref_id: RefId,
+  version: Sha256,
+  trace: Count,
+  source: z.string(),
+  kind: z.string(),
+  summary: z.string(),
+  bytes: Count,
+  body: Sha256,
+});
+export type ContextItem = z.infer<typeof ContextItem>;
+
+/** The `kind` of the context items that people read as a run's documents. */
+export const DOCUMENT_KIND = "document";

@@ -1,42 +1,62 @@
-import { Refusal } from "@/server/protocol/refusal";
-import { refuse, type Turn } from "@/server/protocol/turn";
+import { z } from "zod";
+import { defineCommand } from "@/server/protocol/command";
+import type { DecisionContext } from "@/server/protocol/decision-context";
+import { Id, Wait } from "@/server/protocol/fields";
+import { forbid, refuse } from "@/server/protocol/request-error";
+import { withinDocumentLimit } from "@/server/protocol/size";
 import { stoppedByBound } from "./bounds";
 import { allowedReviews, EFFECTS, isPersonsToReview } from "./decisions";
 import { keepBrief } from "./delegate";
 import { requireAttempt, requireBuilding } from "./guards";
-import type { Ruling } from "./objects";
-import { isOpen, parentOf, type Replan, type Trace, traceAt } from "./state";
+import type { OnTrace } from "./inputs";
+import { Ruling } from "./objects";
+import type { Replan } from "./records";
+import { isOpen, parentOf, type Trace, traceAt } from "./state";
 
-export type ReviewReport = { trace: number; child: number; attempt: number; ruling: Ruling };
+export const reviewReport = defineCommand({
+  input: Ruling.safeExtend({
+    id: Id.describe("The parent's id."),
+    child_trace_id: Id,
+    attempt: z.int().describe("The child's attempt."),
+    wait: Wait,
+  }),
+  rule: (
+    context,
+    { attempt, decision, reason, approved_next_task, retry_from },
+    { trace, child }: OnTrace & { child: number },
+  ) => applyRuling(context, trace, child, attempt, { decision, reason, approved_next_task, retry_from }),
+});
 
-export function reviewReport(turn: Turn, { trace, child: number, attempt, ruling }: ReviewReport): void {
-  requireBuilding(turn);
-  const [parent, child] = [traceAt(turn.state, trace), traceAt(turn.state, number)];
-  if (parentOf(child) !== trace) {
-    throw new Refusal(
-      "forbidden",
-      "Only the direct parent, or a person, reviews a report. Send this to the parent's trace.",
-    );
-  }
+export function applyRuling(
+  context: DecisionContext,
+  trace: number,
+  number: number,
+  attempt: number,
+  ruling: Ruling,
+): void {
+  withinDocumentLimit(ruling, "The review", ["approved_next_task"]);
+  requireBuilding(context);
+  const [parent, child] = [traceAt(context.state, trace), traceAt(context.state, number)];
+  if (parentOf(child) !== trace)
+    forbid("Only the direct parent, or a person, reviews a report. Send this to the parent's trace.");
   if (child.status !== "awaiting_review") refuse(whyNothingToReview(child));
   requireAttempt(child, attempt);
 
   const { decision, retry_from, approved_next_task: task } = ruling;
-  if (turn.given.actor.kind !== "person" && isPersonsToReview(child)) {
+  if (context.given.actor.kind !== "person" && isPersonsToReview(child))
     refuse("In this project a person reviews this report. Wait for their decision.");
-  }
   const allowed = allowedReviews(child);
   if (!allowed.includes(decision)) {
     refuse(
       `${decision} needs ${EFFECTS[decision].needs}, which this report lacks. Choose from ${allowed.join(", ")}.`,
     );
   }
-  const next_brief = task && keepBrief(turn, parent, task, ["approved_next_task"]);
-  if (stoppedByBound(turn, EFFECTS[decision].bound, parent, child)) return;
+  const next_brief = task && keepBrief(context, parent, task, ["approved_next_task"]);
+  if (stoppedByBound(context, EFFECTS[decision].bound, parent, child)) return;
 
-  const review = { decision, retry_from, body: turn.given.keep(ruling) };
-  turn.emit({ type: "report_reviewed", trace: number, review, next_brief });
-  releaseReplans(turn, trace);
+  const review = { decision, retry_from, body: context.given.keep(ruling) };
+  context.emit({ type: "report_reviewed", trace: number, review, next_brief });
+  releaseReplans(context, trace);
 }
 
 function whyNothingToReview({ status, reviews }: Trace): string {
@@ -58,10 +78,12 @@ export function stillWaiting<Item extends Pick<Replan, "received_at_sequence">>(
 }
 
 /** Turns each finished batch's replans into one next action. The state holds an open child of each batch that has one. */
-export function releaseReplans(turn: Turn, parent: number): void {
-  const pending = traceAt(turn.state, parent).replans.filter(({ ready }) => !ready);
+export function releaseReplans(context: DecisionContext, parent: number): void {
+  const pending = traceAt(context.state, parent).replans.filter(({ ready }) => !ready);
   if (pending.length === 0) return;
-  const open = [...turn.state.traces.values()].filter((other) => parentOf(other) === parent && isOpen(other));
+  const open = [...context.state.traces.values()].filter(
+    (other) => parentOf(other) === parent && isOpen(other),
+  );
   const waiting = stillWaiting(
     pending,
     open.map(({ batch }) => batch),
@@ -69,5 +91,5 @@ export function releaseReplans(turn: Turn, parent: number): void {
   const finished = pending.flatMap((replan) =>
     waiting.includes(replan) ? [] : (replan.received_at_sequence ?? []),
   );
-  for (const batch of new Set(finished)) turn.follow({ type: "replans_ready", trace: parent, batch });
+  for (const batch of new Set(finished)) context.follow({ type: "replans_ready", trace: parent, batch });
 }

@@ -1,105 +1,25 @@
-import type { Actor } from "@/server/protocol/actor";
 import { ROOT } from "@/server/protocol/ids";
-import { Refusal } from "@/server/protocol/refusal";
-import type { Author, BodyRef, TraceItemReason } from "@/server/protocol/run/records";
-import { type Attention, hasEnded, type Run } from "@/server/protocol/run/state";
-import type { State } from "@/server/protocol/state";
-import type { ReportOutcome, RetryFrom, ReviewDecision } from "./objects";
-import type { Counts, TraceBound, TraceStatus, ValidationOutcome } from "./records";
+import { RequestError } from "@/server/protocol/request-error";
+import { hasEnded, type Run } from "@/server/protocol/run/state";
+import type { Report } from "@/server/protocol/trace/records";
+import type * as record from "./records";
 
-/** A stored brief, with the parts of it that the rules read. */
-export type Brief = { body: BodyRef; title: string; refs: string[] };
-
-export type Report = {
-  body: BodyRef;
-  outcome: ReportOutcome;
-  suggests_task: boolean;
-  attempt: number;
-  sequence: number;
-  /** The last one stands; a person has overruled any before it. */
-  validations: { outcome: ValidationOutcome; body: BodyRef }[];
-};
-
-export type Review = {
-  decision: ReviewDecision;
-  /** The stored ruling, with its reason and task. */
-  body: BodyRef;
-  retry_from: RetryFrom | null;
-  attempt: number;
-  batch: number;
-  sequence: number;
-  by: Actor;
-};
-
-export type Replan = {
-  child: number;
-  goal_id: string | null;
-  retry_from: RetryFrom;
-  requested_at_sequence: number;
-  /** The batch. */
-  received_at_sequence: number | null;
-  /** No child of its batch is open any more, so it is a next action. */
-  ready: boolean;
-};
-
-export type TraceOrigin = { goal_id: string | null; external_id: string | null; author: Author };
-
-/** What a rewind restores. */
-export type Work = {
-  title: string;
-  status: TraceStatus;
-  attempt: number;
-  /** The sequence of the delegation or resumption that started this attempt. */
-  batch: number;
-  brief: BodyRef | null;
-  brief_version: number;
-  brief_since: number;
-  brief_history: { version: number; body: BodyRef; effective_at_sequence: number }[];
-  given_refs: string[];
-  corrections: number;
-  stopped_attempt: number | null;
-  report: Report | null;
-  report_history: Report[];
-  /** The sequence of the validation request whose answer still counts. */
-  ticket: number | null;
-  /** `child` is the one whose review or action ran into this trace's bound. */
-  attention: (Attention<TraceItemReason> & { child: number | null }) | null;
-  // A parent may have thousands of children, so what concerns one child is kept on that child.
-  reviews: Review[];
-  /** The next action that this trace's review left to its parent. */
-  owed: { kind: "delegate" | "resume"; brief: Brief | null; sequence: number } | null;
-  replans: Replan[];
-  replans_spent: number;
-  root_validations_spent: number;
-};
-
-export type Trace = TraceOrigin &
-  Work & {
+export type Trace = record.TraceOrigin &
+  record.TraceProgress & {
     number: number;
     /** Its ancestors, from the root down. */
     path: number[];
     /** Its place among its siblings, from 0. */
     ordinal: number;
     highest_attempt: number;
-    extra: Partial<Record<TraceBound, number>>;
+    extra: Partial<Record<record.TraceBound, number>>;
     /** Each status that it has had, with the sequence that gave it. */
-    timeline: [number, TraceStatus][];
-    children: Counts;
-    below: Counts;
+    timeline: [number, record.TraceStatus][];
+    children: record.Counts;
+    below: record.Counts;
   };
 
-export type ContextItem = {
-  ref_id: string;
-  version: string;
-  trace: number;
-  source: string;
-  kind: string;
-  summary: string;
-  bytes: number;
-  body: BodyRef;
-};
-
-export const NEW_WORK: Work = {
+export const NEW_PROGRESS: record.TraceProgress = {
   title: "",
   status: "running",
   attempt: 1,
@@ -124,7 +44,7 @@ export const NEW_WORK: Work = {
 
 /** It has every field, since copying an object is many times faster than growing one. */
 const BLANK: Trace = {
-  ...NEW_WORK,
+  ...NEW_PROGRESS,
   ...{ goal_id: null, external_id: null, author: { name: null, model: null, family: null } },
   ...{
     number: ROOT,
@@ -138,7 +58,10 @@ const BLANK: Trace = {
   },
 };
 
-export function newTrace(origin: TraceOrigin, place: Pick<Trace, "number" | "path" | "ordinal">): Trace {
+export function newTrace(
+  origin: record.TraceOrigin,
+  place: Pick<Trace, "number" | "path" | "ordinal">,
+): Trace {
   return { ...BLANK, ...origin, ...place };
 }
 
@@ -150,13 +73,13 @@ export function newRoot(run: Run): Trace {
 }
 
 /** A `plan` run stores no root, since its root only mirrors the run. */
-export function traceAt({ run, traces }: State, number: number): Trace {
+export function traceAt({ run, traces }: { run: Run; traces: Map<number, Trace> }, number: number): Trace {
   const trace = traces.get(number) ?? (number === ROOT ? newRoot(run) : undefined);
-  if (!trace) throw new Refusal("not_found", "There is no such trace in this run. Check the id.");
+  if (!trace) throw new RequestError("not_found", "There is no such trace in this run. Check the id.");
   return trace;
 }
 
-export function withBrief(trace: Trace, brief: Brief, sequence: number): Trace {
+export function withBrief(trace: Trace, brief: record.Brief, sequence: number): Trace {
   const { brief: body, brief_version: version, brief_since: effective_at_sequence } = trace;
   return {
     ...trace,
@@ -169,9 +92,9 @@ export function withBrief(trace: Trace, brief: Brief, sequence: number): Trace {
   };
 }
 
-export const OPEN: readonly TraceStatus[] = ["running", "validating", "awaiting_review"];
+export const OPEN: readonly record.TraceStatus[] = ["running", "validating", "awaiting_review"];
 
-export function isOpen({ status }: Pick<Work, "status">): boolean {
+export function isOpen({ status }: Pick<record.TraceProgress, "status">): boolean {
   return OPEN.includes(status);
 }
 
@@ -180,7 +103,7 @@ export function isLive(trace: Trace): boolean {
   return isOpen(trace) || trace.owed !== null;
 }
 
-export function openCount(counts: Counts): number {
+export function openCount(counts: record.Counts): number {
   return OPEN.reduce((sum, status) => sum + (counts[status] ?? 0), 0);
 }
 
@@ -192,7 +115,7 @@ export function isBelow(trace: Trace, ancestor: Trace): boolean {
   return trace.path[ancestor.path.length] === ancestor.number;
 }
 
-export function standingOutcome(report: Report | null): ValidationOutcome | null {
+export function standingOutcome(report: Report | null): record.ValidationOutcome | null {
   return report?.validations.at(-1)?.outcome ?? null;
 }
 
@@ -200,6 +123,11 @@ export function hasPassed({ report }: Trace): boolean {
   return standingOutcome(report) === "passed";
 }
 
-export function mayRead(trace: Trace, item: ContextItem): boolean {
+export function mayRead(trace: Trace, item: record.ContextItem): boolean {
   return item.trace === trace.number || trace.given_refs.includes(item.ref_id);
+}
+
+/** Oldest first. */
+export function reportsOf({ report, report_history }: record.TraceProgress): Report[] {
+  return report ? [...report_history, report] : report_history;
 }

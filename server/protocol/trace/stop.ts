@@ -1,53 +1,62 @@
+import { z } from "zod";
+import { defineCommand } from "@/server/protocol/command";
+import type { DecisionContext } from "@/server/protocol/decision-context";
+import { Note } from "@/server/protocol/fields";
 import { ROOT, traceId } from "@/server/protocol/ids";
+import { refuse } from "@/server/protocol/request-error";
 import { endedMessage, requireActive } from "@/server/protocol/run/guards";
 import { hasEnded } from "@/server/protocol/run/state";
-import { refuse, type Turn } from "@/server/protocol/turn";
 import { frameworkReport } from "./framework-report";
 import { runningTrace } from "./guards";
+import { GetTraceInput, type OnTrace } from "./inputs";
 import { fileReport, recordReport } from "./report";
 import { isBelow, isLive, type Trace, traceAt } from "./state";
 
-export type StopTrace = { trace: number; reason: string; no_report: boolean };
+export const stopTrace = defineCommand({
+  input: GetTraceInput.extend({
+    reason: Note,
+    no_report: z.boolean().nullish().describe("The agent finished without reporting."),
+  }),
+  rule(context, { reason, no_report }, { trace: number }: OnTrace) {
+    const report = frameworkReport(
+      no_report ? "protocol_error" : "stopped",
+      traceId(context.run.id, number),
+      reason,
+    );
+    if (number !== ROOT) {
+      const trace = runningTrace(context, number, "be stopped");
+      context.emit({ type: "trace_stopped", trace: number, reason });
+      closeTraces(context, number, liveBelow(context, trace));
+      fileReport(context, number, report);
+      return;
+    }
 
-export function stopTrace(turn: Turn, { trace: number, reason, no_report }: StopTrace): void {
-  const report = frameworkReport(
-    no_report ? "protocol_error" : "stopped",
-    traceId(turn.run.id, number),
-    reason,
-  );
-  if (number !== ROOT) {
-    const trace = runningTrace(turn, number, "be stopped");
-    turn.emit({ type: "trace_stopped", trace: number, reason });
-    closeTraces(turn, number, liveBelow(turn, trace));
-    fileReport(turn, number, report);
-    return;
-  }
+    if (hasEnded(context.run)) refuse(endedMessage(context.run));
+    if (context.given.actor.kind !== "person") requireActive(context.run);
+    context.emit({ type: "trace_stopped", trace: ROOT, reason });
+    recordReport(context, ROOT, report);
+    closeTree(context);
+    context.emit({ type: "run_ended", status: "stopped", reason });
+  },
+});
 
-  if (hasEnded(turn.run)) refuse(endedMessage(turn.run));
-  if (turn.given.actor.kind !== "person") requireActive(turn.run);
-  turn.emit({ type: "trace_stopped", trace: ROOT, reason });
-  recordReport(turn, ROOT, report);
-  closeTree(turn);
-  turn.emit({ type: "run_ended", status: "stopped", reason });
-}
-
-function liveBelow(turn: Turn, top: Trace): number[] {
-  const below = [...turn.state.traces.values()].filter((trace) => isBelow(trace, top) && isLive(trace));
+function liveBelow(context: DecisionContext, top: Trace): number[] {
+  const below = [...context.state.traces.values()].filter((trace) => isBelow(trace, top) && isLive(trace));
   return below.map(({ number }) => number).sort((left, right) => left - right);
 }
 
-function closeTraces(turn: Turn, trace: number, numbers: number[]): void {
-  if (numbers.length > 0) turn.follow({ type: "traces_closed", trace, numbers });
+function closeTraces(context: DecisionContext, trace: number, numbers: number[]): void {
+  if (numbers.length > 0) context.follow({ type: "traces_closed", trace, numbers });
 }
 
 /** Leaves nothing pending in a run that ends unfinished. */
-export function closeTree(turn: Turn): void {
-  if (turn.state.traces.has(ROOT))
-    closeTraces(turn, ROOT, [ROOT, ...liveBelow(turn, traceAt(turn.state, ROOT))]);
+export function closeTree(context: DecisionContext): void {
+  if (context.state.traces.has(ROOT))
+    closeTraces(context, ROOT, [ROOT, ...liveBelow(context, traceAt(context.state, ROOT))]);
 }
 
 /** Hands the root back to its agent, if it has reported. */
-export function returnRoot(turn: Turn, from: Trace["status"][]): void {
-  const root = turn.state.traces.get(ROOT);
-  if (root && from.includes(root.status)) turn.follow({ type: "root_returned", trace: ROOT });
+export function returnRoot(context: DecisionContext, from: Trace["status"][]): void {
+  const root = context.state.traces.get(ROOT);
+  if (root && from.includes(root.status)) context.follow({ type: "root_returned", trace: ROOT });
 }

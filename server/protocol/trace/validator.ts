@@ -8,14 +8,6 @@ import { numbered } from "./brief-text";
 import { RetryFrom, type TaskBrief, type TaskReport } from "./objects";
 import { Check, type Counts, type ValidationResult } from "./records";
 
-export const ValidatorReply = z.strictObject({
-  reason: z.string(),
-  criteria: z.array(Check),
-  constraints: z.array(Check),
-  issues: z.array(z.string()),
-  retry_from: RetryFrom.nullable(),
-});
-
 export type Contract = Pick<RootTaskAnchor, "completion_criteria" | "constraints">;
 export type Judgement = Omit<ValidationResult, "validated_by" | "exchange">;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { protocolState } from "@/server/features/traces/read-history";
 import { issuesOf, RootTaskAnchor } from "@/server/protocol/fields";
-import { protocolState } from "@/server/services/traces/read-history";
 import { RUN_ID, Scenario } from "@/test/scenario";
 import briefTexts from "@/test/vectors/brief_text.json";
 import briefVersions from "@/test/vectors/brief_versions.json";

@@ -1,0 +1,46 @@
+import type { Reader } from "@/server/db/backend";
+import { unpackValue } from "@/server/db/packing";
+import { bytes, prepared, type Sql } from "@/server/db/sql";
+import type { PlanHistory } from "@/server/protocol/run/state";
+
+export type RefusalRow = { key: string; position: number; at: string };
+/** `absent`: the keys that the command was decided without. Where one of them stands, nothing is committed. */
+export type RefusalWrites = { absent: string[]; made: RefusalRow[]; lifted: string[] };
+
+/** The newest refusal under each of these keys, with the history of its run. */
+export async function loadRefusals(db: Reader, keys: string[]) {
+  const text = `SELECT found.*, (SELECT plan FROM runs WHERE id = found.run_id)
+    FROM unnest($1::bytea[]) AS wanted(key), LATERAL (
+      SELECT key, run_id, position FROM refusals WHERE key = wanted.key ORDER BY created_at DESC LIMIT 1
+    ) AS found`;
+  const rows = await db.query<{ key: Buffer; run_id: string; position: number; plan: Buffer }>(
+    prepared(text, [keys.map(bytes)]),
+  );
+  return new Map(
+    rows.map(({ key, plan, ...row }) => [
+      key.toString("hex"),
+      { ...row, plan: unpackValue<PlanHistory>(plan) },
+    ]),
+  );
+}
+
+/** Conditions for the commit's guard. */
+export function stillAbsent(sql: Sql, keys: string[]): string[] {
+  return keys.map((key) => `NOT EXISTS (SELECT FROM refusals WHERE key = ${sql.bind(bytes(key), "bytea")})`);
+}
+
+/** A part of the commit. */
+export function insertRefusals(sql: Sql, rows: RefusalRow[]): string {
+  const table = sql.table([...new Map(rows.map((row) => [row.key, row])).values()], {
+    key: ["bytea", (row) => bytes(row.key)],
+    position: ["int", (row) => row.position],
+    created_at: ["timestamptz", (row) => row.at],
+  });
+  return `INSERT INTO refusals (run_id, key, position, created_at) SELECT head.id, new.* FROM head, ${table}
+    ON CONFLICT (key, run_id) DO UPDATE SET position = excluded.position, created_at = excluded.created_at`;
+}
+
+/** A part of the commit. */
+export function deleteRefusals(sql: Sql, key: string): string {
+  return `DELETE FROM refusals WHERE key = ${sql.bind(bytes(key), "bytea")} AND EXISTS (SELECT FROM head)`;
+}

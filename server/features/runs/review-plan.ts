@@ -1,0 +1,102 @@
+import { LRUCache } from "lru-cache";
+import { type App, perServer } from "@/server/engine/app";
+import { execute, onRun } from "@/server/engine/execute";
+import { askReviewers } from "@/server/engine/jobs/ask-reviewers";
+import { defineQueue, hasFailedTooOften, type Job, type Postponed } from "@/server/engine/jobs/queue";
+import { refusalKeys } from "@/server/engine/refusals";
+import { loadRun } from "@/server/engine/store/runs";
+import { SYSTEM } from "@/server/protocol/actor";
+import { reviewPrompt } from "@/server/protocol/review/prompt";
+import { readReview } from "@/server/protocol/review/read-verdict";
+import { ReviewReply } from "@/server/protocol/review/reply";
+import { recordNoVerdict, recordVerdict } from "@/server/protocol/run/record-verdict";
+import type { Revision } from "@/server/protocol/run/records";
+import { yieldToRefusal } from "@/server/protocol/run/request-review";
+import { openFindings } from "@/server/protocol/run/state";
+import type { State } from "@/server/protocol/state";
+import { readForReview } from "./read-run";
+
+type ReviewJob = { run_id: string; ticket: number } & Postponed;
+export const REVIEWS = defineQueue<ReviewJob>("review");
+
+/** The latest review of each text, by the key that its refusal would have. */
+const latestReviews = perServer(
+  () => new LRUCache<string, { underWay: Promise<unknown> | null }>({ max: 2000 }),
+);
+
+/** Asks a model about the current revision, unless its text has been refused since it was submitted. */
+export async function reviewPlan(app: App, job: Job<ReviewJob>, signal: AbortSignal): Promise<void> {
+  const { run_id, ticket, outages } = job.data;
+  const recent = outages === 0 ? app.recentRuns.get(run_id) : undefined;
+  const stored = recent?.state.run.ticket === ticket ? recent : await loadRun(app.db, run_id);
+  const revision = stored?.state.plan.revisions.at(-1);
+  if (!revision || stored?.state.run.ticket !== ticket) return app.queue.finish(job);
+
+  const { state } = stored;
+  const { conventions } = (await app.access.project(state.run.project_id)).settings;
+  const ask = () => askAboutPlan(app, job, signal, { state, revision, conventions });
+  // Even reading its text may be what fails.
+  if (hasFailedTooOften(job)) return ask();
+
+  async function askUnlessRefused() {
+    const command = () => yieldToRefusal.with({ ticket });
+    const after = await execute(app, { ...onRun(app, run_id, SYSTEM), conventions, command });
+    return after.state.run.ticket === ticket ? ask() : app.queue.finish(job);
+  }
+
+  const { model: key } = await refusalKeys({ app, conventions }, state.run, revision);
+  const same = latestReviews(app).get(key);
+  // Copies of a text that are sent together wait for the first, so that they are not as many rolls of the dice.
+  if (same?.underWay) return same.underWay.then(askUnlessRefused, askUnlessRefused);
+
+  const review = same || stored !== recent ? askUnlessRefused() : ask();
+  const latest = { underWay: review as Promise<unknown> | null };
+  latestReviews(app).set(key, latest);
+  return review.finally(() => {
+    latest.underWay = null;
+  });
+}
+
+type UnderReview = { state: State; revision: Revision; conventions: string };
+
+function askAboutPlan(
+  app: App,
+  job: Job<ReviewJob>,
+  signal: AbortSignal,
+  underReview: UnderReview,
+): Promise<void> {
+  const { state, revision, conventions } = underReview;
+  const { run_id, ticket } = job.data;
+  const { run } = state;
+  return askReviewers(app, job, signal, {
+    run,
+    family: run.author.family,
+    async prepare() {
+      const { plan, attachments, anchor } = await readForReview(app, run, revision);
+      return {
+        parts: reviewPrompt({ anchor, conventions, plan, attachments, findings: openFindings(state.plan) }),
+        saw: { attachments: attachments.map(({ name }) => name), conventions: conventions !== "" },
+        schema: ReviewReply,
+        read: readReview,
+      };
+    },
+    record: (review, actor, exchange) =>
+      execute(app, {
+        ...onRun(app, run_id, actor),
+        conventions,
+        command: (_, bodies) =>
+          recordVerdict.with({ ticket, revision: revision.revision, review, exchange: exchange(bodies) }),
+        finished: job,
+      }),
+    recordOutage: ({ outage, retry }) =>
+      execute(app, {
+        ...onRun(app, run_id, SYSTEM),
+        command: () => recordNoVerdict.with({ ticket, ...outage }),
+        finished: job,
+        jobs: ({ state: after }) =>
+          retry && after.run.ticket === ticket
+            ? [REVIEWS.job({ ...job.data, ...retry.data }, retry.seconds)]
+            : [],
+      }),
+  });
+}

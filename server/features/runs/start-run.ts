@@ -1,0 +1,70 @@
+import { v7 as uuid } from "uuid";
+import { actorOf, authorizeRun, type Ctx, projectOf } from "@/server/engine/calls/caller";
+import { execute } from "@/server/engine/execute";
+import type { NewBodies } from "@/server/engine/store/bodies";
+import { loadByExternalId, nothingStored, type StoredRun } from "@/server/engine/store/runs";
+import type { Command } from "@/server/protocol/command";
+import { planDigest } from "@/server/protocol/digest";
+import { type CreateRunInput, createRun, inheritance, isSucceededBy } from "@/server/protocol/run/create-run";
+import { draftOf } from "@/server/protocol/run/draft";
+import { authorOf } from "@/server/protocol/run/inputs";
+import { submitPlan } from "@/server/protocol/run/submit-plan";
+import { titleOfPlan } from "@/server/protocol/run/title";
+import { withinDocumentLimit } from "@/server/protocol/size";
+import { headline } from "@/server/protocol/text";
+import { builtinOrigin } from "./builtin-run";
+import { answerWithRun } from "./view-run";
+
+export async function startRun(ctx: Ctx, input: CreateRunInput) {
+  const { app } = ctx;
+  const { plan, anchor, request, external_id = null } = input;
+  const id = uuid();
+  const project_id = projectOf(ctx, input.project_id);
+  const agents = input.builtin ? await builtinOrigin(ctx, project_id, input) : {};
+  let lineage = { generation: 0, person_required: false };
+
+  async function findEarlier(): Promise<StoredRun> {
+    if (!external_id) return nothingStored();
+    const earlier = await loadByExternalId(app.db, project_id, external_id);
+    if (!earlier) return nothingStored();
+    if (!plan || !isSucceededBy(earlier.state, planDigest(plan))) return earlier;
+    lineage = inheritance(earlier.state);
+    return nothingStored();
+  }
+
+  function command({ state }: StoredRun, bodies: NewBodies): Command | null {
+    const draft = plan ? draftOf(plan, input.attachments ?? [], bodies.put) : undefined;
+    if (state.run.sequence > 0) return plan && draft ? submitPlan.with({ ...input, plan }, { draft }) : null;
+    return createRun.with(input, {
+      run: {
+        id,
+        project_id,
+        scope: input.scope,
+        title: input.title ?? (plan ? titleOfPlan(plan) : headline(anchor?.objective ?? request ?? "")),
+        external_id,
+        repository: input.repository ?? null,
+        author: authorOf(input.author),
+        anchor: anchor ? bodies.put(withinDocumentLimit(anchor, "The anchor", ["anchor"])) : null,
+        request: request ? bodies.put(withinDocumentLimit(request, "The request", ["request"])) : null,
+        ...lineage,
+        ...agents,
+      },
+      default_cap: app.env.AGENT_TEAM_MAX_REVIEW_ROUNDS,
+      draft,
+    });
+  }
+
+  const stored = await execute(app, {
+    lock: external_id ? project_id + external_id : id,
+    actor: actorOf(ctx.caller),
+    guess: () => (external_id ? undefined : nothingStored()),
+    load: findEarlier,
+    authorize({ run }) {
+      if (run.sequence > 0) authorizeRun(ctx, run);
+      return project_id;
+    },
+    command,
+    idempotency: ctx.idempotency,
+  });
+  return answerWithRun(ctx, stored, input);
+}

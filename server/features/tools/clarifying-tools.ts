@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { RootTaskAnchor } from "@/server/protocol/fields";
+import { askQuestions } from "@/server/protocol/run/clarify";
+import { RunAnswer, runAnswer } from "./answers";
+import { defineTool, RunId, waitField } from "./define-tool";
+
+export const CLARIFYING_TOOLS = [
+  defineTool({
+    name: "ask_questions",
+    procedure: "runs.ask",
+    description:
+      "For a run that began as a `request` and has no anchor yet: ask a person what you must know to state its " +
+      "goal. There are two rounds at most. Call `wait`, then read the answers with `get_run`.",
+    input: { run_id: RunId, questions: askQuestions.input.shape.questions, wait: waitField(0) },
+    output: RunAnswer,
+    run: async ({ run_id, ...input }, { call, run }) =>
+      runAnswer(await call("runs.ask", { id: run(run_id), ...input }, { once: true })),
+  }),
+
+  defineTool({
+    name: "propose_anchor",
+    procedure: "runs.proposeAnchor",
+    description:
+      "For a run that began as a `request`: propose its anchor. A person confirms or edits it, so call `wait`, " +
+      "then read the anchor that stands with `get_run`.",
+    input: { run_id: RunId, anchor: z.strictObject(RootTaskAnchor.shape), wait: waitField(0) },
+    output: RunAnswer,
+    run: async ({ run_id, ...input }, { call, run }) =>
+      runAnswer(await call("runs.proposeAnchor", { id: run(run_id), ...input }, { once: true })),
+  }),
+];

@@ -1,0 +1,127 @@
+import type { App } from "@/server/engine/app";
+import { type CommandRequest, execute } from "@/server/engine/execute";
+import { askReviewers } from "@/server/engine/jobs/ask-reviewers";
+import { defineQueue, type Job, type Postponed } from "@/server/engine/jobs/queue";
+import { loadRun } from "@/server/engine/store/runs";
+import { SYSTEM } from "@/server/protocol/actor";
+import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { independenceOf } from "@/server/protocol/review/families";
+import type { Run } from "@/server/protocol/run/state";
+import { headline, type Plan, planText } from "@/server/protocol/text";
+import { isBuilding } from "@/server/protocol/trace/guards";
+import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
+import { ValidatorReply } from "@/server/protocol/trace/records";
+import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
+import { recordNoValidation, recordValidation } from "@/server/protocol/trace/validate";
+import { readValidation, validatorPrompt } from "@/server/protocol/trace/validator";
+import { loadTrace } from "./open-trace";
+import { childrenFrom, contextItems } from "./queries";
+
+const MOST_CHILDREN = 100;
+const MOST_DOCUMENTS = 20;
+/** Only a safety net: the commit that lets the run go on makes its jobs due. */
+const HELD_SECONDS = 3600;
+
+type ValidationJob = { run_id: string; trace: number; ticket: number } & Postponed;
+export const VALIDATIONS = defineQueue<ValidationJob>("validate");
+
+/** Asks a model to check a report. */
+export async function validateWithModel(
+  app: App,
+  job: Job<ValidationJob>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { run_id, trace: number, ticket, outages } = job.data;
+  const state = (await loadRun(app.db, run_id, [number]))?.state;
+  const trace = state?.traces.get(number);
+  if (!state || trace?.ticket !== ticket) return app.queue.finish(job);
+
+  /** While the request stands, another job takes this one's address. */
+  const atOnce = { data: { outages }, seconds: 0 };
+  const settle = (request: Pick<CommandRequest, "actor" | "command">, retry: typeof atOnce | null = atOnce) =>
+    execute(app, {
+      ...request,
+      lock: run_id,
+      load: () => loadTrace(app, { runId: run_id, number }),
+      authorize: ({ run }) => run.project_id,
+      finished: job,
+      jobs: ({ state: after }) => {
+        if (!retry || traceAt(after, number).ticket !== ticket) return [];
+        const seconds = Math.max(retry.seconds, isBuilding(after.run) ? 0 : HELD_SECONDS);
+        return [VALIDATIONS.job({ run_id, trace: number, ticket, ...retry.data }, seconds)];
+      },
+    });
+  if (!isBuilding(state.run)) {
+    await settle({ actor: SYSTEM, command: () => null });
+    return;
+  }
+
+  const { family } = trace.author;
+  await askReviewers(app, job, signal, {
+    run: state.run,
+    family,
+    async prepare() {
+      const material = await gather(app, state.run, trace);
+      return {
+        parts: validatorPrompt(material),
+        saw: { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false },
+        schema: ValidatorReply,
+        read: (reply: string, prompt: string) =>
+          readValidation(reply, prompt, material.brief ?? material.anchor),
+      };
+    },
+    record: (value, actor, exchangeIn) =>
+      settle({
+        actor,
+        command(_, bodies) {
+          const exchange = exchangeIn(bodies);
+          const independence = independenceOf(exchange.family, family);
+          const result = { ...value, validated_by: actor, exchange: { ...exchange, independence } } as const;
+          return recordValidation.with({ trace: number, ticket, result });
+        },
+      }),
+    recordOutage: ({ outage, retry }) =>
+      settle(
+        {
+          actor: SYSTEM,
+          command: () => recordNoValidation.with({ trace: number, ticket, ...outage }),
+        },
+        retry && outage.kind === "too_long" ? { ...retry, seconds: 24 * HELD_SECONDS } : retry,
+      ),
+  });
+}
+
+async function gather(app: App, run: Run, trace: Trace) {
+  if (!run.anchor || !trace.report)
+    throw new Error("A validation was asked for without an anchor or a report.");
+  const children = trace.children.total
+    ? await childrenFrom(app.db, run.id, trace.number, 0, MOST_CHILDREN)
+    : [];
+  const kept = children.filter(({ status }) => status !== "abandoned");
+  const read = await app.bodies.open(run.id, [
+    run.anchor,
+    trace.brief,
+    ...[trace, ...kept].map(({ report }) => report?.body),
+  ]);
+  const report = read<TaskReport>(trace.report.body);
+
+  const cited = [...new Set(JSON.stringify(report).match(/\bref-\d+\b/g))].slice(0, MOST_DOCUMENTS);
+  const items = (await contextItems(app.db, run.id, cited)).filter((item) => mayRead(trace, item));
+  const readItem = await app.bodies.open(
+    run.id,
+    items.map(({ body }) => body),
+  );
+  const listed = kept.map(({ title, status, report }) => ({
+    objective: title,
+    status,
+    validation: standingOutcome(report),
+    summary: report && headline(read<TaskReport>(report.body).summary.replace(/\s+/g, " "), 600),
+  }));
+  return {
+    anchor: read<RootTaskAnchor>(run.anchor),
+    brief: trace.brief === null ? null : read<TaskBrief>(trace.brief),
+    report,
+    children: { counts: trace.children, listed },
+    documents: items.map(({ ref_id, body }) => ({ ref_id, content: planText(readItem<Plan>(body)) })),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Command } from "@/server/protocol/command";
+import { checkBudget, recordAgentOutage, recordAgentStep } from "@/server/protocol/run/builtin";
+import { answerQuestions, askQuestions, confirmAnchor, proposeAnchor } from "@/server/protocol/run/clarify";
+import { createRun } from "@/server/protocol/run/create-run";
+import { decideRun, waiveFinding } from "@/server/protocol/run/decide-run";
+import { recordNoVerdict, recordVerdict } from "@/server/protocol/run/record-verdict";
+import { yieldToRefusal } from "@/server/protocol/run/request-review";
+import { checkSilence, heartbeat } from "@/server/protocol/run/silence";
+import { dispute, submitPlan } from "@/server/protocol/run/submit-plan";
+import { takeAction } from "@/server/protocol/trace/actions";
+import { grant } from "@/server/protocol/trace/bounds";
+import { delegate } from "@/server/protocol/trace/delegate";
+import { submitReport } from "@/server/protocol/trace/report";
+import { reviewReport } from "@/server/protocol/trace/review";
+import { rewind } from "@/server/protocol/trace/rewind";
+import { stopTrace } from "@/server/protocol/trace/stop";
+import { recordNoValidation, recordValidation, validateReport } from "@/server/protocol/trace/validate";
+
+const COMMANDS = {
+  create_run: createRun,
+  ask_questions: askQuestions,
+  answer_questions: answerQuestions,
+  propose_anchor: proposeAnchor,
+  confirm_anchor: confirmAnchor,
+  submit_plan: submitPlan,
+  dispute: dispute,
+  record_verdict: recordVerdict,
+  yield_to_refusal: yieldToRefusal,
+  record_no_verdict: recordNoVerdict,
+  record_agent_step: recordAgentStep,
+  record_agent_outage: recordAgentOutage,
+  check_budget: checkBudget,
+  decide_run: decideRun,
+  waive_finding: waiveFinding,
+  check_silence: checkSilence,
+  heartbeat: heartbeat,
+  delegate: delegate,
+  submit_report: submitReport,
+  record_validation: recordValidation,
+  record_no_validation: recordNoValidation,
+  validate: validateReport,
+  review_report: reviewReport,
+  take_action: takeAction,
+  stop_trace: stopTrace,
+  grant: grant,
+  rewind: rewind,
+};
+
+/** Tests write a command as data, which they can draw at random and look into: a `type`, its input and its facts. */
+export function commandOf({ type, ruling, ...fields }): Command {
+  return COMMANDS[type].with({ ...fields, ...ruling }, fields);
+}
