@@ -52,7 +52,8 @@ export async function recall(texts: TextSources, state: State, command: Command 
   if (!subject?.draft) return { recalled: null, absent: [] };
   const { run, draft } = subject;
   const keys = await refusalKeys(texts, run, draft);
-  const standing = guessed ? null : await loadRefusals(texts.app.db, Object.values(keys));
+  const wanted = subject.onlyByPeople ? [keys.person] : Object.values(keys);
+  const standing = guessed ? null : await loadRefusals(texts.app.db, wanted);
 
   const recalled: Recalled = { ...NOTHING_RECALLED, same_text: [] };
   for (const by of ["person", "model"] as const) {
@@ -64,7 +65,7 @@ export async function recall(texts: TextSources, state: State, command: Command 
   for (const { body } of state.plan.revisions.filter(isRefused)) {
     if ((await fingerprintOfBody(texts, run, body)) === text) recalled.same_text.push(body);
   }
-  return { recalled, absent: Object.values(keys).filter((key) => !standing?.has(key)) };
+  return { recalled, absent: wanted.filter((key) => !standing?.has(key)) };
 }
 
 /** The refusals that a command makes and lifts. */

@@ -4,7 +4,12 @@ import type { Draft, RunOrigin } from "./run/records";
 import { copyOf, type State } from "./state";
 
 /** The plan that a command may put before a reviewer, or approve for one. */
-export type Subject = { run: Pick<RunOrigin, "id" | "project_id" | "anchor">; draft: Draft | undefined };
+export type Subject = {
+  run: Pick<RunOrigin, "id" | "project_id" | "anchor">;
+  draft: Draft | undefined;
+  /** A model's refusal of it makes no difference to this command. */
+  onlyByPeople?: true;
+};
 
 /** A rule with its input, ready to be decided. */
 export type Command = { rule(context: ReviewContext): void; subject?(state: State): Subject };

@@ -57,6 +57,24 @@ describe.each(DATABASE_KINDS)("refusals on the %s database", (kind) => {
     expect(await fate("Drop the table")).toBe("approved by a model");
   });
 
+  test("when the first copy's verdict comes too late, one other copy is reviewed, and not all of them", async () => {
+    const answers = [];
+    models.script(({ prompt }) =>
+      prompt.includes("Sent four times") ? new Promise((answer) => answers.push(answer)) : approve(prompt),
+    );
+    const first = await send("Sent four times", { wait: 0 });
+    await expect.poll(() => answers.length, SOON).toBe(1);
+    const copies = await Promise.all([1, 2, 3].map(() => send("Sent four times", { wait: 0 })));
+    await server.agent.post(`/runs/${first.id}/plans`, { plan: "Replaced", wait: 20 });
+
+    answers[0](refuse("No way back"));
+    await expect.poll(() => answers.length, SOON).toBeGreaterThan(1);
+    answers[1](refuse("No way back"));
+    const judged = await Promise.all(copies.map(({ id }) => server.agent.get(`/runs/${id}?wait=20`)));
+    expect(judged.map(fateOf).sort()).toEqual(["refused", "repeated", "repeated"]);
+    expect(answers).toHaveLength(2);
+  });
+
   test("a text revoked while a later run of its id is open needs a person there", async () => {
     const under = { external_id: "one id" };
     const approved = await send("P", under);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { MOST_TESTS_AN_HOUR } from "@/server/features/system/test-reviewers";
 import { SOON } from "@/test/escalation";
@@ -109,6 +110,24 @@ test("tests of reviewers are limited, paid from the budget and audited, and keys
   );
   expect([audited.length, await spentToday()]).toEqual([passed, passed * Number(audited[0])]);
   expect((await server.admin.post("/reviewers/test")).results).toMatchObject([{ ok: true }]);
+});
+
+test("a test whose caller leaves is counted all the same", async () => {
+  await serve();
+  const leaving = new AbortController();
+  models.script(async () => {
+    leaving.abort();
+    await sleep(200);
+    return { ok: true };
+  });
+  const { headers } = server.agent;
+  const call = fetch(`${server.url}/api/v1/reviewers/test`, {
+    method: "POST",
+    headers,
+    signal: leaving.signal,
+  });
+  await expect(call).rejects.toThrow();
+  await expect.poll(spentToday, SOON).toBeGreaterThan(0);
 });
 
 test("a time-out counts as spent tokens, and is retried ever more rarely", async () => {

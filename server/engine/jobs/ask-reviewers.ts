@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { App } from "@/server/engine/app";
+import type { Executed } from "@/server/engine/execute";
 import type { NewBodies } from "@/server/engine/store/bodies";
 import { exchangeOf } from "@/server/engine/transcripts";
 import type { Answer } from "@/server/models/types";
@@ -24,8 +25,8 @@ type ModelTask<T> = {
   /** The author's. */
   family: string | null;
   prepare(): Promise<Prepared<T>>;
-  record(value: T, actor: Actor, exchange: (bodies: NewBodies) => Exchange): Promise<unknown>;
-  recordOutage(postponement: Postponement): Promise<unknown>;
+  record(value: T, actor: Actor, exchange: (bodies: NewBodies) => Exchange): Promise<Executed>;
+  recordOutage(postponement: Postponement): Promise<Executed>;
 };
 
 /** Asks the first model that may judge the work, outside any transaction, and records what came of it. */
@@ -34,7 +35,7 @@ export async function askReviewers<T>(
   job: Job<Postponed>,
   signal: AbortSignal,
   { run, family, prepare, record, recordOutage }: ModelTask<T>,
-): Promise<void> {
+): Promise<Executed> {
   const { outages } = job.data;
   const { settings } = await app.access.project(run.project_id);
   const reviewers = eligibleReviewers(app.models.reviewers, family, settings);
@@ -54,14 +55,15 @@ export async function askReviewers<T>(
       return { ...(await app.models.ask(question, reviewers, signal)), parts, saw };
     },
   });
-  if ("outage" in result) return void (await recordOutage(result));
+  if ("outage" in result) return recordOutage(result);
 
   const { answer } = result;
   const { name } = answer.reviewer;
-  await record(answer.value, { kind: "model", id: null, name }, (bodies) =>
+  const after = await record(answer.value, { kind: "model", id: null, name }, (bodies) =>
     exchangeOf(answer, answer.parts, answer.saw, bodies),
   );
   if (outages > 0) await retryHeldWork(app, { answered: [name] });
+  return after;
 }
 
 /** Each reviewer has its own limit; this only keeps the worker from taking far more jobs than they can. */

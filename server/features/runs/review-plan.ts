@@ -19,10 +19,11 @@ import { readForReview } from "./read-run";
 type ReviewJob = { run_id: string; ticket: number } & Postponed;
 export const REVIEWS = defineQueue<ReviewJob>("review");
 
+/** `underWay` resolves to true if the run moved on without a verdict on this text. */
+type LatestReview = { underWay: Promise<boolean> | null };
+
 /** The latest review of each text, by the key that its refusal would have. */
-const latestReviews = perServer(
-  () => new LRUCache<string, { underWay: Promise<unknown> | null }>({ max: 2000 }),
-);
+const latestReviews = perServer(() => new LRUCache<string, LatestReview>({ max: 2000 }));
 
 /** Asks a model about the current revision, unless its text has been refused since it was submitted. */
 export async function reviewPlan(app: App, job: Job<ReviewJob>, signal: AbortSignal): Promise<void> {
@@ -36,39 +37,43 @@ export async function reviewPlan(app: App, job: Job<ReviewJob>, signal: AbortSig
   const { conventions } = (await app.access.project(state.run.project_id)).settings;
   const ask = () => askAboutPlan(app, job, signal, { state, revision, conventions });
   // Even reading its text may be what fails.
-  if (hasFailedTooOften(job)) return ask();
+  if (hasFailedTooOften(job)) return void (await ask());
 
   async function askUnlessRefused() {
     const command = () => yieldToRefusal.with({ ticket });
     const after = await execute(app, { ...onRun(app, run_id, SYSTEM), conventions, command });
-    return after.state.run.ticket === ticket ? ask() : app.queue.finish(job);
+    return after.state.run.ticket === ticket ? ask() : app.queue.finish(job).then(() => true);
   }
 
   const { model: key } = await refusalKeys({ app, conventions }, state.run, revision);
   const same = latestReviews(app).get(key);
   // Copies of a text that are sent together wait for the first, so that they are not as many rolls of the dice.
-  if (same?.underWay) return same.underWay.then(askUnlessRefused, askUnlessRefused);
+  if (same?.underWay) {
+    const movedOn = await same.underWay.catch(() => false);
+    // That settles nothing about the text, so another copy becomes the first.
+    return movedOn ? reviewPlan(app, job, signal) : void (await askUnlessRefused());
+  }
 
-  const review = same || stored !== recent ? askUnlessRefused() : ask();
-  const latest = { underWay: review as Promise<unknown> | null };
+  const latest: LatestReview = { underWay: null };
   latestReviews(app).set(key, latest);
-  return review.finally(() => {
+  latest.underWay = (same || stored !== recent ? askUnlessRefused() : ask()).finally(() => {
     latest.underWay = null;
   });
+  await latest.underWay;
 }
 
 type UnderReview = { state: State; revision: Revision; conventions: string };
 
-function askAboutPlan(
+/** Resolves to true if the verdict came too late to count. */
+async function askAboutPlan(
   app: App,
   job: Job<ReviewJob>,
   signal: AbortSignal,
-  underReview: UnderReview,
-): Promise<void> {
-  const { state, revision, conventions } = underReview;
+  { state, revision, conventions }: UnderReview,
+): Promise<boolean> {
   const { run_id, ticket } = job.data;
   const { run } = state;
-  return askReviewers(app, job, signal, {
+  const after = await askReviewers(app, job, signal, {
     run,
     family: run.author.family,
     async prepare() {
@@ -99,4 +104,5 @@ function askAboutPlan(
             : [],
       }),
   });
+  return after.state.plan.late_verdicts.length > state.plan.late_verdicts.length;
 }

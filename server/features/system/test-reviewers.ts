@@ -58,7 +58,9 @@ type TestInput = { reviewer?: string | null; project_id?: string | null };
 
 /** Sends a few words to each reviewer, to one, or to the planner. If one answers, what it held is tried again. */
 export async function testReviewers(ctx: Ctx, { reviewer, ...input }: TestInput) {
-  const { app, caller, signal = new AbortController().signal } = ctx;
+  const { app, caller } = ctx;
+  // The test goes on if its caller leaves, since its tokens must still be counted.
+  const { signal } = new AbortController();
   const project_id = projectOf(ctx, input.project_id);
   const models = modelsToTest(app, reviewer, signal);
   if (models.length === 0) return { results: [] };

@@ -36,7 +36,7 @@ export async function validateWithModel(
   const trace = state?.traces.get(number);
   if (!state || trace?.ticket !== ticket) return app.queue.finish(job);
 
-  /** While the request stands, another job takes this one's address. */
+  /** While the request stands, another job takes this one's place. */
   const atOnce = { data: { outages }, seconds: 0 };
   const settle = (request: Pick<CommandRequest, "actor" | "command">, retry: typeof atOnce | null = atOnce) =>
     execute(app, {

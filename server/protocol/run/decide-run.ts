@@ -13,6 +13,7 @@ import { draftOf } from "./draft";
 import { endedMessage, requirePerson } from "./guards";
 import { PlanField } from "./inputs";
 import { type Comment, DecisionKind, type NewFinding } from "./records";
+import { askPersonAgain } from "./refusals";
 import { approvePlan, requestReview } from "./request-review";
 import { hasEnded, isClarifying, openFindings } from "./state";
 
@@ -44,14 +45,16 @@ type Facts = {
 
 export const decideRun = defineReviewCommand({
   input: DecideInput,
-  subject: (state, { decision }) =>
-    decision === "resume" || decision === "review_again"
-      ? currentRevision(state)
-      : { run: state.run, draft: undefined },
+  subject(state, { decision }) {
+    if (decision === "approve") return { ...currentRevision(state), onlyByPeople: true };
+    const asksForReview = decision === "resume" || decision === "review_again";
+    return asksForReview ? currentRevision(state) : { run: state.run, draft: undefined };
+  },
   rule(context, input, { to, last_change }: Facts) {
     const edited = input.plan && draftOf(input.plan, [], context.given.keep);
     const allowed = requireAllowed(context, input, last_change);
     const { decision } = input;
+    if (decision === "approve" && showNewRefusal(context)) return;
     const reason = input.reason || null;
     const comments = (input.comments ?? []).map(({ text, quote }) => ({ text, quote: quote ?? null }));
     const current = context.plan.revisions.at(-1);
@@ -141,6 +144,19 @@ function requireAllowed(
     throw badField(["extra"], `Grant at most ${LIMITS.reviewRounds} more at a time.`);
   }
   return allowed;
+}
+
+/** An approval lifts people's refusals for the whole project, so nobody approves without having been shown them. */
+function showNewRefusal(context: ReviewContext): boolean {
+  const { person } = context.refusals;
+  if (!person || [context.run.id, context.run.refused_in].includes(person.run_id)) return false;
+  askPersonAgain(context, person);
+  const { name } = person.decision.by;
+  context.error = new RequestError(
+    "stale",
+    `${name} has refused this same text in another run. Read the run again before you decide.`,
+  );
+  return true;
 }
 
 function blocker({ text, quote }: Comment): NewFinding {

@@ -1,4 +1,5 @@
 import { sha256 } from "@/server/protocol/digest";
+import { jsonPlan } from "@/server/protocol/json-plan";
 import { canonicalJson, type Plan } from "@/server/protocol/text";
 
 // Refusals are stored under these hashes, so a change to either needs a migration.
@@ -9,8 +10,19 @@ const UNSEEN_IN_JSON = /\\(?:[bfnrt]|u00[01].)|(\\.)/g;
 
 /** The same for texts that differ only in white space, or in other characters that nobody sees. */
 export function fingerprintOf(text: Plan): string {
-  const written = typeof text === "string" ? text : canonicalJson(text).replace(UNSEEN_IN_JSON, "$1");
-  return sha256(written.replace(UNSEEN, ""));
+  const visible = (typeof text === "string" ? text : canonicalJson(text)).replace(UNSEEN, "");
+  return sha256(asCanonicalJson(visible) ?? visible);
+}
+
+/** A JSON plan may come as an object or as a file's text, with its keys in any order. */
+function asCanonicalJson(text: string): string | undefined {
+  if (!text.startsWith("{")) return undefined;
+  try {
+    const plan = jsonPlan(text.replace(UNSEEN_IN_JSON, "$1"));
+    return typeof plan === "string" ? plan : canonicalJson(plan).replace(UNSEEN, "");
+  } catch {
+    return undefined;
+  }
 }
 
 /** What a reviewer sees beside the plan, each text as its fingerprint. */

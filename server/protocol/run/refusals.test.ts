@@ -29,6 +29,14 @@ describe("a fingerprint", () => {
   });
 });
 
+test("a JSON plan has one fingerprint, as an object or as text, unless parsing would change it", () => {
+  const plan = { title: "Drop é", steps: ["one\ntwo"] };
+  const texts = [JSON.stringify(plan, null, 2), '{"steps":["one two"],"title":"Drop\n\\u00e9"}'];
+  for (const text of texts) expect(fingerprintOf(text)).toBe(fingerprintOf(plan));
+  expect(fingerprintOf('{"a":1,"a":2}')).not.toBe(fingerprintOf({ a: 2 }));
+  expect(fingerprintOf('{"a":12345678901234567890}')).not.toBe(fingerprintOf('{"a":12345678901234567891}'));
+});
+
 describe("a person's refusal", () => {
   const REFUSALS = {
     "requested changes to": (given) => given.decide("request_changes"),
@@ -56,6 +64,19 @@ describe("a person's refusal", () => {
       });
     },
   );
+
+  test("someone who approves a waiting copy is first shown the refusal that they would lift", () => {
+    const settings = { policy: "person" };
+    const first = new Scenario({ settings });
+    const second = new Scenario({ settings, project: first.project });
+    first.decide("reject");
+
+    expect(second.attempt(commands.decide(second.run, "approve"), PERSON).code).toBe("stale");
+    expect(second.run).toMatchObject({ approval: null, refused_in: first.run.id });
+    expect(new Scenario({ project: first.project }).run.attention.reason).toBe("refused_before");
+    second.decide("approve");
+    expect(new Scenario({ project: first.project }).run.attention).toBeNull();
+  });
 
   test("a rejection covers every revision of the run", () => {
     const first = new Scenario();
