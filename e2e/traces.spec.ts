@@ -143,6 +143,8 @@ test.describe("with a validator", () => {
       await work.delegate(profile, "Rewrite it all");
       await page.getByRole("tab", { name: "Timeline" }).click();
       await expect(rowOf(page, "Rewrite it all")).toBeVisible();
+      // The tree can be ahead of the list, and choosing the list's newest event means "now".
+      await expect(page.getByRole("option", { selected: true, name: "delegated 1 task" })).toBeVisible();
       await page.getByRole("option", { name: "reviewed the report: accept" }).last().click();
       await expect(rowOf(page, "Rewrite it all")).toBeHidden();
       await expectAccessible(page);
