@@ -1,6 +1,10 @@
+import utils from "pg/lib/utils.js";
 import type { Statement } from "./backend";
 
 export type Columns<Row> = Record<string, [type: string, value: (row: Row) => unknown]>;
+
+/** Left to the driver, all of a large commit's arrays would be written out in one go, holding up every other call. */
+const arrayText = (values: unknown[]) => Buffer.from(utils.prepareValue(values));
 
 /** Collects one statement's bound values. Only names and types from our own code are ever spliced in. */
 export class Sql {
@@ -18,7 +22,7 @@ export class Sql {
     const parts = Object.values(columns).map(([type, value]) =>
       rows.length === 1
         ? this.bind(value(rows[0] as Row), type)
-        : `(SELECT ${this.bind(rows.map(value), `${type}[]`)})`,
+        : `(SELECT ${this.bind(arrayText(rows.map(value)), "text")}::${type}[])`,
     );
     const source = rows.length === 1 ? `(VALUES (${parts.join(", ")}))` : `unnest(${parts.join(", ")})`;
     return `${source} AS new(${Object.keys(columns).join(", ")})`;
