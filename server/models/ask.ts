@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LimitFunction } from "p-limit";
 import pRetry from "p-retry";
-import type { Reviewer, Tokens } from "@/server/protocol/review/reply";
+import { NO_TOKENS, type Reviewer, type Tokens } from "@/server/protocol/review/reply";
 import { plural } from "@/server/protocol/text";
 import { type Backend, ModelFailure, type Reply } from "./backend";
 import type { Answer, NoAnswer, Question } from "./types";
@@ -106,7 +106,7 @@ export async function askInTurn<T>(
 ): Promise<Answer<T> | NoAnswer> {
   // Many reviews may share one signal.
   setMaxListeners(0, signal);
-  const tokens = { input: 0, output: 0, estimated: false };
+  const tokens = { ...NO_TOKENS };
   const outages: ModelFailure[] = [];
   const causes: string[] = [];
 

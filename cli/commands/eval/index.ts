@@ -6,7 +6,7 @@ import type { Variables } from "@/local/data-folder";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import type { LabelledPlan } from "@/server/features/insights/wire/shapes";
 import { type LabelledTrial, type ReviewerPanel, scoreOf } from "@/server/features/insights/wire/trial";
-import type { Reviewer } from "@/server/protocol/review/reply";
+import { NO_TOKENS, type Reviewer } from "@/server/protocol/review/reply";
 import { plural } from "@/server/protocol/text";
 import { outcomeText, scoresText } from "./scores-text";
 import { readHistory, readSet } from "./sets";
@@ -54,7 +54,7 @@ async function tryReviewer(
   const skipped = {
     verdict: null,
     cause: `not asked, after ${MOST_OUTAGES} outages in a row`,
-    tokens: { input: 0, output: 0, estimated: false },
+    tokens: NO_TOKENS,
   };
   return pLimit(AT_ONCE).map(plans, async (plan): Promise<LabelledTrial> => {
     const trial = outages < MOST_OUTAGES ? await panel.review(reviewer, plan) : skipped;

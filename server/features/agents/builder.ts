@@ -2,6 +2,7 @@ import { takesNoTools } from "@/server/features/runs/builtin-run";
 import { pendingChildren } from "@/server/features/traces/queries";
 import type { ToolReply } from "@/server/models/types";
 import { ROOT, traceId } from "@/server/protocol/ids";
+import { NO_TOKENS } from "@/server/protocol/review/reply";
 import { type JsonObject, plural } from "@/server/protocol/text";
 import { hasNothingPending } from "@/server/protocol/trace/next";
 import { CORRECTIONS } from "@/server/protocol/trace/report";
@@ -21,8 +22,6 @@ type Notes = { steps: number; idle: number; history: PastStep[]; correction: str
 /** It keeps the counts from when it was made, so that acting on it twice has the same result. */
 type Reply = ToolReply & Pick<PastStep, "after" | "call"> & { children: number; corrections: number };
 type Action = Reply | { giveUp: string } | { forget: true };
-
-const NO_TOKENS = { input: 0, output: 0, estimated: false };
 
 const fresh: Notes = { steps: 0, idle: 0, history: [], correction: null };
 

@@ -37,3 +37,5 @@ export type Reviewer = z.infer<typeof Reviewer>;
 
 export const Tokens = z.object({ input: z.int(), output: z.int(), estimated: z.boolean() });
 export type Tokens = z.infer<typeof Tokens>;
+
+export const NO_TOKENS: Readonly<Tokens> = { input: 0, output: 0, estimated: false };

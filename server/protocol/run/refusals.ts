@@ -1,4 +1,5 @@
 import type { DecisionContext } from "@/server/protocol/decision-context";
+import { NO_TOKENS } from "@/server/protocol/review/reply";
 import { closeRound } from "./close-round";
 import type { ModelRefusal, PersonRefusal, Refusals } from "./recalled";
 import type { Decision, Revision } from "./records";
@@ -69,7 +70,7 @@ export function repeatVerdict(context: DecisionContext, { run_id, round, finding
   const repeated = {
     round: {
       ...{ verdict, summary, unclear, reviewer, model, family, saw },
-      tokens: { input: 0, output: 0, estimated: false },
+      tokens: NO_TOKENS,
       duration_ms: 0,
       transcript: context.given.keep({ prompt: [], replies: [] }),
       repeat_of: { run_id, round_index: round.round_index },
