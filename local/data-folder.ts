@@ -22,6 +22,12 @@ export function dataFolder(variables: Variables = process.env) {
     firstAdminLink: inside("first-admin-link"),
     /** Which run each file and each coding session is on. */
     threads: inside("threads"),
+    /** For each coding session, what the user typed and which work is under way. */
+    conversations: inside("conversations"),
+    /** For each repository, the checks that a person allowed, and the servers that may get its code. */
+    repositories: inside("repositories"),
+    /** For each checkout, the snapshots of its files and its open runs. */
+    checkouts: inside("checkouts"),
     /** The settings as they were before `setup` changed them. */
     beforeSetup: inside("before-setup.json"),
     /** Of a server started in the background: the lock that it holds, its process id and its output. */

@@ -22,4 +22,15 @@ export const LIMITS = {
   earlierInReply: 5000,
   /** What one review adds to the ledger: its summary, findings and notes together. */
   ledgerCharacters: 200_000,
+  /** Of one change. More goes to a person. */
+  diffBytes: 4 * MB,
+  changedFiles: 10_000,
+  /** Of one run. */
+  checks: 20,
+  commandCharacters: 1000,
+  /** Of one check: the start and the end of what it printed. */
+  outputCharacters: 12_000,
+  signs: 200,
+  directions: 500,
+  checklistItems: 30,
 } as const;
