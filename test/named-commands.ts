@@ -14,7 +14,13 @@ import { submitReport } from "@/server/protocol/trace/report";
 import { reviewReport } from "@/server/protocol/trace/review";
 import { rewind } from "@/server/protocol/trace/rewind";
 import { stopTrace } from "@/server/protocol/trace/stop";
-import { recordNoValidation, recordValidation, validateReport } from "@/server/protocol/trace/validate";
+import { recordNoValidation, recordValidation } from "@/server/protocol/trace/validate";
+import { validateReport } from "@/server/protocol/trace/validate-by-person";
+import { addDirection } from "@/server/protocol/work/add-direction";
+import { freezeChecklist } from "@/server/protocol/work/checklist";
+import { startWork } from "@/server/protocol/work/start-work";
+import { submitEvidence } from "@/server/protocol/work/submit-evidence";
+import { waiveCheck } from "@/server/protocol/work/waive-check";
 
 const COMMANDS = {
   create_run: createRun,
@@ -44,6 +50,11 @@ const COMMANDS = {
   stop_trace: stopTrace,
   grant: grant,
   rewind: rewind,
+  start_work: startWork,
+  add_direction: addDirection,
+  freeze_checklist: freezeChecklist,
+  submit_evidence: submitEvidence,
+  waive_check: waiveCheck,
 };
 
 /** Tests write a command as data, which they can draw at random and look into: a `type`, its input and its facts. */

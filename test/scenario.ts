@@ -9,6 +9,7 @@ import { initialState } from "@/server/protocol/state";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
+import { BASE, CHECKOUT, evidence } from "./evidence";
 import { commandOf } from "./named-commands";
 import { Project } from "./project";
 import { ANCHOR, brief, report } from "./work";
@@ -270,4 +271,28 @@ export class Scenario {
     this.send({ type: "stop_trace", trace, reason: "Enough.", no_report: false }, actor);
   rewind = (trace: number, sequence: number) =>
     this.send({ type: "rewind", trace, sequence, reason: "Wrong turn.", past: this.past(sequence) }, PERSON);
+
+  /** A `full` run from a checkout, whose plan is approved and accepted. */
+  static building({ run, ...setup }: Setup = {}, checks = ["npm test"]) {
+    const given = new Scenario({ scope: "full", ...setup, run: { checkout: CHECKOUT, ...run } });
+    given.submit();
+    if (given.run.ticket) given.verdict("approve");
+    if (!given.run.approval) given.decide("approve");
+    given.send({ type: "start_work", base: BASE, checks, inherits: [] });
+    return given;
+  }
+
+  evidenceCommand(observed: object = evidence(), fields = {}) {
+    const claim = this.read(this.run.work?.claim) ?? null;
+    return { type: "submit_evidence", attempt: this.trace(0).attempt, evidence: observed, claim, ...fields };
+  }
+
+  collect = (observed?: object, fields = {}) => this.send(this.evidenceCommand(observed, fields));
+  direct = (text: string, key?: string) => this.send({ type: "add_direction", text, key });
+  /** A person's verdict on the last attempt. */
+  verdictCommand = (outcome: string, fields = {}) => ({
+    ...{ type: "validate", trace: 0, attempt: this.run.work?.attempts.at(-1)?.attempt ?? 1 },
+    ...{ outcome, reason: "I looked.", ...fields },
+  });
+  judge = (outcome: string, fields = {}) => this.send(this.verdictCommand(outcome, fields), PERSON);
 }

@@ -6,7 +6,10 @@ import { allowedReviews } from "@/server/protocol/trace/decisions";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import { RetryFrom, ReviewDecision } from "@/server/protocol/trace/objects";
 import { isLive, openCount, type Trace } from "@/server/protocol/trace/state";
+import { isObserved, workOf } from "@/server/protocol/work/state";
+import { checksToPass } from "@/server/protocol/work/terms";
 import type { Dice } from "./dice";
+import { BASE, check, evidence } from "./evidence";
 import { AGENT, commands, MODEL, PERSON, type Scenario } from "./scenario";
 import { brief, report, SUGGESTS_TASK } from "./work";
 
@@ -16,6 +19,7 @@ export type SentCommand = { command: any; actor: Actor };
 const sent = (command: object, actor = AGENT): SentCommand => ({ command, actor });
 const reportOn = ({ number, attempt }: Trace, body: unknown) =>
   sent({ type: "submit_report", trace: number, attempt, report: body });
+const START = { type: "start_work", base: BASE, checks: ["npm test"], inherits: [] };
 const act = (trace: number, action_id: string, drop = false) =>
   sent({ type: "take_action", trace, action_id, note: "Why.", drop });
 const review = ({ number, path, attempt }: Trace, ruling: object, actor: Actor) =>
@@ -122,6 +126,21 @@ export function randomCommand(
   return pick(weighted.flatMap(([weight, make]) => Array(weight).fill(make)))();
 }
 
+/** Any command on a run's observed work, often illegal. */
+export function randomWorkCommand(given: Scenario, dice: Dice): SentCommand {
+  const outcome = ["passed", "passed", "passed", "failed", "not_started"][dice(5)];
+  const observed = evidence(`Change ${dice(3)}`, [check(outcome)], { files_left_out: dice(12) ? 0 : 1 });
+  const others = [
+    sent(START),
+    sent(START),
+    sent({ type: "add_direction", text: "Skip it." }),
+    sent(given.verdictCommand(dice(4) ? "failed" : "passed"), PERSON),
+    sent({ type: "waive_check", command: "npm test", reason: "No." }, dice(4) ? AGENT : PERSON),
+    sent(given.evidenceCommand(observed, { escalate: "I cannot." })),
+  ];
+  return others[dice(16)] ?? sent(given.evidenceCommand(observed));
+}
+
 /** A command that brings the run nearer to its end. A person acts only if the inbox asks, so a run that is stuck unnoticed gives none. */
 export function forwardCommand(given: Scenario): SentCommand | undefined {
   const { run } = given;
@@ -130,7 +149,20 @@ export function forwardCommand(given: Scenario): SentCommand | undefined {
   if (run.phase === "plan") return sent(commands.submit(`Fresh plan ${run.sequence}`));
   if (run.ticket !== null) return sent(commands.verdict(run, "approve"), MODEL);
   if (!isBuilding(run)) return undefined;
+  if (isObserved(run)) return forwardWork(given);
   return [...given.state.traces.values()].map((trace) => forwardCommandOn(trace)).find(Boolean);
+}
+
+function forwardWork(given: Scenario): SentCommand | undefined {
+  const root = given.trace(0);
+  const work = workOf(given.run);
+  if (!work.base) return sent(START);
+  if (root.status === "running") {
+    const checks = checksToPass(work).map((command) => check("passed", command));
+    return sent(given.evidenceCommand(evidence(`Fresh change ${given.run.sequence}`, checks)));
+  }
+  if (root.attention) return sent(given.verdictCommand("passed"), PERSON);
+  return root.ticket ? sent(commands.validated(root, "passed"), MODEL) : undefined;
 }
 
 function forwardCommandOn(trace: Trace): SentCommand | undefined {

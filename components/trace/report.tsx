@@ -6,7 +6,7 @@ import { Labelled, Section } from "@/components/ui/layout";
 import { headline, type JsonObject } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidationResult } from "@/server/protocol/trace/records";
-import type { Contract } from "@/server/protocol/trace/validator";
+import type { Contract } from "@/server/protocol/work/contract";
 import { BriefView } from "./brief";
 import { CLAIMS } from "./looks";
 import { ExpandableList, Fields, Texts } from "./parts";

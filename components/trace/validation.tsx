@@ -6,7 +6,7 @@ import { Badge, Status, StatusBadge, type StatusLook } from "@/components/ui/bad
 import { cn } from "@/components/ui/cn";
 import { Facts } from "@/components/ui/layout";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
-import type { Contract } from "@/server/protocol/trace/validator";
+import type { Contract } from "@/server/protocol/work/contract";
 import { RETRY_FROM, VALIDATIONS } from "./looks";
 import { ExpandableList, Texts } from "./parts";
 

@@ -5,7 +5,7 @@ import { everyTask } from "@/demo/content/story";
 import type { Material } from "@/server/protocol/review/material";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidatorReply } from "@/server/protocol/trace/records";
-import type { Contract } from "@/server/protocol/trace/validator";
+import type { Contract } from "@/server/protocol/work/contract";
 
 /** What the validator says of evidence that falls short. */
 const OBJECTIONS = new Map([

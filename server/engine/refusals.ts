@@ -7,9 +7,11 @@ import { refusalChanges, refusalsAt } from "@/server/protocol/run/refusals";
 import { isRefused } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { Plan } from "@/server/protocol/text";
+import { workRefusalChanges } from "@/server/protocol/work/refusals";
 import type { App } from "./app";
 import type { NewBodies } from "./store/bodies";
 import { loadRefusals, type RefusalWrites } from "./store/refusals";
+import { recallWorkRefusals, workRefusalKeys } from "./work-refusals";
 
 /** Where texts come from: the run's stored bodies, those that a command brings, and what a reviewer is told. */
 export type TextSources = { app: App; fresh?: NewBodies; conventions: string };
@@ -35,6 +37,7 @@ export async function refusalKeys(texts: TextSources, run: Origin, draft: Draft)
   const text = await read(draft.body);
   const surroundings = fingerprintOfSurroundings({
     anchor: run.anchor && (await read(run.anchor)),
+    directions: await Promise.all((run.work?.directions ?? []).map(({ body }) => read(body))),
     conventions: ofConventions.memo(texts.conventions),
     attachments: await Promise.all(
       draft.attachments.map(async ({ name, body }) => ({ name, content: await read(body) })),
@@ -49,6 +52,7 @@ export async function refusalKeys(texts: TextSources, run: Origin, draft: Draft)
  */
 export async function recall(texts: TextSources, state: State, command: Command | null, guessed: boolean) {
   const subject = command?.subject?.(state);
+  if (subject?.work) return recallWorkRefusals(texts.app, subject.run, subject.work, guessed);
   if (!subject?.draft) return { recalled: null, absent: [] };
   const { run, draft } = subject;
   const keys = await refusalKeys(texts, run, draft);
@@ -59,7 +63,7 @@ export async function recall(texts: TextSources, state: State, command: Command 
   for (const by of ["person", "model"] as const) {
     const found = standing?.get(keys[by]);
     if (found)
-      Object.assign(recalled, refusalsAt(found.run_id, found.plan, { by, position: found.position }));
+      Object.assign(recalled, refusalsAt(found.run.id, found.plan, { by, position: found.position }));
   }
   const text = await fingerprintOfBody(texts, run, draft.body);
   for (const { body } of state.plan.revisions.filter(isRefused)) {
@@ -74,6 +78,11 @@ export async function refusalWrites(texts: TextSources, before: State, after: St
   for (const { effect, by, revision, position, at } of refusalChanges(before.plan, after.plan)) {
     const key = (await refusalKeys(texts, after.run, revision))[by];
     if (effect === "make") writes.made.push({ key, position, at });
+    else writes.lifted.push(key);
+  }
+  for (const { effect, by, attempt } of workRefusalChanges(before.run, after.run)) {
+    const key = workRefusalKeys(after.run.project_id, attempt)[by];
+    if (effect === "make") writes.made.push({ key, position: attempt.attempt, at: after.run.updated_at });
     else writes.lifted.push(key);
   }
   return writes;

@@ -1,14 +1,17 @@
 import { z } from "zod";
 import { type Circumstances, type DecisionContext, ReviewContext } from "./decision-context";
 import type { Draft, RunOrigin } from "./run/records";
+import type { Run } from "./run/state";
 import { copyOf, type State } from "./state";
+import type { WorkSubject } from "./work/recalled";
 
-/** The plan that a command may put before a reviewer, or approve for one. */
+/** The plan or the work that a command may put before a model, or pass for one. */
 export type Subject = {
-  run: Pick<RunOrigin, "id" | "project_id" | "anchor">;
+  run: Pick<RunOrigin, "id" | "project_id" | "anchor"> & Pick<Run, "work">;
   draft: Draft | undefined;
   /** A model's refusal of it makes no difference to this command. */
   onlyByPeople?: true;
+  work?: WorkSubject;
 };
 
 /** A rule with its input, ready to be decided. */

@@ -12,6 +12,8 @@ export type BodyKind =
   | "report"
   | "validation"
   | "ruling"
+  | "checklist"
+  | "evidence"
   | "context";
 export type NamedBody = [BodyKind, BodyRef];
 

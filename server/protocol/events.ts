@@ -4,11 +4,13 @@ import type { EventTraits } from "./define-event";
 import { RUN_EVENTS, type RunEvent } from "./run/events";
 import { Count, Timestamp } from "./stored-fields";
 import { TRACE_EVENTS, type TraceEvent } from "./trace/events";
+import type { WorkEvent } from "./work/events";
+import { WORK_EVENTS } from "./work/events";
 
 /** Stored with every event. A reader refuses a version that it does not know. */
 export const EVENT_VERSION = 1;
 
-export type EventBody = RunEvent | TraceEvent;
+export type EventBody = RunEvent | TraceEvent | WorkEvent;
 const Envelope = z.object({
   v: z.literal(EVENT_VERSION),
   sequence: Count,
@@ -22,7 +24,7 @@ export type Envelope = z.infer<typeof Envelope>;
 export type Event = Envelope & EventBody;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
-const DEFINITIONS = [...RUN_EVENTS, ...TRACE_EVENTS];
+const DEFINITIONS = [...RUN_EVENTS, ...TRACE_EVENTS, ...WORK_EVENTS];
 const TRAITS = new Map<string, unknown>(DEFINITIONS.map((each) => [each.type, each]));
 const traitsOf = ({ type }: EventBody) => TRAITS.get(type) as EventTraits<EventBody>;
 

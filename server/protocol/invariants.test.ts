@@ -1,12 +1,14 @@
 import assert from "node:assert";
 import { expect, test } from "vitest";
 import { seededDice } from "@/test/dice";
+import { CHECKOUT } from "@/test/evidence";
 import { replay, Scenario } from "@/test/scenario";
-import { forwardCommand, randomCommand } from "@/test/walk";
+import { forwardCommand, randomCommand, randomWorkCommand } from "@/test/walk";
 import type { Event } from "./events";
 import { hasEnded } from "./run/state";
 import type { State } from "./state";
 import { hasPassed, isBelow, isLive, parentOf } from "./trace/state";
+import { isObserved, workOf } from "./work/state";
 
 const BUILDS = ["children_delegated", "action_taken", "replan_taken", "context_stored", "report_corrected"];
 
@@ -44,8 +46,44 @@ function checkStep(given: Scenario, before: State, events: Event[]) {
       assert(traces.get(parentOf(trace)).status === "running", "live under a closed parent");
     if (hasEnded(run)) assert(!isLive(trace) && !trace.attention, "something is pending in an ended run");
   }
+  if (isObserved(run)) checkWork(given, before, events);
   if (!hasEnded(run)) assert(forwardCommand(given), "nobody has a move");
 }
+
+function checkWork(given: Scenario, before: State, events: Event[]) {
+  const { run, settings } = given;
+  const { attempts, checks, refused, repeats, base } = workOf(run);
+  const last = attempts.at(-1);
+  const earlier = workOf(before.run);
+  assert(
+    earlier.checks.every((command) => checks.includes(command)),
+    "a check was dropped",
+  );
+  assert(!earlier.base || earlier.base === base, "the base moved");
+  assert(repeats <= 2 + (run.extra.no_progress ?? 0) + personsMoves(given), "repeats have no bound");
+  if (run.status === "completed") {
+    const { outcome, by } = last.verdicts.at(-1);
+    assert(outcome === "passed" && last.revision === run.revision, "completed without a pass on evidence");
+    const needsPerson = last.failed_checks || last.unfinished || refused || settings.policy !== "model";
+    assert(by.kind === "person" || (by.kind === "model" && !needsPerson), "signed without its person");
+  }
+  if (!events.some((event) => event.type === "validation_requested" && event.trace === 0)) return;
+  assert(!last.failed_checks, "a model was asked about work that fails a check");
+  const twins = attempts
+    .slice(0, -1)
+    .filter((one) => one.terms === last.terms && one.directions === last.directions);
+  const standing = twins.map(({ verdicts }) => verdicts.at(-1));
+  assert(
+    !standing.some((verdict) => verdict?.outcome === "failed" && verdict.by.kind !== "system"),
+    "failed work got a second roll",
+  );
+  const allowed = settings.max_root_validations + (run.extra.root_validations ?? 0);
+  assert(given.trace(0).root_validations_spent < allowed + personsMoves(given), "attempts have no bound");
+}
+
+/** A person can set a parked run going again without raising the bound that it had reached, as by revoking its plan. */
+const personsMoves = ({ events }: Scenario) =>
+  events.filter(({ type, actor }) => type === "decision_made" && actor.kind === "person").length;
 
 function checkCounts({ traces }: State) {
   for (const trace of traces.values()) {
@@ -66,10 +104,13 @@ function checkCounts({ traces }: State) {
 
 test("random agents, models and people never break the rules, and every walk can be finished", () => {
   const met = new Set<string>();
-  for (let seed = 0; seed < 600; seed++) {
+  for (let seed = 0; seed < 750; seed++) {
+    // Some of these get their base later, as from `countersign work`.
+    const inCheckout = seed >= 600 && seed % 6 > 0;
     const dice = seededDice(seed);
     const given = new Scenario({
       scope: ["plan", "tasks", "tasks", "full", "full", "full"][seed % 6],
+      run: inCheckout && seed % 5 > 0 ? { checkout: CHECKOUT } : {},
       reviewers: dice(6) ? undefined : [],
       settings: {
         policy: ["model", "model", "model_then_person", "person"][dice(4)],
@@ -97,7 +138,9 @@ test("random agents, models and people never break the rules, and every walk can
 
     try {
       for (let step = 0; step < 250 && (!hasEnded(given.run) || step < 40); step++)
-        play(randomCommand(given, dice, asked));
+        play(
+          inCheckout && dice(4) === 0 ? randomWorkCommand(given, dice) : randomCommand(given, dice, asked),
+        );
       checkCounts(given.state);
       for (let step = 0; !hasEnded(given.run); step++) {
         assert(step < 500, "the walk does not end");
@@ -124,6 +167,10 @@ test("random agents, models and people never break the rules, and every walk can
     "traces_abandoned",
     "replan_taken",
     "action_dropped",
+    "claim_filed",
+    "work_repeated",
+    "check_waived",
+    "work_signed",
   ];
   const reasons = [
     "round_cap",
@@ -136,6 +183,7 @@ test("random agents, models and people never break the rules, and every walk can
     "revision_cap",
     "replan_cap",
     "failure_cap",
+    "signature_needed",
   ];
   expect([...hard, ...reasons].filter((name) => !met.has(name))).toEqual([]);
 });

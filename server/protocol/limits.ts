@@ -33,4 +33,5 @@ export const LIMITS = {
   signs: 200,
   directions: 500,
   checklistItems: 30,
+  inheritedRuns: 20,
 } as const;

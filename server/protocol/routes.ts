@@ -28,6 +28,13 @@ export const ROUTES = {
     protocol: "GET /traces/{id}/protocol",
     history: "GET /traces/{id}/history",
   },
+  work: {
+    get: "GET /runs/{id}/work",
+    start: "POST /runs/{id}/base",
+    direct: "POST /runs/{id}/directions",
+    submit: "POST /runs/{id}/evidence",
+    evidence: "GET /runs/{id}/evidence/{attempt}",
+  },
   system: {
     status: "GET /status",
     testReviewers: "POST /reviewers/test",

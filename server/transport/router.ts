@@ -9,11 +9,13 @@ import { runs } from "@/server/features/runs/router";
 import { live, system } from "@/server/features/system/router";
 import { audit, invitations, keys, people, projects, settings } from "@/server/features/team/router";
 import { traces } from "@/server/features/traces/router";
+import { work } from "@/server/features/work/router";
 
 /** Every operation. REST, OpenAPI, MCP, the client and the pages are views of these. */
 export const appRouter = router({
   runs,
   traces,
+  work,
   inbox,
   session,
   system,

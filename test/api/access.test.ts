@@ -8,6 +8,7 @@ import { FIGURES } from "@/server/features/insights/wire/counts";
 import { ERROR_STATUS } from "@/server/protocol/request-error";
 import { identify } from "@/server/transport/http/identify";
 import { OPERATIONS } from "@/server/transport/operations";
+import { BASE, evidence } from "@/test/evidence";
 import { ADMIN, bearer, type Json, type RestCaller, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { addPerson, addProject, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
@@ -99,6 +100,13 @@ const RULES: Record<string, Row> = {
   "traces.blockers": [READERS, onRun()],
   "traces.history": [READERS, onTrace()],
   "traces.transcript": [READERS, onTrace({ transcript: MISSING })],
+
+  "work.get": [READERS, onRun()],
+  "work.evidence": [READERS, onRun({ attempt: 1 })],
+  "work.direct": [["key", ...DECIDERS], onRun({ text: "Skip step 3." })],
+  "work.start": [["key"], onRun({ base: BASE })],
+  "work.submit": [["key"], onRun({ attempt: 1, evidence: evidence() })],
+  "work.waive": [DECIDERS, onRun({ command: "npm test", reason })],
 
   "inbox.list": [ANY_PERSON],
   "inbox.count": [ANY_PERSON],

@@ -93,6 +93,15 @@ export function validates(prompt: string, met = true) {
   };
 }
 
+export const isChecklist = (prompt: string) => prompt.startsWith("You are writing a checklist");
+export const isValidation = (prompt: string) => prompt.startsWith("You are validating");
+
+/** Approves a plan, adds nothing to a checklist, and passes a report. */
+export function agrees(prompt: string) {
+  if (isChecklist(prompt)) return { items: [] };
+  return isValidation(prompt) ? validates(prompt) : approve(prompt);
+}
+
 function send(response: ServerResponse, code: number, body: object, headers = {}) {
   response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }

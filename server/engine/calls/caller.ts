@@ -31,6 +31,10 @@ export function actorOf({ kind, id, name }: Caller): Actor {
   return { kind: kind === "person" ? "person" : "agent", id, name };
 }
 
+export function mayDecide(caller: Caller, projectId: string): boolean {
+  return caller.kind === "person" && roleCovers(caller.roles.get(projectId), "reviewer");
+}
+
 export function notFound(what: string): RequestError {
   return new RequestError(
     "not_found",

@@ -1,25 +1,25 @@
 import type { Reader } from "@/server/db/backend";
 import { unpackValue } from "@/server/db/packing";
 import { bytes, prepared, type Sql } from "@/server/db/sql";
-import type { PlanHistory } from "@/server/protocol/run/state";
+import type { PlanHistory, Run } from "@/server/protocol/run/state";
 
 export type RefusalRow = { key: string; position: number; at: string };
 /** `absent`: the keys that the command was decided without. Where one of them stands, nothing is committed. */
 export type RefusalWrites = { absent: string[]; made: RefusalRow[]; lifted: string[] };
 
-/** The newest refusal under each of these keys, with the history of its run. */
+/** The newest refusal under each of these keys, with its run. */
 export async function loadRefusals(db: Reader, keys: string[]) {
-  const text = `SELECT found.*, (SELECT plan FROM runs WHERE id = found.run_id)
+  const text = `SELECT found.key, found.position, source.*
     FROM unnest($1::bytea[]) AS wanted(key), LATERAL (
       SELECT key, run_id, position FROM refusals WHERE key = wanted.key ORDER BY created_at DESC LIMIT 1
-    ) AS found`;
-  const rows = await db.query<{ key: Buffer; run_id: string; position: number; plan: Buffer }>(
+    ) AS found, LATERAL (SELECT head, plan FROM runs WHERE id = found.run_id OFFSET 0) AS source`;
+  const rows = await db.query<{ key: Buffer; position: number; head: string; plan: Buffer }>(
     prepared(text, [keys.map(bytes)]),
   );
   return new Map(
-    rows.map(({ key, plan, ...row }) => [
+    rows.map(({ key, position, head, plan }) => [
       key.toString("hex"),
-      { ...row, plan: unpackValue<PlanHistory>(plan) },
+      { position, run: JSON.parse(head) as Run, plan: unpackValue<PlanHistory>(plan) },
     ]),
   );
 }

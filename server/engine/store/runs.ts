@@ -3,7 +3,7 @@ import { unpackValue } from "@/server/db/packing";
 import { bytes, prepared } from "@/server/db/sql";
 import { sha256 } from "@/server/protocol/digest";
 import { ROOT } from "@/server/protocol/ids";
-import type { PlanHistory } from "@/server/protocol/run/state";
+import type { PlanHistory, Run } from "@/server/protocol/run/state";
 import { initialState, type State } from "@/server/protocol/state";
 import type { Trace } from "@/server/protocol/trace/state";
 import { CHAIN_START } from "./events";
@@ -66,5 +66,14 @@ export async function loadByExternalId(
 export async function loadSequences(db: Database, ids: string[]) {
   return db.query<{ id: string; project_id: string; sequence: number }>(
     prepared("SELECT id, project_id, sequence FROM runs WHERE id = ANY($1::uuid[])", [ids]),
+  );
+}
+
+/** Those of these runs that are still there, and are the project's. */
+export async function loadHeads(db: Database, projectId: string, ids: string[]): Promise<Run[]> {
+  if (ids.length === 0) return [];
+  const text = "SELECT head FROM runs WHERE id = ANY($1::uuid[]) AND project_id = $2 ORDER BY id";
+  return (await db.query<{ head: string }>(prepared(text, [ids, projectId]))).map(({ head }) =>
+    JSON.parse(head),
   );
 }

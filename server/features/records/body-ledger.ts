@@ -5,6 +5,8 @@ import { PlanField, Question } from "@/server/protocol/run/inputs";
 import type { BodyRef } from "@/server/protocol/run/records";
 import { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationResult } from "@/server/protocol/trace/records";
+import { Evidence } from "@/server/protocol/work/evidence";
+import { Checklist } from "@/server/protocol/work/records";
 
 const Transcript = z.object({
   prompt: z.array(z.union([z.string(), z.object({ body: z.string() })])),
@@ -23,6 +25,8 @@ export const BODY_SCHEMAS = {
   report: TaskReport,
   validation: ValidationResult,
   ruling: Ruling,
+  checklist: Checklist,
+  evidence: Evidence,
   context: z.union([z.string(), FreeForm]),
 } satisfies Record<BodyKind, z.ZodType>;
 /** Works out which bodies a run needs and lacks. All events come first; the bodies may come in any order. */

@@ -11,6 +11,7 @@ import { initialState, type State } from "@/server/protocol/state";
 import { isJsonObject } from "@/server/protocol/text";
 import { bodiesOfProgress } from "@/server/protocol/trace/events";
 import type { Trace } from "@/server/protocol/trace/state";
+import { workOf } from "@/server/protocol/work/state";
 import { BODY_SCHEMAS, BodyLedger } from "./body-ledger";
 import { BadFile } from "./sealed-lines";
 
@@ -101,9 +102,11 @@ export class ImportCheck {
     const fitsAPage = (trace: Trace) =>
       isSmall(trace) && canShow(bodiesOfProgress(trace).map(([, ref]) => ref));
     insist(
-      JSON.stringify(run).length <= LIMITS.documentBytes / 4 &&
+      JSON.stringify(run).length <= LIMITS.documentBytes &&
         isSmall(plan) &&
-        [...this.drafts, ...this.ledger.prompts()].every(canShow) &&
+        [...this.drafts, ...this.ledger.prompts(), workOf(run).directions.map(({ body }) => body)].every(
+          canShow,
+        ) &&
         [...traces.values()].every(fitsAPage),
       "part of it is too large to show",
     );
@@ -142,10 +145,12 @@ export class ImportCheck {
 
   /** Each event copies these lists, so without a bound a replay could take quadratic time. */
   private isWithinBounds(event: Event): boolean {
-    const { plan, traces } = this.state;
+    const { run, plan, traces } = this.state;
     if (!("trace" in event)) {
       const notes = plan.findings.reduce((sum, { history }) => sum + history.length / 10, 0);
-      return Object.values(plan).reduce((sum, list) => sum + list.length, notes) <= IMPORT_LIMITS.planEntries;
+      const { directions, attempts, waivers } = workOf(run);
+      const lists = [...Object.values(plan), directions, attempts, waivers];
+      return lists.reduce((sum, list) => sum + list.length, notes) <= IMPORT_LIMITS.planEntries;
     }
     const others =
       "numbers" in event ? event.numbers : "works" in event ? event.works.map(({ number }) => number) : [];

@@ -4,6 +4,7 @@ import { numberCursor, toPage } from "@/server/engine/calls/page";
 import { openRun } from "@/server/engine/open-run";
 import { loadEvents, type StoredEvent } from "@/server/engine/store/events";
 import { readTranscript } from "@/server/engine/transcripts";
+import { readDirections } from "@/server/features/traces/root-material";
 import { describeEvent } from "@/server/protocol/events";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { traceId } from "@/server/protocol/ids";
@@ -67,6 +68,7 @@ export async function readForReview(app: App, run: Run, revision: Revision) {
   return {
     plan,
     attachments,
+    directions: await readDirections(app, run),
     anchor: run.anchor ? await app.bodies.read<RootTaskAnchor>(run.id, run.anchor) : null,
   };
 }

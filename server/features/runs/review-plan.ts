@@ -77,10 +77,10 @@ async function askAboutPlan(
     run,
     family: run.author.family,
     async prepare() {
-      const { plan, attachments, anchor } = await readForReview(app, run, revision);
+      const material = await readForReview(app, run, revision);
       return {
-        parts: reviewPrompt({ anchor, conventions, plan, attachments, findings: openFindings(state.plan) }),
-        saw: { attachments: attachments.map(({ name }) => name), conventions: conventions !== "" },
+        parts: reviewPrompt({ ...material, conventions, findings: openFindings(state.plan) }),
+        saw: { attachments: material.attachments.map(({ name }) => name), conventions: conventions !== "" },
         schema: ReviewReply,
         read: readReview,
       };

@@ -3,8 +3,11 @@ import { prepared } from "@/server/db/sql";
 import type { App } from "@/server/engine/app";
 import { execute, onRun } from "@/server/engine/execute";
 import { sweep } from "@/server/engine/jobs/sweep";
+import { includeLiveBelow } from "@/server/features/traces/command-trace";
 import { SYSTEM } from "@/server/protocol/actor";
+import { ROOT } from "@/server/protocol/ids";
 import { checkSilence, silenceDue } from "@/server/protocol/run/silence";
+import { traceAt } from "@/server/protocol/trace/state";
 
 export function checkSilentRuns(app: App): Promise<void> {
   return sweep({
@@ -19,7 +22,10 @@ async function checkRun(app: App, id: string): Promise<void> {
     ...onRun(app, id, SYSTEM),
     // A heartbeat is no commit, so a remembered run may lack the newest one.
     guess: undefined,
-    command: ({ heard_at }) => checkSilence.with({ heard_at: heard_at?.toISOString() ?? null }),
+    async command(stored) {
+      if (stored.state.run.checkout) await includeLiveBelow(app, stored, traceAt(stored.state, ROOT));
+      return checkSilence.with({ heard_at: stored.heard_at?.toISOString() ?? null });
+    },
   });
   await postponeCheck(app.db, state.run, silenceDue(state.run, heard_at?.toISOString() ?? null));
 }

@@ -12,12 +12,14 @@ import { submitPlan } from "@/server/protocol/run/submit-plan";
 import { titleOfPlan } from "@/server/protocol/run/title";
 import { withinDocumentLimit } from "@/server/protocol/size";
 import { headline } from "@/server/protocol/text";
+import { anchorFrom } from "@/server/protocol/work/contract";
 import { builtinOrigin } from "./builtin-run";
 import { answerWithRun } from "./view-run";
 
 export async function startRun(ctx: Ctx, input: CreateRunInput) {
   const { app } = ctx;
-  const { plan, anchor, request, external_id = null } = input;
+  const { plan, request, checkout, external_id = null } = input;
+  const anchor = input.anchor ?? (request && (plan || checkout) ? anchorFrom(request, input.scope) : null);
   const id = uuid();
   const project_id = projectOf(ctx, input.project_id);
   const agents = input.builtin ? await builtinOrigin(ctx, project_id, input) : {};
@@ -46,6 +48,7 @@ export async function startRun(ctx: Ctx, input: CreateRunInput) {
         author: authorOf(input.author),
         anchor: anchor ? bodies.put(withinDocumentLimit(anchor, "The anchor", ["anchor"])) : null,
         request: request ? bodies.put(withinDocumentLimit(request, "The request", ["request"])) : null,
+        ...(checkout && { checkout }),
         ...lineage,
         ...agents,
       },

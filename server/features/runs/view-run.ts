@@ -1,9 +1,8 @@
 import type { App } from "@/server/engine/app";
-import { type Ctx, isAgent } from "@/server/engine/calls/caller";
+import { type Ctx, isAgent, mayDecide } from "@/server/engine/calls/caller";
 import { requireRun } from "@/server/engine/open-run";
 import type { StoredRun } from "@/server/engine/store/runs";
 import { waitUntil } from "@/server/engine/wait";
-import { roleCovers } from "@/server/protocol/actor";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
@@ -11,6 +10,7 @@ import type { Question } from "@/server/protocol/run/inputs";
 import { nextForRun } from "@/server/protocol/run/next";
 import { policyOf, type Run, UNCLARIFIED, waitingOn } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
+import { checkoutOf, workOf } from "@/server/protocol/work/state";
 import type { RunSummary, RunView } from "./wire";
 
 export function runSummary(app: App, run: Run): RunSummary {
@@ -18,6 +18,7 @@ export function runSummary(app: App, run: Run): RunSummary {
     ...run,
     url: `${app.url}/runs/${run.id}`,
     builtin: run.builtin ?? null,
+    checkout: checkoutOf(run),
     waiting_on: waitingOn(run),
     parked_reason: run.parked?.reason ?? null,
     root_trace_id: traceId(run.id, ROOT),
@@ -25,20 +26,26 @@ export function runSummary(app: App, run: Run): RunSummary {
   };
 }
 
-async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<RunView> {
+export async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<RunView> {
   const { run, plan } = stored.state;
   const current = plan.revisions.at(-1);
   const edited = run.approval && current?.by.kind === "person" ? current.body : null;
   const { rounds: asked, proposal } = run.clarification ?? UNCLARIFIED;
   const clarifying = [proposal, ...asked.flatMap(({ questions, answers }) => [questions, answers])];
-  const read = await app.bodies.open(run.id, [run.anchor, run.request, edited, ...clarifying]);
+  const { directions } = workOf(run);
+  const said = directions.map(({ body }) => body);
+  const read = await app.bodies.open(run.id, [run.anchor, run.request, edited, ...clarifying, ...said]);
   const { settings } = await app.access.project(run.project_id);
-  const mayDecide = caller.kind === "person" && roleCovers(caller.roles.get(run.project_id), "reviewer");
   return {
     ...runSummary(app, run),
     ...plan,
     anchor: run.anchor === null ? null : read<RootTaskAnchor>(run.anchor),
     request: run.request === null ? null : read<string>(run.request),
+    directions: directions.map(({ key, body, created_at }) => ({
+      key,
+      text: read<string>(body),
+      created_at,
+    })),
     questions: asked.map(({ questions, answers, by }, index) => ({
       round: index + 1,
       questions: read<Question[]>(questions),
@@ -56,7 +63,7 @@ async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<RunView
       ...round,
       findings: plan.findings.filter(({ round_index }) => round_index === round.round_index),
     })),
-    allowed_decisions: mayDecide ? allowedDecisions(stored.state, settings) : [],
+    allowed_decisions: mayDecide(caller, run.project_id) ? allowedDecisions(stored.state, settings) : [],
     // The commit that makes a decision also wakes the built-in agents, so they cannot miss one.
     collected:
       run.builtin === "all" ||
@@ -69,12 +76,17 @@ async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<RunView
 
 export type WaitOptions = { wait?: number; until?: "turn" | "verdict" };
 
-/** How every call on a run answers: after the `wait` that it asked for, noting what an agent has been shown. */
-export async function answerWithRun(
+/** How every call on a run answers. */
+export async function answerWithRun(ctx: Ctx, first: StoredRun, options: WaitOptions): Promise<RunView> {
+  return runView(ctx, await waitForRun(ctx, first, options));
+}
+
+/** The run after the `wait` that a call asked for, noting what an agent has been shown. */
+export async function waitForRun(
   ctx: Ctx,
   first: StoredRun,
   { wait, until }: WaitOptions,
-): Promise<RunView> {
+): Promise<StoredRun> {
   const { app, caller, signal } = ctx;
   const { id } = first.state.run;
   const stored = await waitUntil(ctx, first, {
@@ -87,5 +99,5 @@ export async function answerWithRun(
     },
   });
   if (isAgent(caller) && !signal?.aborted) app.seen.mark(stored);
-  return runView(ctx, stored);
+  return stored;
 }

@@ -7,6 +7,7 @@ import * as record from "@/server/protocol/run/records";
 import { AllowedDecision, RunStatus, Scope, WaitingOn } from "@/server/protocol/run/records";
 import { Policy } from "@/server/protocol/settings";
 import { TraceStatus } from "@/server/protocol/trace/records";
+import { CheckoutFacts } from "@/server/protocol/work/evidence";
 
 export const RunSummary = z
   .object({
@@ -29,6 +30,9 @@ export const RunSummary = z
     author: record.Author,
     builtin: record.Builtin.nullable().describe("What the server's own agents do in this run."),
     repository: z.string().nullable(),
+    checkout: CheckoutFacts.nullable().describe(
+      "Where the work is done. Such a run completes only on observed evidence.",
+    ),
     external_id: z.string().nullable(),
     end_reason: z.string().nullable(),
     imported: z
@@ -49,6 +53,9 @@ export type RunSummary = z.infer<typeof RunSummary>;
 export const RunView = RunSummary.extend({
   anchor: RootTaskAnchor.nullable(),
   request: z.string().nullable(),
+  directions: z
+    .array(z.object({ key: z.string(), text: z.string(), created_at: z.string() }))
+    .describe("What the user said after the request. A later one outranks the plan and the checklist."),
   questions: z
     .array(
       z.object({

@@ -123,7 +123,9 @@ export const RUN_TOOLS = [
     procedure: "runs.get",
     description: "Read a run as it stands: its anchor, the open findings, and people's decisions and notes.",
     input: { run_id: RunId },
-    output: RunAnswer.extend(RunView.pick({ anchor: true, request: true, questions: true }).shape),
+    output: RunAnswer.extend(
+      RunView.pick({ anchor: true, request: true, directions: true, questions: true }).shape,
+    ),
     run: async ({ run_id }, { call, run }) => runAnswer(await call("runs.get", { id: run(run_id) })),
   }),
 

@@ -10,7 +10,8 @@ import { MOST_LISTED, submitReport } from "@/server/protocol/trace/report";
 import { reviewReport } from "@/server/protocol/trace/review";
 import { OPEN, parentOf, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { stopTrace } from "@/server/protocol/trace/stop";
-import { validateReport } from "@/server/protocol/trace/validate";
+import { validateReport } from "@/server/protocol/trace/validate-by-person";
+import { isObserved } from "@/server/protocol/work/state";
 import { commandTrace, includeBatchesOf, includeLiveBelow, includeRefsOf } from "./command-trace";
 import { addressOf, include } from "./open-trace";
 import { pendingChildren } from "./queries";
@@ -49,6 +50,8 @@ export function validateByPerson(ctx: Ctx, input: z.infer<typeof validateReport.
   return commandTrace(ctx, input, {
     async command(trace, stored) {
       if (input.review) await includeForReview(ctx.app, stored, trace, input.review);
+      if (trace.number === ROOT && isObserved(stored.state.run))
+        await includeLiveBelow(ctx.app, stored, trace);
       return validateReport.with(input, { trace: trace.number });
     },
   });

@@ -15,7 +15,7 @@ import { reviewReport } from "@/server/protocol/trace/review";
 import { PreviewRewindInput, rewind } from "@/server/protocol/trace/rewind";
 import { stopTrace } from "@/server/protocol/trace/stop";
 import { storeContext } from "@/server/protocol/trace/store-context";
-import { validateReport } from "@/server/protocol/trace/validate";
+import { validateReport } from "@/server/protocol/trace/validate-by-person";
 import { commandTrace } from "./command-trace";
 import { reportOnTrace, reviewChild, stopSubtree, validateByPerson } from "./commands";
 import { listContext, readContext, storeContextItem } from "./context-items";

@@ -1,28 +1,36 @@
 import type { App } from "@/server/engine/app";
-import { type CommandRequest, execute } from "@/server/engine/execute";
+import { type CommandRequest, execute, onRun } from "@/server/engine/execute";
 import { askReviewers } from "@/server/engine/jobs/ask-reviewers";
 import { defineQueue, type Job, type Postponed } from "@/server/engine/jobs/queue";
 import { loadRun } from "@/server/engine/store/runs";
 import { SYSTEM } from "@/server/protocol/actor";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { ROOT } from "@/server/protocol/ids";
 import { independenceOf } from "@/server/protocol/review/families";
-import type { Run } from "@/server/protocol/run/state";
+import type { State } from "@/server/protocol/state";
 import { headline, type Plan, planText } from "@/server/protocol/text";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import { ValidatorReply } from "@/server/protocol/trace/records";
 import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { recordNoValidation, recordValidation } from "@/server/protocol/trace/validate";
-import { readValidation, validatorPrompt } from "@/server/protocol/trace/validator";
+import type { ValidatorInput } from "@/server/protocol/trace/validator";
+import { contractIn, readValidation, validatorPrompt } from "@/server/protocol/trace/validator";
+import { checklistTicket, freezeChecklist } from "@/server/protocol/work/checklist";
+import { noChecklist } from "@/server/protocol/work/checklist-prompt";
+import type { Contract } from "@/server/protocol/work/contract";
 import { loadTrace } from "./open-trace";
 import { childrenFrom, contextItems } from "./queries";
+import { rootMaterial } from "./root-material";
 
 const MOST_CHILDREN = 100;
 const MOST_DOCUMENTS = 20;
 /** Only a safety net: the commit that lets the run go on makes its jobs due. */
 const HELD_SECONDS = 3600;
+const CHECKLIST_SECONDS = 90;
 
-type ValidationJob = { run_id: string; trace: number; ticket: number } & Postponed;
+/** `checklist_due` is when the wait for the run's checklist ends, as from Date.now(). */
+type ValidationJob = { run_id: string; trace: number; ticket: number; checklist_due?: number } & Postponed;
 export const VALIDATIONS = defineQueue<ValidationJob>("validate");
 
 /** Asks a model to check a report. */
@@ -56,18 +64,22 @@ export async function validateWithModel(
     return;
   }
 
+  const checklist = number === ROOT ? checklistTicket(state.run) : null;
+  if (checklist !== null) return waitForChecklist(app, job, checklist);
+
   const { family } = trace.author;
+  let contract: Contract | undefined;
   await askReviewers(app, job, signal, {
     run: state.run,
     family,
     async prepare() {
-      const material = await gather(app, state.run, trace);
+      const material = await gather(app, state, trace);
+      contract = material.contract;
       return {
         parts: validatorPrompt(material),
         saw: { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false },
         schema: ValidatorReply,
-        read: (reply: string, prompt: string) =>
-          readValidation(reply, prompt, material.brief ?? material.anchor),
+        read: (reply: string, prompt: string) => readValidation(reply, prompt, contractIn(material)),
       };
     },
     record: (value, actor, exchangeIn) =>
@@ -76,7 +88,12 @@ export async function validateWithModel(
         command(_, bodies) {
           const exchange = exchangeIn(bodies);
           const independence = independenceOf(exchange.family, family);
-          const result = { ...value, validated_by: actor, exchange: { ...exchange, independence } } as const;
+          const result = {
+            ...value,
+            validated_by: actor,
+            exchange: { ...exchange, independence },
+            ...(contract && { contract }),
+          } as const;
           return recordValidation.with({ trace: number, ticket, result });
         },
       }),
@@ -91,7 +108,25 @@ export async function validateWithModel(
   });
 }
 
-async function gather(app: App, run: Run, trace: Trace) {
+/** The commit that freezes the checklist makes this job's successor due at once. */
+async function waitForChecklist(app: App, job: Job<ValidationJob>, ticket: number): Promise<void> {
+  const { run_id, checklist_due = Date.now() + CHECKLIST_SECONDS * 1000 } = job.data;
+  const seconds = Math.max(0, checklist_due - Date.now()) / 1000;
+  const checklist = noChecklist(
+    `No model had written it ${CHECKLIST_SECONDS} seconds after the work was done.`,
+  );
+  await execute(app, {
+    ...onRun(app, run_id, SYSTEM),
+    command: () => (seconds > 0 ? null : freezeChecklist.with({ ticket, checklist, exchange: null })),
+    finished: job,
+    jobs: ({ state }) => [
+      VALIDATIONS.job({ ...job.data, checklist_due }, checklistTicket(state.run) === null ? 0 : seconds),
+    ],
+  });
+}
+
+async function gather(app: App, state: State, trace: Trace): Promise<ValidatorInput> {
+  const { run } = state;
   if (!run.anchor || !trace.report)
     throw new Error("A validation was asked for without an anchor or a report.");
   const children = trace.children.total
@@ -117,8 +152,10 @@ async function gather(app: App, run: Run, trace: Trace) {
     validation: standingOutcome(report),
     summary: report && headline(read<TaskReport>(report.body).summary.replace(/\s+/g, " "), 600),
   }));
+  const anchor = read<RootTaskAnchor>(run.anchor);
   return {
-    anchor: read<RootTaskAnchor>(run.anchor),
+    ...(trace.number === ROOT && (await rootMaterial(app, state, anchor))),
+    anchor,
     brief: trace.brief === null ? null : read<TaskBrief>(trace.brief),
     report,
     children: { counts: trace.children, listed },

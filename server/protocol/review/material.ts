@@ -58,3 +58,8 @@ export function agentTexts(prompt: string): string[] {
     label.startsWith(FINDING_LABEL) ? [] : content,
   );
 }
+
+/** What the user said after the request, oldest first. */
+export function directionMaterial(directions: string[]): Material[] {
+  return directions.map((content, index) => ({ label: `direction ${index + 1} from the user`, content }));
+}

@@ -5,6 +5,7 @@ import { Id, Label, RootTaskAnchor, Text } from "@/server/protocol/fields";
 import { badField } from "@/server/protocol/request-error";
 import { RoundCap } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
+import { CheckoutFacts } from "@/server/protocol/work/evidence";
 import { askForAnchor } from "./clarify";
 import { AuthorInput, ExternalId, PlanField, SUBMISSION_FIELDS } from "./inputs";
 import { type Draft, type RunOrigin, Scope } from "./records";
@@ -15,7 +16,9 @@ export const CreateRunInput = z.strictObject({
   scope: Scope.describe("`plan` ends at an approved plan, `tasks` builds without one, `full` does both."),
   title: Label.nullish(),
   anchor: RootTaskAnchor.nullish(),
-  request: Text.nullish(),
+  request: Text.nullish().describe(
+    "The user's words. Beside a `plan` or a `checkout` they are the anchor; alone, they are clarified first.",
+  ),
   builtin: z
     .union([z.boolean(), z.literal("planning")], 'must be true, false or "planning"')
     .nullish()
@@ -28,6 +31,9 @@ export const CreateRunInput = z.strictObject({
   max_review_rounds: RoundCap.nullish(),
   external_id: ExternalId.nullish(),
   repository: Text.max(1000).nullish().describe("The path of the repository that the work is about."),
+  checkout: CheckoutFacts.nullish().describe(
+    "Where the work is done. The run then completes only on observed evidence.",
+  ),
   project_id: Id.nullish().describe("For people in several projects. A key has its own."),
   ...SUBMISSION_FIELDS,
 });
@@ -52,7 +58,15 @@ export const createRun = defineReviewCommand({
   },
 });
 
-function checkShape({ scope, anchor, request, builtin }: NewRun["run"], draft: Draft | undefined): void {
+function checkShape(
+  { scope, anchor, request, builtin, checkout }: NewRun["run"],
+  draft: Draft | undefined,
+): void {
+  if (checkout && (builtin || scope === "plan"))
+    throw badField(
+      ["checkout"],
+      "A checkout is for work of your own agent. Use scope `full` or `tasks`, without `builtin`.",
+    );
   if (builtin && scope === "plan" && !draft) {
     if (anchor || request) return;
     throw badField(["request"], "The built-in planner needs something to plan. Send `request` or `anchor`.");
@@ -65,9 +79,10 @@ function checkShape({ scope, anchor, request, builtin }: NewRun["run"], draft: D
   if (scope === "tasks" && draft) {
     throw badField(["plan"], "A `tasks` run has no plan. Leave `plan` out, or use scope `full`.");
   }
-  if (scope !== "full" && request) throw badField(["request"], "Only a `full` run starts from a `request`.");
-  if (scope === "full" && !anchor && (draft || !request)) {
-    throw badField(["anchor"], "A `full` run starts with an `anchor`, or with a `request` and no plan.");
+  if (scope === "tasks" && request && !checkout)
+    throw badField(["request"], "A `tasks` run takes a `request` only with a `checkout`.");
+  if (scope === "full" && !anchor && !request) {
+    throw badField(["anchor"], "A `full` run starts with an `anchor` or a `request`.");
   }
 }
 
@@ -84,12 +99,17 @@ function roundCap({ settings, actor }: Circumstances, requested: number | null |
 
 /** Whether a plan under this run's `external_id` starts a new run. Otherwise this one answers. */
 export function isSucceededBy(state: State, digest: string): boolean {
-  return state.run.scope === "plan" && hasEnded(state.run) && !knownRevision(state, digest);
+  const { run } = state;
+  if (!hasEnded(run) || (run.scope !== "plan" && !run.checkout)) return false;
+  // Work that follows the same plan again needs a signature of its own.
+  return (Boolean(run.checkout) && run.status !== "failed") || !knownRevision(state, digest);
 }
 
 /** The next run under an `external_id` goes on with the same work, so rewording a plan does not shake off a refusal. */
 export function inheritance({ run, plan }: State) {
   const stoppedAfterRefusal =
-    run.status === "stopped" && (run.person_required || plan.revisions.some(isRefused));
+    run.status === "stopped" &&
+    run.phase !== "build" &&
+    (run.person_required || plan.revisions.some(isRefused));
   return { generation: run.generation + 1, person_required: run.status === "failed" || stoppedAfterRefusal };
 }

@@ -6,7 +6,7 @@ import { Id, Label, Note, Wait } from "@/server/protocol/fields";
 import { LIMITS } from "@/server/protocol/limits";
 import { badField, RequestError, refuse } from "@/server/protocol/request-error";
 import { headline } from "@/server/protocol/text";
-import { closeTree, returnRoot } from "@/server/protocol/trace/stop";
+import { closeTree, returnRoot } from "@/server/protocol/trace/close";
 import { type CheckedDecision, checkDecision, resumesInPlan } from "./allowed-decisions";
 import { askForAnchor } from "./clarify";
 import { draftOf } from "./draft";

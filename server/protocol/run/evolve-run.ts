@@ -1,6 +1,7 @@
 import { type Envelope, type Event, raisesVersion } from "@/server/protocol/events";
 import type { Tokens } from "@/server/protocol/review/reply";
 import type { TraceEvent } from "@/server/protocol/trace/events";
+import type { WorkEvent } from "@/server/protocol/work/events";
 import type { RunEvent } from "./events";
 import type { ItemReason } from "./records";
 import { type Attention, type Run, UNCLARIFIED } from "./state";
@@ -39,7 +40,7 @@ function changesFromTree(run: Run, event: TraceEvent): Partial<Run> {
   return "tokens" in event ? { tokens_spent: run.tokens_spent + event.tokens } : {};
 }
 
-function changesFrom(run: Run, event: Envelope & RunEvent): Partial<Run> {
+function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partial<Run> {
   const { clarification = UNCLARIFIED } = run;
   switch (event.type) {
     case "run_created": {
@@ -152,6 +153,17 @@ function changesFrom(run: Run, event: Envelope & RunEvent): Partial<Run> {
         external_id: null,
         imported: run.imported ?? { id: run.id, status: run.status },
       };
+    case "checklist_frozen":
+      return { tokens_spent: run.tokens_spent + (event.exchange ? totalTokens(event.exchange.tokens) : 0) };
+    case "direction_added":
+    case "work_started":
+    case "checklist_requested":
+    case "claim_filed":
+    case "evidence_filed":
+    case "work_repeated":
+    case "check_waived":
+    case "work_refusal_recalled":
+    case "work_signed":
     case "findings_waived":
     case "agent_silent":
     case "agent_heard":

@@ -28,13 +28,19 @@ function asCanonicalJson(text: string): string | undefined {
 /** What a reviewer sees beside the plan, each text as its fingerprint. */
 export type Surroundings = {
   anchor: string | null;
+  directions?: string[];
   conventions: string;
   attachments: { name: string; content: string }[];
 };
 
-export function fingerprintOfSurroundings({ anchor, conventions, attachments }: Surroundings): string {
+export function fingerprintOfSurroundings({
+  anchor,
+  directions = [],
+  conventions,
+  attachments,
+}: Surroundings): string {
   const files = attachments.map(({ name, content }) => fingerprintOf(name) + content).sort();
-  return sha256(JSON.stringify([anchor, conventions, files]));
+  return sha256(JSON.stringify([anchor, conventions, files, ...directions]));
 }
 
 /** From fingerprints. A person's refusal has no surroundings: it stands whatever comes with the text. */

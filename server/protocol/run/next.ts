@@ -1,4 +1,6 @@
 import type { State } from "@/server/protocol/state";
+import { nextForWork } from "@/server/protocol/work/next";
+import { isObserved } from "@/server/protocol/work/state";
 import { roundsLeft } from "./clarify";
 import { isClarifying, isRefused, openFindings, type PlanHistory, type Run } from "./state";
 
@@ -19,6 +21,7 @@ export function nextForRun({ run, plan }: State): string {
   const edited =
     plan.revisions.at(-1)?.by.kind === "person" ? " as a person wrote it, in `approved_plan`" : "";
   if (run.scope === "plan") return `Go ahead with revision ${run.revision}${edited}, and with no other text.`;
+  if (isObserved(run)) return nextForWork(run);
   if (run.status === "completed") return "Nothing is left to do: the result passed validation.";
   if (run.tree.root_waits_on !== "agent") return "Wait: the root's report is being validated.";
   const work = run.approval ? `Build revision ${run.revision}${edited}` : "Do the work";

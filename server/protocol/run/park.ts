@@ -35,3 +35,11 @@ export function hold(context: DecisionContext, { kind, cause }: Outage, otherwis
   const reason = kind === "daily_budget" || kind === "server_failed" ? kind : otherwise;
   if (!parkIfOverBudget(context) && context.run.parked?.reason !== reason) park(context, reason, cause);
 }
+
+const REPEAT_LIMIT = 2;
+
+/** For an agent that sends again what was refused. */
+export function parkIfRepeating(context: DecisionContext, repeats: number, what: string): void {
+  if (repeats < REPEAT_LIMIT + (context.run.extra.no_progress ?? 0)) return;
+  park(context, "no_progress", `The agent sent ${what} again, unchanged, ${plural(repeats, "time")}.`);
+}

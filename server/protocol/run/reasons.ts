@@ -25,6 +25,7 @@ export const REASON_LABELS: Record<ItemReason, string> = {
   anchor_proposed: "Confirm the goal",
   validation_needed: "Needs validation",
   review_needed: "Report to review",
+  signature_needed: "Work to sign",
   revision_cap: "Too many revisions",
   replan_cap: "Too many replans",
   failure_cap: "Too many failures",

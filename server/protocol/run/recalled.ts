@@ -1,3 +1,4 @@
+import type { RecalledWork } from "@/server/protocol/work/recalled";
 import type { BodyRef, Decision, Finding, Round } from "./records";
 
 export type PersonRefusal = { run_id: string; decision: Decision };
@@ -11,6 +12,7 @@ export type Refusals = { person: PersonRefusal | null; model: ModelRefusal | nul
 export type Recalled = Refusals & {
   /** The run's own revisions that differ from it in white space at most. */
   same_text: BodyRef[];
+  work?: RecalledWork;
 };
 
 export const NOTHING_RECALLED: Recalled = { person: null, model: null, same_text: [] };

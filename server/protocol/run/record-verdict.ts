@@ -1,9 +1,10 @@
 import { currentRevision, defineCommand, defineReviewCommand, fromServer } from "@/server/protocol/command";
 import type { Review, ReviewReply, Verdict } from "@/server/protocol/review/reply";
 import { closeRound } from "./close-round";
+import { missingModel } from "./missing-model";
 import { hold, type Outage } from "./park";
 import type { Exchange, Finding } from "./records";
-import { approvePlan, endReviewIfRefused, missingModel, requestReview } from "./request-review";
+import { approvePlan, endReviewIfRefused, requestReview } from "./request-review";
 import { openFindings, policyOf } from "./state";
 
 type Mentions = Map<string, ReviewReply["earlier"][number]>;

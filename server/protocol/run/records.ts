@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
 import { Severity, Tokens, Verdict } from "@/server/protocol/review/reply";
 import { Count, Sha256, ShortText, Uuid } from "@/server/protocol/stored-fields";
+import { CheckoutFacts } from "@/server/protocol/work/evidence";
 
 export const Scope = z.enum(["plan", "tasks", "full"]);
 export type Scope = z.infer<typeof Scope>;
@@ -54,6 +55,7 @@ export type PersonReason = z.infer<typeof PersonReason>;
 export const TraceItemReason = z.enum([
   "validation_needed",
   "review_needed",
+  "signature_needed",
   "daily_budget",
   "revision_cap",
   "replan_cap",
@@ -114,6 +116,8 @@ export const RunOrigin = z.object({
   /** Only in runs stored in format 1: short digests of plans that were refused under this `external_id`. */
   refused_before: z.array(ShortText).optional(),
   builtin: Builtin.optional(),
+  /** Where the work is done, for a run that a hook or the command started there. */
+  checkout: CheckoutFacts.optional(),
 });
 export type RunOrigin = z.infer<typeof RunOrigin>;
 

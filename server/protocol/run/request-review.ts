@@ -1,30 +1,11 @@
 import { currentRevision, defineReviewCommand, fromServer } from "@/server/protocol/command";
-import type { Circumstances, DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
-import { eligibleReviewers } from "@/server/protocol/review/families";
+import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
+import { requestChecklist } from "@/server/protocol/work/checklist";
+import type { PersonNeed } from "./missing-model";
+import { missingModel } from "./missing-model";
 import { parkIfOverBudget } from "./park";
-import type { PersonReason } from "./records";
 import { askPersonAgain, repeatVerdict } from "./refusals";
 import { modelApproves, policyOf } from "./state";
-
-type PersonNeed = { reason: PersonReason; detail: string };
-
-/** Why no model may judge this author's work, or null if one may. */
-export function missingModel(
-  { reviewers, settings }: Circumstances,
-  family: string | null,
-): PersonNeed | null {
-  if (eligibleReviewers(reviewers, family, settings).length > 0) return null;
-  if (eligibleReviewers(reviewers, null, settings).length === 0) {
-    return {
-      reason: "no_reviewer",
-      detail: "No reviewer model is configured, so a person gives the second signature.",
-    };
-  }
-  return {
-    reason: "same_family",
-    detail: `Every configured reviewer is of the author's own family (${family}), so a person gives the second signature.`,
-  };
-}
 
 function needForPerson({ run, plan, given }: DecisionContext): PersonNeed | null {
   if (modelApproves(run, plan)) {
@@ -75,4 +56,5 @@ export const yieldToRefusal = defineReviewCommand({
 export function approvePlan(context: DecisionContext): void {
   context.emit({ type: "plan_approved", revision: context.run.revision });
   if (context.run.scope === "plan") context.follow({ type: "run_ended", status: "completed", reason: null });
+  else requestChecklist(context);
 }

@@ -1,6 +1,7 @@
 import { defineCommand, fromServer } from "@/server/protocol/command";
 import { refuse } from "@/server/protocol/request-error";
 import { plural } from "@/server/protocol/text";
+import { closeTree } from "@/server/protocol/trace/close";
 import { GetTraceInput, type OnTrace } from "@/server/protocol/trace/inputs";
 import { traceAt } from "@/server/protocol/trace/state";
 import { endedMessage } from "./guards";
@@ -9,13 +10,19 @@ import { hasEnded, type Run, waitingOn } from "./state";
 const HOUR = 3_600_000;
 const STALL_HOURS = 1;
 const ALARM_HOURS = 4;
-const GONE_DAYS = 7;
+
+/** Some runs never stall, and end quietly after this many days: people leave coding sessions all the time. */
+function daysUntilGone({ scope, checkout }: Run): number | null {
+  if (checkout) return 1;
+  return scope === "plan" ? 7 : null;
+}
 
 /** When the agent's silence next calls for something, or null while it is not the agent's turn. */
 export function silenceDue(run: Run, heardAt: string | null): Date | null {
   if (waitingOn(run) !== "agent" || run.tree.needs_person || run.stall?.alarm) return null;
   const since = Math.max(Date.parse(run.quiet_since), heardAt ? Date.parse(heardAt) : 0);
-  const hours = run.scope === "plan" ? GONE_DAYS * 24 : run.stall ? ALARM_HOURS : STALL_HOURS;
+  const days = daysUntilGone(run);
+  const hours = days ? days * 24 : run.stall ? ALARM_HOURS : STALL_HOURS;
   return new Date(since + hours * HOUR);
 }
 
@@ -25,12 +32,11 @@ export const checkSilence = defineCommand({
     const { run } = context;
     const due = silenceDue(run, heard_at);
     if (!due || due > new Date(context.given.at)) return;
-    if (run.scope === "plan") {
-      context.emit({
-        type: "run_ended",
-        status: "stopped",
-        reason: `Its agent was gone for ${GONE_DAYS} days.`,
-      });
+    const days = daysUntilGone(run);
+    if (days) {
+      const reason = `Its agent was gone for ${plural(days, "day")}${run.checkout ? ", so the work is not signed" : ""}.`;
+      closeTree(context);
+      context.emit({ type: "run_ended", status: "stopped", reason });
       return;
     }
     const alarm = run.stall !== null;

@@ -1,5 +1,6 @@
 import type { Actor } from "@/server/protocol/actor";
 import type { Policy, ProjectSettings } from "@/server/protocol/settings";
+import type { Work } from "@/server/protocol/work/records";
 import type * as record from "./records";
 
 /** Why a person is needed. The inbox holds one item for each, named by its sequence. */
@@ -33,6 +34,7 @@ export type Run = record.RunOrigin & {
   /** The run in which a person refused the current revision's text. */
   refused_in?: string;
   clarification?: Clarification;
+  work?: Work;
   /** The sequence of the review request whose answer still counts. */
   ticket: number | null;
   version: number;

@@ -2,19 +2,20 @@ import { z } from "zod";
 import { defineCommand, defineReviewCommand } from "@/server/protocol/command";
 import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
 import { Id, Note, Wait } from "@/server/protocol/fields";
+import { ROOT } from "@/server/protocol/ids";
 import { badField, refuse } from "@/server/protocol/request-error";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
-import { returnRoot } from "@/server/protocol/trace/stop";
+import { returnRoot } from "@/server/protocol/trace/close";
+import { traceAt } from "@/server/protocol/trace/state";
 import { requireActive } from "./guards";
 import { PlanField, type Rebuttal, SUBMISSION_FIELDS } from "./inputs";
-import { park } from "./park";
+import { park, parkIfRepeating } from "./park";
 import type { Draft, Revision } from "./records";
 import { askPersonAgain } from "./refusals";
 import { requestReview } from "./request-review";
 import { hasEnded, isPlanning, isRefused, isRefusedByModelAlone, type Run } from "./state";
 
-const REPEAT_LIMIT = 2;
 const SUPERSESSION_LIMIT = 3;
 
 export const SubmitPlanInput = z.strictObject({ id: Id, plan: PlanField, ...SUBMISSION_FIELDS });
@@ -36,6 +37,7 @@ export function addRevision(context: ReviewContext, draft: Draft, rebuttals: Reb
   }
 
   requireActive(context.run);
+  if (mayPlanAgain(context.state)) context.follow({ type: "plan_sent_back" });
   if (!isPlanning(context.run)) refuse(whyNoPlan(context.run));
   const ledger = new Set(context.plan.findings.map(({ id }) => id));
   rebuttals.forEach(({ id }, index) => {
@@ -91,13 +93,15 @@ function countRepeat(context: DecisionContext, { revision, refused_in_version }:
   const wasShown = refused_in_version !== null && context.given.seen_version >= refused_in_version;
   if (!wasShown || context.run.status !== "active" || !isPlanning(context.run)) return;
   context.emit({ type: "plan_repeated", revision });
-  if (context.run.repeats >= REPEAT_LIMIT + (context.run.extra.no_progress ?? 0)) {
-    park(
-      context,
-      "no_progress",
-      `The agent sent a refused plan again, unchanged, ${plural(context.run.repeats, "time")}.`,
-    );
-  }
+  parkIfRepeating(context, context.run.repeats, "a refused plan");
+}
+
+/** A coding agent may return to planning. It keeps its base, and the rounds and attempts that it has spent. */
+function mayPlanAgain(state: State): boolean {
+  const { checkout, scope, phase } = state.run;
+  return (
+    Boolean(checkout) && scope === "full" && phase === "build" && traceAt(state, ROOT).status === "running"
+  );
 }
 
 function whyNoPlan(run: Run): string {

@@ -27,7 +27,7 @@ export function evolveTree(state: State, event: Event): void {
   const update = (...given: Parameters<typeof changed>) => putAll([changed(...given)]);
   if (event.type === "run_created" && event.run.scope !== "plan") putAll([newRoot(state.run)]);
   if (event.type === "run_ended" && event.status === "completed" && state.traces.has(ROOT)) {
-    update(ROOT, () => ({ status: "accepted" }));
+    update(ROOT, () => ({ ...SETTLED, status: "accepted" }));
   }
   if (!("trace" in event)) return;
 

@@ -3,6 +3,9 @@ import { nextForRun } from "@/server/protocol/run/next";
 import { hasEnded, waitingOn } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
+import { nextForWork } from "@/server/protocol/work/next";
+import { isObserved, workOf } from "@/server/protocol/work/state";
+import { AFTER_A_FAILURE } from "@/server/protocol/work/wording";
 import { isOpen, openCount, type Trace } from "./state";
 
 export type WaitsOn = "person" | "model" | "parent" | "agent";
@@ -40,6 +43,7 @@ export function isAgentsTurn(state: State, trace: Trace, orchestrator: boolean):
   if (hasEnded(run) || !(isOpen(trace) || trace.status === "revision_requested")) return true;
   if (run.parked) return false;
   if (run.phase !== "build") return trace.number === ROOT && waitingOn(run) === "agent";
+  if (trace.number === ROOT && workOf(run).claim) return false;
   if (trace.status !== "running") return orchestrator ? waitsOn(trace) === "parent" : wasStopped(trace);
   return movesOf(trace).total > 0 || hasNothingPending(trace);
 }
@@ -51,10 +55,17 @@ export function nextForTrace(state: State, trace: Trace): string {
     return nextForRun(state);
   if (run.phase !== "build" && isOpen(trace))
     return "Stop building and wait: the plan's approval was withdrawn.";
+  const isWork = trace.number === ROOT && isObserved(run);
+  if (isWork && (workOf(run).claim || trace.status !== "running")) return nextForWork(run);
   const hasNotes = trace.number === ROOT && state.plan.decisions.length > 0;
   switch (trace.status) {
-    case "running":
-      return nextWhileRunning(trace).replace(/\.$/, hasNotes ? "; heed people's notes in `decisions`." : ".");
+    case "running": {
+      const next = nextWhileRunning(trace).replace(
+        /\.$/,
+        hasNotes ? "; heed people's notes in `decisions`." : ".",
+      );
+      return isWork && trace.report ? `${next} ${AFTER_A_FAILURE}` : next;
+    }
     case "validating":
       return `Wait: ${trace.attention ? "a person has been asked to validate" : "a model is validating"} the report.`;
     case "awaiting_review":

@@ -38,6 +38,14 @@ export const ValidationResult = z
     unclear: z.boolean(),
     /** Null where no model was asked. */
     exchange: Exchange.extend({ independence: Round.shape.independence }).nullable(),
+    contract: z
+      .object({ completion_criteria: z.array(z.string()), constraints: z.array(z.string()) })
+      .optional()
+      .describe("For the root: the items that `criteria` and `constraints` answer, from index 1."),
+    repeat_of: z
+      .string()
+      .optional()
+      .describe("The run in which the same work failed. No model was asked again."),
   })
   .meta({ id: "ValidationResult" });
 export type ValidationResult = z.infer<typeof ValidationResult>;
@@ -46,7 +54,7 @@ export const TraceBound = z.enum(["revision_cap", "replan_cap", "failure_cap"]);
 export type TraceBound = z.infer<typeof TraceBound>;
 
 export function isAlarm(reason: TraceItemReason): boolean {
-  return reason !== "validation_needed" && reason !== "review_needed";
+  return !["validation_needed", "review_needed", "signature_needed"].includes(reason);
 }
 
 /** Traces by status, with `owed` (the parent has an action to take) `needs_person`, and `held` (its review waits for a person). Zeroes are left out. */

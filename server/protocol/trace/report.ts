@@ -7,6 +7,7 @@ import { ROOT, traceId } from "@/server/protocol/ids";
 import { type Issue, RequestError, refuse } from "@/server/protocol/request-error";
 import { withinDocumentLimit } from "@/server/protocol/size";
 import { plural } from "@/server/protocol/text";
+import { isObserved } from "@/server/protocol/work/state";
 import { frameworkReport } from "./framework-report";
 import { requireAttempt, runningTrace } from "./guards";
 import { GetTraceInput, type OnTrace } from "./inputs";
@@ -104,11 +105,17 @@ export function recordReport(context: DecisionContext, trace: number, report: Ta
 }
 
 export function fileReport(context: DecisionContext, trace: number, report: TaskReport): void {
-  recordReport(context, trace, report);
-  if (report.outcome === "satisfied" || (report.outcome === "partial" && trace !== ROOT)) {
-    requestValidation(context, trace);
+  if (trace === ROOT && isObserved(context.run)) {
+    context.emit({ type: "claim_filed", body: context.given.keep(report) });
     return;
   }
+  recordReport(context, trace, report);
+  if (report.outcome === "satisfied" || (report.outcome === "partial" && trace !== ROOT))
+    requestValidation(context, trace);
+  else settleUnfinished(context, trace, report);
+}
+
+export function settleUnfinished(context: DecisionContext, trace: number, report: TaskReport): void {
   const issues = [...new Set([...report.validation.open_issues, ...report.remaining_issues])];
   const reason = `The report's own outcome is ${report.outcome}, so no validator was asked.`;
   settleValidation(context, trace, { ...plainResult("failed", reason, SYSTEM), issues });

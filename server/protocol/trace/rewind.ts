@@ -5,12 +5,13 @@ import { Note, Wait } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
 import { badField, refuse } from "@/server/protocol/request-error";
 import { requirePerson } from "@/server/protocol/run/guards";
+import { isObserved } from "@/server/protocol/work/state";
+import { returnRoot } from "./close";
 import { requireBuilding } from "./guards";
 import { type OnTrace, TraceInput } from "./inputs";
 import type { TraceProgress } from "./records";
 import { releaseReplans } from "./review";
 import { isBelow, isOpen, NEW_PROGRESS, parentOf, type Trace, traceAt } from "./state";
-import { returnRoot } from "./stop";
 import { requestValidation } from "./validate";
 
 export const PreviewRewindInput = TraceInput.extend({ sequence: z.int().min(1) });
@@ -86,6 +87,8 @@ function requireRewindable(
       "A trace can be rewound only if it is open both now and at that sequence. Rewind its parent instead.",
     );
   }
+  if (number === ROOT && isObserved(run) && then.status !== "running")
+    refuse("That would have the same work judged twice. Choose a sequence at which the agent was working.");
   return now;
 }
 

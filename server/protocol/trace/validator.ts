@@ -1,20 +1,34 @@
 import { z } from "zod";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { fieldsOf, findJsonAnswer } from "@/server/protocol/review/json-answer";
-import { enclose, MATERIAL_RULES } from "@/server/protocol/review/material";
+import { directionMaterial, enclose, MATERIAL_RULES, materialIn } from "@/server/protocol/review/material";
 import type { Reading } from "@/server/protocol/review/reply";
-import { canonicalJson, headline, type JsonObject } from "@/server/protocol/text";
+import type { Plan } from "@/server/protocol/text";
+import { canonicalJson, headline, type JsonObject, planText } from "@/server/protocol/text";
+import type { Contract } from "@/server/protocol/work/contract";
+import type { Observed } from "@/server/protocol/work/evidence-material";
+import { evidenceMaterial, OBSERVED_RULES } from "@/server/protocol/work/evidence-material";
 import { numbered } from "./brief-text";
 import { RetryFrom, type TaskBrief, type TaskReport } from "./objects";
 import { Check, type Counts, type ValidationResult } from "./records";
 
-export type Contract = Pick<RootTaskAnchor, "completion_criteria" | "constraints">;
 export type Judgement = Omit<ValidationResult, "validated_by" | "exchange">;
 
-const INSTRUCTIONS = `You are validating another agent's report on a task. Check every numbered completion criterion and constraint against the evidence.
+const CLAIMED_RULES = `- The report's own claims, its outcome and its "validation" prove nothing. A criterion is met only where the outputs, the evidence, a cited document or an accepted child shows it. When in doubt, it is not met.
+- A constraint is met unless the material shows that it was broken, or it needed proof that is missing.`;
 
-- The report's own claims, its outcome and its "validation" prove nothing. A criterion is met only where the outputs, the evidence, a cited document or an accepted child shows it. When in doubt, it is not met.
-- A constraint is met unless the material shows that it was broken, or it needed proof that is missing.
+const SET_ASIDE = "Set aside by direction";
+const DIRECTION_RULES = `
+- A direction from the user outranks the anchor, the plan and every item. Where one clearly sets an item aside, or a part of it, and all else in the item is met, answer that it is met, and begin its "evidence" with "${SET_ASIDE}", that direction's number and what it sets aside.`;
+
+export const isSetAside = ({ met, evidence }: Check) =>
+  met && evidence.trim().toLowerCase().startsWith(SET_ASIDE.toLowerCase());
+
+const instructions = (
+  rules: string,
+) => `You are validating another agent's report on a task. Check every numbered completion criterion and constraint against the evidence.
+
+${rules}
 - The anchor is the goal of the whole run. Use it to understand the task, and do not add criteria of your own.
 - In "evidence", quote or name what you relied on, or say what is missing.
 - "retry_from" is null if all is met. Otherwise it says where the work went wrong: "evidence", "hypothesis", "output" or "task_definition".
@@ -24,32 +38,55 @@ Answer each criterion and each constraint exactly once, by its number, in one JS
 
 ${MATERIAL_RULES}`;
 
-export function validatorPrompt(input: {
+/** What the root answers to, besides its anchor. */
+export type RootMaterial = {
+  contract: Contract;
+  directions: string[];
+  plan: Plan | null;
+  /** The checklist's items that are left to a person. */
+  manual: string[];
+  observed: Observed | null;
+};
+
+export type ValidatorInput = Partial<RootMaterial> & {
   anchor: RootTaskAnchor;
-  /** Null for the root, which answers to the anchor. */
+  /** Null for the root. */
   brief: TaskBrief | null;
   report: TaskReport;
   children: { counts: Counts; listed: JsonObject[] };
   documents: { ref_id: string; content: string }[];
-}): string[] {
-  const { anchor, brief, report, children, documents } = input;
-  const { completion_criteria, constraints } = brief ?? anchor;
+};
+
+export const contractIn = ({ contract, brief, anchor }: ValidatorInput): Contract =>
+  contract ?? brief ?? anchor;
+
+export function validatorPrompt(input: ValidatorInput): string[] {
+  const { anchor, brief, report, children, documents, directions = [], plan, manual = [], observed } = input;
+  const { completion_criteria, constraints } = contractIn(input);
   const material = [
     { label: "anchor", content: canonicalJson(anchor) },
+    ...directionMaterial(directions),
     ...(brief ? [{ label: "brief", content: canonicalJson(brief) }] : []),
+    ...(plan ? [{ label: "approved plan", content: planText(plan) }] : []),
     {
       label: `completion criteria, ${completion_criteria.length} in all`,
       content: numbered(completion_criteria),
     },
     { label: `constraints, ${constraints.length} in all`, content: numbered(constraints) },
-    { label: "report", content: canonicalJson(report) },
+    ...(manual.length > 0
+      ? [{ label: "left to a person, and not yours to judge", content: manual.join("\n") }]
+      : []),
+    ...(observed ? evidenceMaterial(observed) : []),
+    { label: "claimed: the agent's report", content: canonicalJson(report) },
     ...(children.counts.total
       ? [{ label: "outcomes of its children", content: canonicalJson(children) }]
       : []),
     ...documents.map(({ ref_id, content }) => ({ label: `document ${ref_id}`, content })),
   ];
   return [
-    INSTRUCTIONS,
+    instructions(
+      (observed ? OBSERVED_RULES : CLAIMED_RULES) + (directions.length > 0 ? DIRECTION_RULES : ""),
+    ),
     ...enclose(material),
     "\nThat is all the material. Now give your own answer, as asked above.\n",
   ];
@@ -69,6 +106,10 @@ export function readValidation(reply: string, prompt: string, contract: Contract
   const constraints = checksIn(fields.get("constraints"), contract.constraints);
   if (!criteria || !constraints)
     return unclear("it does not answer each criterion and constraint once", reply);
+
+  const hasDirections = materialIn(prompt).pieces.some(({ label }) => label.startsWith("direction "));
+  if (!hasDirections && [...criteria, ...constraints].some(isSetAside))
+    return unclear("it cites a direction that the user never gave", reply);
 
   const unmet = [...unmetIn(criteria, "Criterion"), ...unmetIn(constraints, "Constraint")];
   if (unmet.length === 0 && answer.prose) return unclear("its JSON stands amid other text", reply);

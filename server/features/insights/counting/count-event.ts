@@ -49,6 +49,14 @@ function countRunEvent(tally: Tally, event: Event): void {
     case "verdict_late":
       countTokens(countsAt(tally, cellIndex(tally, event.late.reviewer)), "plan", event.late.tokens);
       break;
+    case "checklist_frozen":
+      if (event.exchange)
+        countTokens(
+          countsAt(tally, cellIndex(tally, event.exchange.reviewer)),
+          "task",
+          event.exchange.tokens,
+        );
+      break;
     case "tokens_spent":
       count(own, tally.building ? "task_lost" : "plan_lost", event.tokens);
       break;
@@ -137,7 +145,7 @@ function countTraceEvent(tally: Tally, event: Event & { trace: number }): void {
       if (isRoot) tally.root = "model";
       break;
     case "trace_flagged":
-      if (isRoot && (event.reason === "validation_needed" || event.reason === "daily_budget"))
+      if (isRoot && ["validation_needed", "signature_needed", "daily_budget"].includes(event.reason))
         tally.root = "person";
       if (isAlarm(event.reason)) raiseAlarm(tally, event);
       break;

@@ -1,0 +1,101 @@
+import type { App } from "@/server/engine/app";
+import { type Ctx, mayDecide, notFound } from "@/server/engine/calls/caller";
+import { openRun } from "@/server/engine/open-run";
+import type { StoredRun } from "@/server/engine/store/runs";
+import { runView, waitForRun } from "@/server/features/runs/view-run";
+import { checksFailedBefore, readFrozenChecklist } from "@/server/features/traces/root-material";
+import { ROOT } from "@/server/protocol/ids";
+import type { State } from "@/server/protocol/state";
+import type { TaskReport } from "@/server/protocol/trace/objects";
+import { ValidationOutcome, type ValidationResult } from "@/server/protocol/trace/records";
+import { reportsOf, traceAt } from "@/server/protocol/trace/state";
+import { checklistTicket } from "@/server/protocol/work/checklist";
+import { contractOf, textsOf } from "@/server/protocol/work/contract";
+import { checkVerdict } from "@/server/protocol/work/decide-work";
+import type { Evidence } from "@/server/protocol/work/evidence";
+import type { ChecklistItem } from "@/server/protocol/work/records";
+import { itemsSetAside, signedChecks } from "@/server/protocol/work/signature";
+import { attemptsAllowed, workOf } from "@/server/protocol/work/state";
+import type { EvidenceView, GetEvidenceInput, Signature, WorkView } from "./wire";
+
+/** How every call on a run's work answers. A `wait` holds while a model is judging. */
+export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number): Promise<WorkView> {
+  const { app, caller } = ctx;
+  const stored = await waitForRun(ctx, first, { wait, until: "verdict" });
+  const { state } = stored;
+  const { run } = state;
+  const work = workOf(run);
+  const root = traceAt(state, ROOT);
+  const view = await runView(ctx, stored);
+  const checklist = await readFrozenChecklist(app, run);
+  const items = checklist?.items ?? [];
+  const verdict = (work.attempts.at(-1)?.verdicts ?? root.report?.validations)?.at(-1)?.body;
+  const read = await app.bodies.open(run.id, [work.claim, verdict]);
+  const { settings } = await app.access.project(run.project_id);
+  return {
+    ...work,
+    id: run.id,
+    run: view,
+    attempt: root.attempt,
+    attempts_spent: root.root_validations_spent,
+    attempts_allowed: attemptsAllowed(run, settings),
+    checklist: checklist
+      ? { ...checklist, status: "frozen" }
+      : { items, dropped: 0, fault: null, status: checklistTicket(run) === null ? "none" : "writing" },
+    contract: contractOf(run, view.anchor ?? { completion_criteria: [], constraints: [] }, items),
+    claim: work.claim ? read<TaskReport>(work.claim) : null,
+    validation: verdict ? read<ValidationResult>(verdict) : null,
+    needs_person: (run.attention ?? root.attention)?.detail ?? null,
+    signature: await readSignature(app, state, items),
+    allowed_verdicts: mayDecide(caller, run.project_id)
+      ? ValidationOutcome.options
+          .map((outcome) => checkVerdict(state, outcome))
+          .filter((one) => typeof one !== "string")
+      : [],
+  };
+}
+
+async function readSignature(app: App, state: State, items: ChecklistItem[]): Promise<Signature | null> {
+  const { run } = state;
+  const { report } = traceAt(state, ROOT);
+  if (run.status !== "completed" || !report) return null;
+  const work = workOf(run);
+  const observed = work.attempts.at(-1)?.evidence;
+  // A pass that a person overruled afterwards is no part of it.
+  const passes = report.validations.slice(
+    report.validations.findLastIndex(({ outcome }) => outcome === "failed") + 1,
+  );
+  const read = await app.bodies.open(run.id, [observed, ...passes.map(({ body }) => body)]);
+  const results = passes.map(({ body }) => read<ValidationResult>(body));
+  const evidence = observed ? read<Evidence>(observed) : null;
+  return {
+    rests_on: evidence ? "observed" : "claimed",
+    attempt: report.attempt,
+    signers: results.map(({ validated_by }) => validated_by),
+    created_at: work.attempts.at(-1)?.verdicts.at(-1)?.created_at ?? run.updated_at,
+    files: evidence?.files.length ?? 0,
+    files_left_out: evidence?.files_left_out ?? 0,
+    unread: evidence?.files.flatMap(({ path, unread }) => (unread ? { path, reason: unread } : [])) ?? [],
+    checks: signedChecks(work, evidence, await checksFailedBefore(app, run)),
+    manual: textsOf(items, "manual"),
+    set_aside: results.flatMap(itemsSetAside),
+  };
+}
+
+export async function getEvidence(ctx: Ctx, { id, attempt }: GetEvidenceInput): Promise<EvidenceView> {
+  const { state } = await openRun(ctx, id);
+  const found = workOf(state.run).attempts.find((each) => each.attempt === attempt);
+  if (!found) throw notFound("attempt");
+  const claim = reportsOf(traceAt(state, ROOT)).find((report) => report.attempt === attempt)?.body;
+  const read = await ctx.app.bodies.open(id, [
+    found.evidence,
+    claim,
+    ...found.verdicts.map(({ body }) => body),
+  ]);
+  return {
+    ...found,
+    observed: read<Evidence>(found.evidence),
+    claimed: claim ? read<TaskReport>(claim) : null,
+    validations: found.verdicts.map(({ body }) => read<ValidationResult>(body)),
+  };
+}

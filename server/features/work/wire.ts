@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { RunView } from "@/server/features/runs/wire";
+import { Actor } from "@/server/protocol/actor";
+import { Id, Wait } from "@/server/protocol/fields";
+import { TaskReport } from "@/server/protocol/trace/objects";
+import { ValidationOutcome, ValidationResult } from "@/server/protocol/trace/records";
+import { Evidence, UnreadReason } from "@/server/protocol/work/evidence";
+import { Attempt, Checklist, Work } from "@/server/protocol/work/records";
+
+export const Signature = z
+  .object({
+    rests_on: z.enum(["observed", "claimed"]).describe("On claims alone, it covers no code."),
+    attempt: z.int(),
+    signers: z.array(Actor),
+    created_at: z.string(),
+    files: z.int().describe("How many changed files it covers."),
+    files_left_out: z.int(),
+    unread: z.array(z.object({ path: z.string(), reason: UnreadReason })),
+    checks: z.array(
+      z.object({
+        command: z.string(),
+        outcome: z.enum(["passed", "passed_when_repeated", "failed", "not_run", "waived"]),
+      }),
+    ),
+    manual: z.array(z.string()).describe("What is left to a person."),
+    set_aside: z
+      .array(z.object({ text: z.string(), why: z.string() }))
+      .describe("Items that a direction from the user outranked."),
+  })
+  .meta({ id: "Signature" });
+export type Signature = z.infer<typeof Signature>;
+
+export const WorkView = Work.omit({ directions: true, checklist: true, claim: true })
+  .extend({
+    id: z.string().describe("The run's."),
+    run: RunView,
+    attempt: z.int().describe("The one under way, or under judgement."),
+    attempts_spent: z.int(),
+    attempts_allowed: z.int(),
+    checklist: Checklist.extend({ status: z.enum(["none", "writing", "frozen"]) }),
+    contract: ValidationResult.shape.contract.unwrap().describe("All that the validator must answer."),
+    claim: TaskReport.nullable().describe("A report that waits for its evidence."),
+    validation: ValidationResult.nullable().describe("The verdict that stands on the last attempt."),
+    needs_person: z.string().nullable().describe("Why, where the run waits for one."),
+    signature: Signature.nullable(),
+    allowed_verdicts: z
+      .array(
+        z.object({
+          outcome: ValidationOutcome,
+          label: z.string(),
+          effect: z.string(),
+          needs_reason: z.boolean(),
+        }),
+      )
+      .describe("What a person may send as the root trace's validation now. Empty for agents."),
+  })
+  .meta({ id: "Work" });
+export type WorkView = z.infer<typeof WorkView>;
+
+export const EvidenceView = Attempt.pick({ attempt: true, collected_by: true, created_at: true }).extend({
+  observed: Evidence,
+  claimed: TaskReport.nullable().describe("The agent's report. Null where a rewind set it aside."),
+  validations: z.array(ValidationResult).describe("The last one stands."),
+});
+export type EvidenceView = z.infer<typeof EvidenceView>;
+
+export const GetWorkInput = z.strictObject({ id: Id, wait: Wait });
+
+export const GetEvidenceInput = z.strictObject({ id: Id, attempt: z.int() });
+export type GetEvidenceInput = z.infer<typeof GetEvidenceInput>;

@@ -1,0 +1,10 @@
+import type { ValidationResult } from "@/server/protocol/trace/records";
+import type { Submission, WorkRefusal } from "./records";
+
+export type RecalledWork = {
+  /** `same`: of this very change, and not only of earlier work that it holds. */
+  person: { refusal: WorkRefusal; same: boolean } | null;
+  model: { run_id: string; result: ValidationResult } | null;
+};
+
+export type WorkSubject = Pick<Submission, "change" | "terms"> & { inherits: string[] };

@@ -1,0 +1,153 @@
+import { z } from "zod";
+import { SYSTEM } from "@/server/protocol/actor";
+import { defineReviewCommand } from "@/server/protocol/command";
+import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
+import { Id, Note, Wait } from "@/server/protocol/fields";
+import { ROOT, traceId } from "@/server/protocol/ids";
+import { LIMITS } from "@/server/protocol/limits";
+import { badField, refuse } from "@/server/protocol/request-error";
+import { parkIfRepeating } from "@/server/protocol/run/park";
+import type { Run } from "@/server/protocol/run/state";
+import { byteSize, requireWithin, withinDocumentLimit } from "@/server/protocol/size";
+import { plural } from "@/server/protocol/text";
+import { closeBelowRoot } from "@/server/protocol/trace/close";
+import { requireAttempt, runningTrace } from "@/server/protocol/trace/guards";
+import { TaskReport } from "@/server/protocol/trace/objects";
+import { recordReport, settleUnfinished } from "@/server/protocol/trace/report";
+import {
+  askPersonToValidate,
+  emitValidation,
+  plainResult,
+  requestValidation,
+  settleValidation,
+} from "@/server/protocol/trace/validate";
+import { type CheckResult, Evidence } from "./evidence";
+import { recallWork, repeatedResult, subjectOf } from "./refusals";
+import { workOf } from "./state";
+import { changeDigest, checksToPass, standingFailure, termsOf } from "./terms";
+import { checkText } from "./wording";
+
+export const SubmitEvidenceInput = z.strictObject({
+  id: Id,
+  attempt: z.int().describe("The `attempt` of the work, as you read it."),
+  evidence: Evidence,
+  message: z.string().nullish().describe("The agent's closing message. It is a claim, and proves nothing."),
+  escalate: Note.nullish().describe("Parks the run with the evidence, for this reason."),
+  wait: Wait,
+});
+export type SubmitEvidenceInput = z.infer<typeof SubmitEvidenceInput>;
+type Input = Omit<SubmitEvidenceInput, "id">;
+
+/** The report that a token made since the last attempt. */
+type Facts = { claim: TaskReport | null };
+
+function submissionOf(run: Run, { attempt, evidence, escalate }: Input, { claim }: Facts) {
+  const change = changeDigest(evidence);
+  return {
+    attempt,
+    files: evidence.files.length,
+    change,
+    terms: termsOf(workOf(run), change, commandsIn(evidence)),
+    failed_checks: failuresIn(run, evidence).length > 0,
+    unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",
+    inherits: evidence.files.some(({ inherited }) => inherited),
+  };
+}
+
+/** A check that never started does not become the run's: it may be a slip of the pen. */
+const commandsIn = ({ checks }: Evidence) =>
+  checks.flatMap(({ command, outcome }) => (outcome === "not_started" ? [] : command));
+
+function failuresIn(run: Run, evidence: Evidence): CheckResult[] {
+  const needed = checksToPass(workOf(run), commandsIn(evidence));
+  return evidence.checks.filter(({ command, outcome }) => outcome !== "passed" && needed.includes(command));
+}
+
+export const submitEvidence = defineReviewCommand({
+  input: SubmitEvidenceInput,
+  subject: ({ run }, input, facts: Facts) => subjectOf(run, submissionOf(run, input, facts)),
+  rule(context, input, facts: Facts) {
+    const { evidence, escalate } = input;
+    const work = workOf(context.run);
+    requireAttempt(runningTrace(context, ROOT, "take evidence"), input.attempt);
+    if (!work.base)
+      refuse("This run has no base, so there is nothing to compare with. Start its work first.");
+    const diffBytes = evidence.files.reduce((sum, { diff }) => sum + byteSize(diff), 0);
+    requireWithin(diffBytes, LIMITS.diffBytes, "The diff", ["evidence", "files"]);
+
+    const submission = submissionOf(context.run, input, facts);
+    const failure = !submission.unfinished && standingFailure(work, submission.terms);
+    if (failure) {
+      context.emit({ type: "work_repeated", attempt: failure.attempt });
+      parkIfRepeating(context, workOf(context.run).repeats, "failed work");
+      return;
+    }
+    if (!submission.unfinished) requireEveryCheck(context.run, evidence);
+    const checks = [...new Set([...work.checks, ...commandsIn(evidence)])];
+    if (checks.length > LIMITS.checks)
+      throw badField(["evidence", "checks"], `A run has at most ${LIMITS.checks} checks.`);
+
+    const report = reportFor(context.run, input, facts);
+    const body = context.given.keep(evidence);
+    context.emit({ type: "evidence_filed", submission: { ...submission, evidence: body }, checks });
+    closeBelowRoot(context);
+    recordReport(context, ROOT, report);
+    if (escalate) {
+      emitValidation(
+        context,
+        ROOT,
+        plainResult("failed", "The agent escalated, so no validator was asked.", SYSTEM),
+      );
+      context.emit({ type: "run_parked", reason: "disputed", detail: escalate, to: null });
+    } else if (submission.unfinished) settleUnfinished(context, ROOT, report);
+    else judge(context, evidence);
+  },
+});
+
+/** Refused before any event, so it spends no attempt. */
+function requireEveryCheck(run: Run, { checks }: Evidence): void {
+  const sent = checks.map(({ command }) => command);
+  for (const command of checksToPass(workOf(run), sent)) {
+    const results = checks.filter((check) => check.command === command);
+    if (results.length === 0)
+      throw badField(["evidence", "checks"], `The evidence lacks this run's check \`${command}\`.`);
+    const unstarted = results.find(({ outcome }) => outcome === "not_started");
+    if (unstarted) refuse(`${checkText(unstarted)}: ${unstarted.output.trim()}`);
+  }
+}
+
+function reportFor(run: Run, { message, escalate }: Input, { claim }: Facts): TaskReport {
+  if (claim && !escalate) return claim;
+  return TaskReport.parse({
+    summary: withinDocumentLimit(message?.trim() || "(No closing message.)", "The message", ["message"]),
+    outcome: escalate ? "partial" : "satisfied",
+    validation: { hard_passed: !escalate, open_issues: escalate ? [escalate] : [] },
+    next_step_suggestion: { direction: "NONE", reason: "The agent ended its turn." },
+    child_trace_id: traceId(run.id, ROOT),
+  });
+}
+
+function judge(context: ReviewContext, evidence: Evidence): void {
+  const { person, model } = recallWork(context);
+  const failures = failuresIn(context.run, evidence);
+  const unsent =
+    evidence.files_left_out + evidence.files.filter(({ unread }) => unread === "too_large").length;
+  const askPerson = (why: string) => askPersonToValidate(context, ROOT, why, "validation_needed");
+  if (failures.length > 0) failChecks(context, failures);
+  else if (person?.same) {
+    const { by, created_at } = person.refusal;
+    askPerson(
+      `${by.name} refused this same change on ${created_at.slice(0, 10)}, so only a person can sign it.`,
+    );
+  } else if (model) settleValidation(context, ROOT, repeatedResult(model));
+  else if (unsent > 0)
+    askPerson(`The change is too large for a model: ${plural(unsent, "file")} could not be sent.`);
+  else requestValidation(context, ROOT);
+}
+
+/** No model is asked, whatever the agent claims. */
+function failChecks(context: DecisionContext, failures: CheckResult[]): void {
+  const reason = `${failures.map(checkText).join(", and ")}.`;
+  const issues = failures.map((check) => `${checkText(check)}. Its output:\n${check.output}`);
+  settleValidation(context, ROOT, { ...plainResult("failed", reason, SYSTEM), issues, retry_from: "output" });
+}

@@ -1,0 +1,52 @@
+import { sha256 } from "@/server/protocol/digest";
+import type { Evidence } from "./evidence";
+import type { Attempt, Work } from "./records";
+
+// What "unchanged" means. The collector asks too, so that it runs no check for work that will not be judged.
+// Refusals are stored under these digests, so a change to either needs a migration.
+
+export function changeDigest(change: Pick<Evidence, "files" | "files_left_out" | "result">): string {
+  const version = (file: Evidence["files"][number]["before"]) => file && [file.mode, file.id];
+  // Whether git sees a rename is no part of the change.
+  const entries = change.files.flatMap(({ path, renamed_from, before, after }) =>
+    renamed_from === null
+      ? [[path, version(before), version(after)]]
+      : [
+          [renamed_from, version(before), null],
+          [path, null, version(after)],
+        ],
+  );
+  const lines = entries.map((entry) => JSON.stringify(entry)).sort();
+  return sha256([...lines, change.files_left_out > 0 ? change.result : ""].join("\n"));
+}
+
+type Checks = Pick<Work, "checks" | "waivers">;
+
+/** The run's checks and those `added` to them, without any that a person waived. */
+export function checksToPass({ checks, waivers }: Checks, added: string[] = []): string[] {
+  const isWaived = (command: string) => waivers.some((waiver) => waiver.command === command);
+  return [...new Set([...checks, ...added])].filter((command) => !isWaived(command));
+}
+
+export function termsOf(work: Checks, change: string, added: string[]): string {
+  return sha256(JSON.stringify([change, checksToPass(work, added).sort()]));
+}
+
+/** An agent's own word that it is not done is no verdict on the work. */
+export function hasFailed({ verdicts, unfinished }: Attempt): boolean {
+  const verdict = verdicts.at(-1);
+  return verdict?.outcome === "failed" && !(unfinished && verdict.by.kind === "system");
+}
+
+type History = Pick<Work, "attempts" | "resumed_after"> & { directions: unknown[] };
+
+/** The attempt whose failure still stands against work on these terms. */
+export function standingFailure(work: History, terms: string): Attempt | undefined {
+  const failures = work.attempts.filter((attempt) => attempt.terms === terms && hasFailed(attempt));
+  const last = failures.at(-1);
+  if (!last || work.directions.length > last.directions) return undefined;
+  if (last.verdicts.at(-1)?.by.kind !== "system") return last;
+  // A check's cause may lie outside the tree, so it runs once more: also after a person has seen to that cause.
+  const isFirst = failures.filter(({ failed_checks }) => failed_checks).length === 1;
+  return isFirst || work.attempts.indexOf(last) < work.resumed_after ? undefined : last;
+}
