@@ -17,9 +17,13 @@ function hasPostgres() {
   return Boolean(programs) && existsSync(join(programs, "initdb"));
 }
 
-/** Installs Chromium and PostgreSQL where that needs no password, and otherwise says how. */
+/** Installs Chromium, PostgreSQL, git and Git LFS where that needs no password, and otherwise says how. */
 export function installTestPrograms() {
-  const missing = [!findChromium() && "chromium", !hasPostgres() && "postgresql"].filter(Boolean);
+  const missing = [
+    !findChromium() && "chromium",
+    !hasPostgres() && "postgresql",
+    ...["git", "git-lfs"].filter((program) => !onPath(program)),
+  ].filter(Boolean);
   if (!missing.length) return;
 
   const hasApt = onPath("apt-get");
@@ -29,7 +33,7 @@ export function installTestPrograms() {
       ? `Run: ${installer} ${missing.join(" ")}`
       : "Use your system's package manager.";
     fail(
-      `The tests need ${missing.join(" and ")}. ${advice}\nThey look on PATH for chromium (or CHROMIUM_PATH) and pg_config.`,
+      `The tests need ${missing.join(" and ")}. ${advice}\nThey look on PATH for chromium (or CHROMIUM_PATH), pg_config, git and git-lfs.`,
     );
   }
   console.log(`Installing ${missing.join(" and ")}…`);

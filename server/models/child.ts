@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import type { Variables } from "@/local/data-folder";
+import { signalGroup } from "@/local/process-group";
 import { kindFromText, MAX_REPLY_BYTES, ModelFailure } from "./backend";
 import { withReviewSocket } from "./review-socket";
 
@@ -35,13 +36,7 @@ async function run(launch: Launch, signal: AbortSignal): Promise<string> {
     maxBuffer: MAX_REPLY_BYTES,
   });
   function kill() {
-    if (!running.delete(kill) || child.pid === undefined) return;
-    try {
-      process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // The group has ended already, or this is Windows, which has none.
-      child.kill("SIGKILL");
-    }
+    if (running.delete(kill)) signalGroup(child, "SIGKILL");
   }
   function abandon() {
     kill();

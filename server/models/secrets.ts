@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Variables } from "@/local/data-folder";
 import { loopbackOffProxy } from "@/local/loopback";
+import { secretValues, valueHider } from "@/local/secret-values";
 import { VENDOR_VARIABLES } from "@/local/vendor-variables";
 import { MASK, maskCredentials } from "@/server/protocol/review/mask";
 import { headline } from "@/server/protocol/text";
 
 const SERVERS_OWN = /^(?:COUNTERSIGN_|BETTER_AUTH_|DATABASE_URL$|SMTP_URL$|PG[A-Z]+$|POSTGRES_)/;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|^DATABASE_URL$|^SMTP_URL$|_(?:SLACK|WEBHOOK)_URL$/;
 
 /** A reviewer's environment: the user's, without the server's settings and the `withheld` vendors' keys. */
 export function childEnvironment(variables: Variables, withheld: string[]): Variables {
@@ -24,15 +24,9 @@ export function childEnvironment(variables: Variables, withheld: string[]): Vari
 
 /** Makes one short, safe line of whatever a vendor or a program said. */
 export function causeCleaner(variables: Variables): (text: string) => string {
-  const secrets = Object.entries(variables)
-    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.trim().length >= 6 ? value.trim() : []))
-    .sort((left, right) => right.length - left.length);
+  const hide = valueHider(secretValues(variables), MASK);
   return (text) => {
-    const hidden = secrets.reduce(
-      (rest, secret) => rest.replaceAll(secret, MASK),
-      stripVTControlCharacters(text),
-    );
-    const line = maskCredentials(hidden)
+    const line = maskCredentials(hide(stripVTControlCharacters(text)))
       .replace(/[\s\p{Cc}]+/gu, " ")
       .trim();
     // A program's last words usually hold the cause.
