@@ -1,44 +1,78 @@
-import { sha256 } from "@/server/protocol/digest";
+import { beforeEach, onTestFinished, vi } from "vitest";
+import { type Baseline, beginTurn, endTurn, startBaseline } from "@/client/evidence/baseline";
+import { readChange } from "@/client/evidence/change";
+import { type Checkout, openCheckout } from "@/client/evidence/checkout";
+import { type CheckOptions, runChecks } from "@/client/evidence/run-checks";
+import { Evidence } from "@/server/protocol/work/evidence";
+import { type Repository, temporaryFolder } from "./repository";
 
-/** Small, valid evidence for tests that need no real checkout. */
-
-const gitId = (content: string) => sha256(content).slice(0, 40);
-
-export const CHECKOUT = {
-  repository: "https://git.example.com/shop.git",
-  branch: "main",
-  commit: gitId("c"),
-};
-export const BASE = { ...CHECKOUT, tree: gitId("base") };
-
-export function changedFile(path: string, content: string, fields: object = {}) {
-  return {
-    path,
-    renamed_from: null,
-    before: null,
-    after: { mode: "100644", id: gitId(content) },
-    bytes: content.length,
-    diff: `@@ -0,0 +1 @@\n+${content}\n`,
-    unread: null,
-    inherited: false,
-    ...fields,
-  };
+/** Gives each test of the file a data folder of its own, and none of the developer's git settings. */
+export function isolateEachTest(): void {
+  beforeEach(() => {
+    vi.stubEnv("COUNTERSIGN_DATA", temporaryFolder());
+    vi.stubEnv("XDG_CONFIG_HOME", temporaryFolder());
+    vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
+    vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
+    onTestFinished(() => void vi.unstubAllEnvs());
+  });
 }
 
-export function check(outcome = "passed", command = "npm test") {
-  const exit_code = { passed: 0, failed: 1 }[outcome] ?? null;
-  return {
-    command,
-    outcome,
-    exit_code,
-    duration_ms: 1200,
-    output: `The tests ${outcome}.`,
-    changed_files: [],
-  };
-}
+/** A run's view of a repository. Its baseline goes through JSON at each step, and all evidence through the schema. */
+export class Work {
+  baseline: Baseline;
+  inherited: boolean[];
+  checkout: Checkout;
 
-/** A change that writes `content` to one file. */
-export function evidence(content = "limit()", checks = [check()], fields: object = {}) {
-  const files = [changedFile("src/limit.js", content)];
-  return { base: BASE.tree, result: gitId(content), files, files_left_out: 0, checks, signs: [], ...fields };
+  /** Starts with an open turn. */
+  static async start({ root }: Pick<Repository, "root">, options = {}): Promise<Work> {
+    const work = new Work();
+    work.checkout = await openCheckout(root);
+    const { baseline, inherited } = await startBaseline(work.checkout, options);
+    work.inherited = inherited;
+    work.keep(await beginTurn(work.checkout, baseline));
+    return work;
+  }
+
+  private keep(baseline: Baseline): void {
+    this.baseline = JSON.parse(JSON.stringify(baseline));
+  }
+
+  async endTurn(): Promise<Baseline> {
+    this.keep(await endTurn(this.checkout, this.baseline));
+    return this.baseline;
+  }
+
+  async betweenTurns(act: () => unknown): Promise<void> {
+    await this.endTurn();
+    await act();
+    this.keep(await beginTurn(this.checkout, this.baseline));
+  }
+
+  async change(commands: string[] = []): Promise<Evidence> {
+    const { baseline, change } = await readChange(this.checkout, this.baseline, commands);
+    this.keep(baseline);
+    return Evidence.parse({ ...change, checks: [] });
+  }
+
+  /** For each changed file, its added and removed lines, or why it is unread. */
+  async lines(): Promise<Record<string, string>> {
+    const { files } = await this.change();
+    const changed = (diff: string) => diff.split("\n").filter((line) => /^[+-]/.test(line));
+    return Object.fromEntries(
+      files.map(({ path, diff, unread }) => [path, unread ?? changed(diff).join(" ")]),
+    );
+  }
+
+  async signs(commands: string[] = []): Promise<string[]> {
+    return (await this.change(commands)).signs.map(({ kind, path }) => (path ? `${kind} ${path}` : kind));
+  }
+
+  async check(commands: string[], options: Partial<CheckOptions> = {}) {
+    const { baseline, checks } = await runChecks(this.checkout, this.baseline, commands, {
+      seconds: 30,
+      ...options,
+    });
+    this.keep(baseline);
+    return Evidence.shape.checks.parse(checks);
+  }
 }

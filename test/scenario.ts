@@ -9,7 +9,7 @@ import { initialState } from "@/server/protocol/state";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
-import { BASE, CHECKOUT, evidence } from "./evidence";
+import { BASE, CHECKOUT, evidence } from "./sample-evidence";
 import { commandOf } from "./named-commands";
 import { Project } from "./project";
 import { ANCHOR, brief, report } from "./work";

@@ -9,7 +9,7 @@ import { isLive, openCount, type Trace } from "@/server/protocol/trace/state";
 import { isObserved, workOf } from "@/server/protocol/work/state";
 import { checksToPass } from "@/server/protocol/work/terms";
 import type { Dice } from "./dice";
-import { BASE, check, evidence } from "./evidence";
+import { BASE, check, evidence } from "./sample-evidence";
 import { AGENT, commands, MODEL, PERSON, type Scenario } from "./scenario";
 import { brief, report, SUGGESTS_TASK } from "./work";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import { expect, test } from "vitest";
 import { seededDice } from "@/test/dice";
-import { CHECKOUT } from "@/test/evidence";
+import { CHECKOUT } from "@/test/sample-evidence";
 import { replay, Scenario } from "@/test/scenario";
 import { forwardCommand, randomCommand, randomWorkCommand } from "@/test/walk";
 import type { Event } from "./events";

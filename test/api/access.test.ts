@@ -8,7 +8,7 @@ import { FIGURES } from "@/server/features/insights/wire/counts";
 import { ERROR_STATUS } from "@/server/protocol/request-error";
 import { identify } from "@/server/transport/http/identify";
 import { OPERATIONS } from "@/server/transport/operations";
-import { BASE, evidence } from "@/test/evidence";
+import { BASE, evidence } from "@/test/sample-evidence";
 import { ADMIN, bearer, type Json, type RestCaller, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { addPerson, addProject, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/evidence";
+import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { bearer, type Json } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { materialIn } from "@/server/protocol/review/material";
 import { EMPTY_RUN } from "@/server/protocol/run/state";
 import { readValidation, validatorPrompt } from "@/server/protocol/trace/validator";
-import { changedFile, check, evidence } from "@/test/evidence";
+import { changedFile, check, evidence } from "@/test/sample-evidence";
 import { validates } from "@/test/harness/models";
 import { report } from "@/test/work";
 import { checklistPrompt, readChecklist } from "./checklist-prompt";

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { SYSTEM } from "@/server/protocol/actor";
 import { waitingOn } from "@/server/protocol/run/state";
 import { isAgentsTurn } from "@/server/protocol/trace/next";
-import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/evidence";
+import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { commands, MODEL, PERSON, Scenario } from "@/test/scenario";
 import { report } from "@/test/work";
 import { changeDigest } from "./terms";
