@@ -17,7 +17,7 @@ export type Call = {
 };
 
 /** A reply that writes the HTTP response itself. */
-class RawReply {
+export class RawReply {
   constructor(readonly write: (response: ServerResponse, call: Call) => void) {}
 }
 /** A string is the reply's text; any other object is sent as JSON text. */

@@ -47,8 +47,11 @@ function anthropicBodyWithThinking(reply: ModelReply) {
 export const PROTOCOLS = {
   chat: { path: /^\/v1\/chat\/completions$/, body: chatBody },
   responses: { path: /^\/v1\/responses$/, body: responsesBody },
-  anthropic: { path: /^\/v1\/messages$/, body: anthropicBodyWithThinking },
-  gemini: { path: /^\/v1beta\/models\/.+:generateContent$/, body: geminiBody },
+  anthropic: { path: /^\/v1\/messages(\?beta=true)?$/, body: anthropicBodyWithThinking },
+  gemini: {
+    path: /^\/v1beta\/models\/.+:(generateContent|streamGenerateContent\?alt=sse)$/,
+    body: geminiBody,
+  },
 };
 
 export type Protocol = keyof typeof PROTOCOLS;

@@ -1,0 +1,37 @@
+import type { Call } from "../../harness/models";
+import type { Reply } from "../streams";
+import type { Terminal } from "../terminal";
+
+export const HANG = Symbol("hang");
+/** A function makes its reply from all the text that the model was sent. */
+export type Step = Reply | typeof HANG | ((sent: string) => Reply);
+
+/** All that differs between the coding agents. */
+export type Agent = {
+  command: string;
+  /** The files in its home and the variables that skip its first-run questions and name its model's address. */
+  settings(modelUrl: string, repository: string): { files: Record<string, string | object>; env: object };
+  /** Gets from its first screen to an empty prompt. */
+  ready(terminal: Terminal): Promise<void>;
+  enterPlanMode(terminal: Terminal): Promise<void>;
+  /** On the screen while a turn lasts, its hooks included. */
+  busy: RegExp;
+  /** The plan dialog's question and options. Where `no` takes text, `feedback` is true. */
+  dialog: { question: RegExp; yes: string; clearContext?: string; no: string; feedback: boolean };
+  /** A call for something other than the conversation, such as its title. */
+  isSideCall(call: Call): boolean;
+
+  present(plan: string): Step[];
+  write(path: string, content: string): Step[];
+  shell(command: string): Step;
+  ask(question: string, options: string[]): Step;
+  /** Starts a sub-agent, whose calls take steps from the same script. */
+  delegate(brief: string): Step;
+};
+
+/** The shape of a question, which the three agents nearly share. */
+export const questionOf = (question: string, labels: string[]) => ({
+  header: "Question",
+  question,
+  options: labels.map((label) => ({ label, description: `Choose ${label}` })),
+});

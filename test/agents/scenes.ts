@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { type Agent, HANG } from "./agents/agent";
+import type { Rig } from "./rig";
+import { BROKEN_CART, OBJECTION, OPEN_AUTH, SOUND_CART, TEST_NAME } from "./shop";
+import {
+  acceptPlan,
+  askForPlan,
+  assertHolds,
+  assertQuiet,
+  assertSigned,
+  finishTurn,
+  presentPlan,
+  reachDialog,
+  turnEnds,
+} from "./steps";
+
+async function sentBack({ author, terminal }: Rig, attempt: number, why: string) {
+  await terminal.until(new RegExp(`Sent back, attempt ${attempt} of 3`));
+  const sent = await author.nextCall();
+  await terminal.save(`sent-back-${attempt}`);
+  assertHolds(sent, why, "What the agent's model got");
+}
+
+async function story(rig: Rig) {
+  const { agent, author, write, promptsOf } = rig;
+  await acceptPlan(rig);
+
+  await author.play(write("src/cart.js", BROKEN_CART), "Done, the tests pass.");
+  await sentBack(rig, 1, TEST_NAME);
+  assert.equal(promptsOf("validator").length, 0, "A failed check needs no model.");
+
+  await author.play(write("src/cart.js", SOUND_CART), write("src/auth.js", OPEN_AUTH), "Fixed the total.");
+  await sentBack(rig, 2, OBJECTION);
+
+  await finishTurn(
+    rig,
+    "signed",
+    agent.shell("git diff src/auth.js | git apply --reverse"),
+    "I put src/auth.js back.",
+  );
+  assert.notEqual(rig.read("src/auth.js"), OPEN_AUTH);
+  await assertSigned(rig);
+  assert.deepEqual([promptsOf("checklist").length, promptsOf("validator").length], [1, 2]);
+}
+
+async function clearContext(rig: Rig) {
+  await acceptPlan(rig, rig.agent.dialog.clearContext);
+  await finishTurn(rig, "signed", rig.write("src/cart.js", SOUND_CART), "Done.");
+  await assertSigned(rig);
+}
+
+async function noPlan(rig: Rig) {
+  await rig.terminal.type("Add a discount, with no plan");
+  await finishTurn(rig, "done", rig.write("src/cart.js", SOUND_CART), "Done.");
+  assert.equal(rig.read("src/cart.js"), SOUND_CART);
+  assert.deepEqual((await rig.admin.get("/runs")).items, []);
+  assert.ok(!(await rig.terminal.shows(/Countersign:/)), "Countersign spoke.");
+  await assertQuiet(rig);
+}
+
+async function question(rig: Rig) {
+  await askForPlan(rig);
+  await rig.author.play(rig.agent.ask("Who gets the discount?", ["Everyone", "Returning customers"]));
+  await rig.terminal.choose("Returning customers");
+  await presentPlan(rig);
+  assertHolds(rig.promptsOf("reviewer")[0], "Returning customers", "The reviewer's prompt");
+  await assertQuiet(rig);
+}
+
+async function userAsks(rig: Rig) {
+  await rig.terminal.type("What does total return for an empty cart?");
+  await finishTurn(rig, "answered", "It returns 0.");
+}
+
+async function declined(rig: Rig) {
+  const { agent, terminal } = rig;
+  await reachDialog(rig);
+  if (agent.dialog.feedback) {
+    await terminal.moveTo(agent.dialog.no);
+    await terminal.type("Not now, leave it for later");
+    await finishTurn(rig, "declined", "I will leave it.");
+  } else {
+    await terminal.choose(agent.dialog.no);
+    await turnEnds(rig, "declined");
+  }
+  await userAsks(rig);
+  await assertQuiet(rig);
+}
+
+async function escaped(rig: Rig) {
+  await reachDialog(rig);
+  await rig.terminal.press("Escape");
+  await turnEnds(rig, "escaped");
+  await userAsks(rig);
+  await assertQuiet(rig);
+}
+
+async function paused(rig: Rig) {
+  await acceptPlan(rig);
+  const message = "I have made a start.\n\nCountersign-Pause: should the discount be rounded?";
+  await finishTurn(rig, "pause", rig.write("src/cart.js", BROKEN_CART), message);
+  await rig.terminal.until(/paused/i);
+  await userAsks(rig);
+  await assertQuiet(rig, { accepted: true });
+}
+
+async function interrupted(rig: Rig) {
+  await acceptPlan(rig);
+  await rig.author.play(rig.write("src/cart.js", BROKEN_CART), HANG);
+  await rig.terminal.until(rig.agent.busy);
+  await rig.terminal.press("Escape");
+  await turnEnds(rig, "interrupted");
+  assert.equal(rig.read("src/cart.js"), BROKEN_CART);
+  await assertQuiet(rig, { accepted: true });
+}
+
+export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<void>> => ({
+  story,
+  ...(agent.dialog.clearContext && { "clear-context": clearContext }),
+  "no-plan": noPlan,
+  question,
+  declined,
+  escaped,
+  paused,
+  interrupted,
+});
