@@ -32,10 +32,11 @@ function choose(words: string[]) {
 
 /** Runs a command where only loopback exists. Whatever it started, daemons included, ends with it. */
 function isolate(command: string[], stdio: "inherit" | "pipe") {
-  const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
-  const namespaces = [...asRoot, "--net", "--pid", "--mount-proc", "--kill-child"];
+  // A user keeps their own id, by which Codex names a folder in /tmp, and has privileges only to start loopback.
+  const asUser = process.getuid() === 0 ? [] : ["--map-current-user", "--keep-caps"];
+  const namespaces = [...asUser, "--net", "--pid", "--mount-proc", "--kill-child"];
   // The shell stays as process 1, to reap orphans.
-  const shell = ["sh", "-c", 'ip link set lo up && "$@"; exit', "sh"];
+  const shell = ["sh", "-c", 'ip link set lo up && setpriv --inh-caps=-all "$@"; exit', "sh"];
   const options = {
     cwd: ROOT,
     env: { PATH },
