@@ -15,8 +15,8 @@ try {
   await rig.openAgent();
   await scenesFor(rig.agent)[scene](rig);
 } catch (error) {
-  await rig.terminal.save("failed");
   console.error(error);
+  await rig.terminal.save("failed");
   fail(`\n${(await rig.terminal.screen()).trimEnd()}\n`);
 }
 process.exit(0);

@@ -37,6 +37,7 @@ export async function startRig(name: string, scene: string, home: string) {
     HOME: home,
     TMPDIR: join(home, "tmp"),
     PATH: [...programs, process.env.PATH].join(":"),
+    SHELL: "/bin/sh",
     LANG: "C.UTF-8",
     TERM: "xterm-256color",
   };

@@ -1,5 +1,5 @@
 // The repository that the agents work in, what they are asked, and how the scripted judges answer.
-import { approve, type Call, validates } from "../harness/models";
+import { approve, type Call, isChecklist, isValidation, validates } from "../harness/models";
 
 export const REQUEST = "Let the cart take a percentage discount";
 export const PLAN = `# Discounts in the cart
@@ -41,8 +41,8 @@ const CHECKLIST = {
 };
 
 export function roleOf({ prompt }: Call) {
-  if (prompt.startsWith("You are writing a checklist")) return "checklist";
-  return prompt.startsWith("You are validating") ? "validator" : "reviewer";
+  if (isChecklist(prompt)) return "checklist";
+  return isValidation(prompt) ? "validator" : "reviewer";
 }
 
 function validate(prompt: string) {
