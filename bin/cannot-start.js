@@ -6,7 +6,11 @@ module.exports = function cannotStart(why) {
     codex: { systemMessage },
     gemini: { systemMessage, decision: "deny", reason: systemMessage },
   };
-  const answer = command === "hook" && answers[agent];
+  // To deny here would block the user's every prompt.
+  const warning = process.argv.includes("--warn") && {
+    systemMessage: `Countersign: work is not signed. ${why}`,
+  };
+  const answer = command === "hook" && (warning || answers[agent]);
   if (answer) console.log(JSON.stringify(answer));
   else console.error(why);
   process.exit(answer ? 0 : 2);

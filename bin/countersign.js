@@ -12,10 +12,11 @@ require("./check-node.js");
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
-if (!existsSync(join(__dirname, "..", "dist", "cli.js"))) {
+if (!["cli.js", "hook.cjs"].every((name) => existsSync(join(__dirname, "..", "dist", name)))) {
   require("./cannot-start.js")("Countersign is not built yet. In its folder, run: npm run build");
 }
 
 // Next.js, React and the sign-in library read this as they load, and a developer's shell may say otherwise.
 process.env.NODE_ENV = "production";
-import("../dist/cli.js");
+const isHook = process.argv[2] === "hook" && require("../dist/hook.cjs").tryHook(process.argv.slice(3));
+if (!isHook) import("../dist/cli.js");

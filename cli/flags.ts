@@ -1,11 +1,10 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+import { LIMITS } from "@/server/protocol/limits";
 import type { Rebuttal } from "@/server/protocol/run/inputs";
-
-/** Two weeks: a timer overflows at 24 days. */
-const MOST_SECONDS = 14 * 86_400;
+import { isSeconds, MOST_SECONDS } from "./hook/flags";
 
 export function seconds(text: string): number {
-  if (/^\d+(\.\d+)?$/.test(text) && Number(text) <= MOST_SECONDS) return Number(text);
+  if (isSeconds(text)) return Number(text);
   throw new InvalidArgumentError(`It must be a number of seconds from 0 to ${MOST_SECONDS}.`);
 }
 
@@ -37,3 +36,15 @@ export function rebuttals(text: string, earlier: Rebuttal[] = []): Rebuttal[] {
 export function commaList(text: string): string[] {
   return text.split(",").flatMap((item) => item.trim() || []);
 }
+
+export function checkCommand(text: string): string {
+  if (text.length <= LIMITS.commandCharacters) return filled(text);
+  throw new InvalidArgumentError(
+    `It may have ${LIMITS.commandCharacters} characters. Put a longer one in a script.`,
+  );
+}
+
+export const checkCommands = (text: string, earlier: string[] = []) => [...earlier, checkCommand(text)];
+
+export const timeoutOption = () =>
+  new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");

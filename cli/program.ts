@@ -2,8 +2,19 @@ import { Argument, Command, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
 import { addRecordCommands } from "./commands/record-commands";
-import { commaList, filled, rebuttals, runId, seconds, wholeNumberTo } from "./flags";
+import { addWorkCommands } from "./commands/work-commands";
+import {
+  checkCommands,
+  commaList,
+  filled,
+  rebuttals,
+  runId,
+  seconds,
+  timeoutOption,
+  wholeNumberTo,
+} from "./flags";
 import { AGENT_NAMES } from "./hook/agent";
+import { GATES, HOOK_OPTIONS } from "./hook/flags";
 
 const EXIT_CODES = `
 Exit codes: 0 approved, 1 changes requested, 2 usage or connection error,
@@ -12,9 +23,6 @@ Exit codes: 0 approved, 1 changes requested, 2 usage or connection error,
 const BUILD_EXIT_CODES = `
 Exit codes: 0 done, 2 usage or connection error, 3 not finished (also when parked),
 4 rejected or stopped.`;
-
-const timeoutOption = () =>
-  new Option("--timeout <seconds>", "how long to wait").argParser(seconds).default(86_400, "a day");
 
 /** Each command is loaded only when it runs, and gives its exit code to `finish`. */
 export function createProgram(finish: (exitCode: number) => void): Command {
@@ -27,6 +35,8 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .command("review")
     .description("submit a plan, wait, and print the verdict; the same file again is the next revision")
     .argument("<file>", "the plan, or - for standard input")
+    .option("--work", "keep the run open, for `countersign finish` to have its work signed")
+    .option("--request <text>", "what the user asked for, which a new run's plan is judged against", filled)
     .option("--new", "start a new run for this file")
     .addOption(new Option("--run <id>", "submit to this run").argParser(runId).conflicts("new"))
     .addOption(
@@ -44,6 +54,8 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .option("--json", "print the run as JSON")
     .addHelpText("after", EXIT_CODES)
     .action(async (file, flags) => finish(await (await import("./commands/review")).review(file, flags)));
+
+  addWorkCommands(program, finish);
 
   program
     .command("wait")
@@ -114,26 +126,34 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       "as in COUNTERSIGN_REVIEWERS, or none (default: the installed agents)",
       commaList,
     )
+    .addOption(
+      new Option("--gate <mode>", "what needs a second signature (default: as installed, else work)").choices(
+        GATES,
+      ),
+    )
+    .option("--check <command>", "allow this check in the current repository (repeatable)", checkCommands)
     .option("--workspace <folders...>", "folders in which a command-line reviewer may read your code")
     .option("--auto", "deny whatever is not reviewed; a model's approval skips Claude Code's prompt")
     .option("--attach", "send the tracked files that a plan cites")
     .option("--timeout <seconds>", "how long a hook waits", seconds, 3600)
-    .option("--no-open", "never open the browser when a plan needs a person")
+    .option("--no-open", "never open the browser when a person is needed")
     .option("--no-start", "do not start the server or test the reviewers")
     .option("--remove", "undo it; runs are kept")
     .action(async (flags) => finish(await (await import("./commands/setup")).setup(flags)));
 
-  program
+  const hook = program
     .command("hook")
-    .description("gate a coding agent's plan; the agent runs this, with its event on standard input")
+    .description(
+      "gate a coding agent's plans and work; the agent runs this, with its event on standard input",
+    )
     .addArgument(new Argument("<agent>").choices(AGENT_NAMES))
-    .option("--auto", "allow on a model's approval, and deny whatever is not reviewed")
-    .option("--timeout <seconds>", "how long to wait (default: just under the agent's own limit)", seconds)
-    .option("--author <model>", "the agent's model, where it is not its maker's")
-    .option("--attach", "send the tracked files that the plan cites")
-    .option("--open", "open the browser when the plan needs a person")
-    .option("--data <folder>", "the data folder, in place of COUNTERSIGN_DATA")
-    .action(async (agent, flags) => finish(await (await import("./commands/hook")).hook(agent, flags)));
+    .action(async (agent, flags) => (await import("./hook/main")).hook(agent, flags));
+  for (const [name, about] of Object.entries(HOOK_OPTIONS)) {
+    const option = new Option("value" in about ? `--${name} <${about.value}>` : `--${name}`, about.help);
+    if (name === "gate") option.choices(GATES).default("plans");
+    if (name === "timeout") option.argParser(seconds);
+    hook.addOption(option);
+  }
 
   program
     .command("eval")

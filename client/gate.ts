@@ -9,7 +9,7 @@ export type WaitOptions = PollOptions<RunView>;
 
 export type GateInput = Omit<CreateRunInput, "scope" | "plan" | "wait"> & {
   plan: Plan;
-  /** With `full` and an anchor, the run goes on to its build. The default is `plan`, which ends at approval. */
+  /** With `full` and an anchor or a request, the run goes on to its build. The default is `plan`, which ends at approval. */
   scope?: "plan" | "full";
 };
 

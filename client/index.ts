@@ -1,18 +1,23 @@
 import { gateCalls } from "./gate";
 import { runCalls } from "./runs";
 import { serverCalls } from "./server";
+import { evidenceCalls } from "./signing/calls";
+import { signingCalls } from "./signing/index";
 import { traceCalls } from "./traces";
 import { type ClientOptions, createTransport } from "./transport";
 import { workCalls } from "./work";
 
 export type { RunSummary, RunView as Run } from "@/server/features/runs/wire";
 export type { ReviewerTest, ServerStatus } from "@/server/features/system/wire";
+export type { EvidenceView, Signature, WorkView } from "@/server/features/work/wire";
 export type { Finding } from "@/server/protocol/run/records";
 export { hasEnded } from "@/server/protocol/run/state";
 export type { Plan } from "@/server/protocol/text";
 export { CountersignError, type ErrorCode, hasCode } from "./error";
 export type { GateInput, GateResult, WaitOptions } from "./gate";
 export { type Outcome, outcomeOf, revisionOf } from "./outcome";
+export type { FinishOptions, StartOptions } from "./signing/index";
+export type { WorkOutcome, WorkResult } from "./signing/result";
 export type { Brief, Child, NewChild, Report, Ruling, Trace } from "./traces";
 export type { CallOptions, ClientOptions } from "./transport";
 export type { Work, WorkOptions } from "./work";
@@ -22,8 +27,10 @@ export function createClient(options: ClientOptions = {}) {
   const transport = createTransport(options);
   const runs = runCalls(transport);
   const traces = traceCalls(transport);
+  const evidence = { ...evidenceCalls(transport), connection: transport.connection };
   return {
-    connection: transport.connection,
+    ...evidence,
+    ...signingCalls({ ...evidence, getRun: runs.getRun }),
     ...serverCalls(transport),
     ...runs,
     ...gateCalls(runs),

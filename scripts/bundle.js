@@ -28,7 +28,7 @@ const BUNDLES = [
   { entryPoints: { client: "client/index.ts" }, chunkNames: "client-[hash]", packages: "external" },
   // The command's dependencies are inside it, so a hook still answers while they are being installed again.
   {
-    entryPoints: { cli: "cli/main.ts" },
+    entryPoints: { cli: "cli/main.ts", "answer-event": "cli/hook/answer-event.ts" },
     chunkNames: "cli-[hash]",
     // jsonc-parser's main file loads its parts in a way that cannot be bundled.
     mainFields: ["module", "main"],
@@ -36,6 +36,14 @@ const BUNDLES = [
     banner: {
       js: 'import Module from "node:module"; const require = Module.createRequire(import.meta.url);',
     },
+  },
+  // CommonJS, since Node's loader of ES modules would take half as long again as Node's own start.
+  {
+    entryPoints: { hook: "cli/hook/main.ts" },
+    format: "cjs",
+    splitting: false,
+    outExtension: { ".js": ".cjs" },
+    define: { "import.meta.dirname": "__dirname" },
   },
 ];
 

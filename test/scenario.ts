@@ -9,9 +9,9 @@ import { initialState } from "@/server/protocol/state";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
-import { BASE, CHECKOUT, evidence } from "./sample-evidence";
 import { commandOf } from "./named-commands";
 import { Project } from "./project";
+import { BASE, CHECKOUT, evidence } from "./sample-evidence";
 import { ANCHOR, brief, report } from "./work";
 
 export const AGENT: Actor = { kind: "agent", id: "key", name: "agent" };

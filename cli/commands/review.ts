@@ -1,12 +1,17 @@
 import { dirname } from "node:path";
 import { connect } from "@/cli/connect";
-import { type ReportFlags, report, waitAndReport } from "@/cli/output/report";
+import { type ReportFlags, report, waitAndReport, waitWithNotes } from "@/cli/output/report";
 import { note } from "@/cli/output/terminal";
 import { citedAttachments, namedAttachments } from "@/cli/plans/attachments";
 import { type PlanFile, readPlanFile } from "@/cli/plans/plan-file";
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread } from "@/cli/plans/thread";
+import { describeCheckout } from "@/client/evidence/checkout";
+import { maskSecrets } from "@/client/evidence/mask";
 import { hasCode, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
+import { requireCheckout } from "@/client/signing/find-checkout";
+import { takeBase } from "@/client/signing/start";
+import { readTracked, saveTracked } from "@/client/signing/tracked-runs";
 import type { Attachment, Rebuttal } from "@/server/protocol/run/inputs";
 
 export type ReviewFlags = ReportFlags & {
@@ -19,6 +24,8 @@ export type ReviewFlags = ReportFlags & {
   rebut?: Rebuttal[];
   escalate?: string;
   maxRounds?: number;
+  work?: boolean;
+  request?: string;
 };
 
 async function gather(attach: true | string[], file: PlanFile, repository?: string): Promise<Attachment[]> {
@@ -38,16 +45,24 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
   if (attachments) note(`Attached: ${attachments.map(({ name }) => name).join(", ") || "nothing"}`);
 
   const client = connect();
-  const external_id = flags.externalId ?? (flags.new ? restartThread : readThread)(file.identity).external_id;
+  const checkout = flags.work ? await requireCheckout(process.cwd(), client.connection()) : undefined;
+  const identity = checkout ? `work:${file.identity}` : file.identity;
+  const external_id = flags.externalId ?? (flags.new ? restartThread : readThread)(identity).external_id;
   const findRun = () => (flags.run ? client.getRun(flags.run) : client.findRun(external_id));
 
-  function submit(): Promise<Run> {
+  async function submit(): Promise<Run> {
     const submission = { plan, attachments, rebuttals: flags.rebut };
     if (flags.run) return client.submitPlan(flags.run, submission);
     const settings = {
       title: flags.title,
       author: { model: flags.author },
       max_review_rounds: flags.maxRounds,
+      request: flags.request && maskSecrets(flags.request),
+      ...(checkout && {
+        scope: "full" as const,
+        repository: checkout.root,
+        checkout: await describeCheckout(checkout),
+      }),
     };
     return client.createRun({ scope: "plan", external_id, repository, ...settings, ...submission });
   }
@@ -75,7 +90,7 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
       : flags.externalId
         ? ` --external-id ${flags.externalId}`
         : "";
-    const again = `Once a person has decided, submit this text: countersign review ${path}${named}`;
+    const again = `Once a person has decided, submit this text: countersign review ${path}${named}${flags.work ? " --work" : ""}`;
     const advice = hasEnded(standing) ? undefined : again;
     if (advice && flags.json) note(advice);
     return report(await client.resultFor(standing, plan), flags.json, advice);
@@ -85,5 +100,12 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
     const rebuttals = flags.rebut ? " Rebuttals travel only with a changed plan." : "";
     note(`This text has already been reviewed, so no new round was started.${rebuttals}`);
   }
-  return waitAndReport(client, run, flags, plan);
+  if (!checkout) return waitAndReport(client, run, flags, plan);
+
+  // For `finish`, if the approval comes after this command has given up.
+  if (!readTracked(checkout, run.id))
+    saveTracked(checkout, { id: run.id, ...(await takeBase(client, checkout)) });
+  const decided = await waitWithNotes(client, run, flags);
+  if (outcomeOf(decided) === "approved") await client.startWork(run.id);
+  return report(await client.resultFor(decided, plan), flags.json);
 }

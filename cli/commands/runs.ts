@@ -3,8 +3,10 @@ import { connect } from "@/cli/connect";
 import { type ReportFlags, waitAndReport } from "@/cli/output/report";
 import { findingsText, notesText, paragraphs, stateLabel, summaryText } from "@/cli/output/run-text";
 import { note, oneLine, print, printJson, table } from "@/cli/output/terminal";
+import { feedbackText, signedText } from "@/cli/output/work-text";
 import { outcomeOf, type Run, type RunSummary } from "@/client/index";
 import type { ListRunsInput } from "@/server/features/runs/wire";
+import type { WorkView } from "@/server/features/work/wire";
 import { headline, planAsText } from "@/server/protocol/text";
 
 /** The Swedish locale prints ISO dates in the local time zone. */
@@ -13,6 +15,7 @@ const localTime = (time: string) =>
 
 /** Approval is the end of a `plan` run, and only the middle of a `full` one. */
 function progressLabel(run: RunSummary): string {
+  if (run.checkout && run.status === "completed") return "signed";
   if (run.scope !== "full" || outcomeOf(run) !== "approved") return stateLabel(run);
   if (run.status === "completed") return "completed";
   if (run.waiting_on === "person") return "approved, waiting for a person";
@@ -45,15 +48,17 @@ export async function list({ json, ...query }: ListFlags): Promise<number> {
   return 0;
 }
 
-function runText(run: Run): string {
+function runText(run: Run, work: WorkView | undefined): string {
   const facts = [
     ["Title", run.title],
     ["State", progressLabel(run)],
-    ["Why", run.attention?.detail],
+    ["Why", run.attention?.detail ?? work?.needs_person],
     ["Revision", String(run.revision)],
     ["Approved", run.approved_by && `revision ${run.approved_revision}, by ${run.approved_by.name}`],
     ["Author", run.author.model ?? run.author.name],
-    ["Repository", run.repository],
+    ["Repository", run.checkout?.repository ?? run.repository],
+    ["Branch", run.checkout?.branch],
+    ["Attempts", work?.base && `${work.attempts_spent} of ${work.attempts_allowed}`],
     ["Updated", localTime(run.updated_at)],
     ["Link", run.url],
   ];
@@ -70,6 +75,7 @@ function runText(run: Run): string {
     summaryText(run),
     findingsText("Findings", run.findings),
     notesText(run),
+    work && (work.signature ? signedText(work, work.signature) : feedbackText(work)),
     oneLine(run.next),
   );
 }
@@ -84,6 +90,6 @@ export async function show(id: string, flags: { json?: boolean; plan?: true | nu
     if (fstatSync(process.stdout.fd).isFile()) process.stdout.write(text);
     else print(text.replace(/\n$/, ""));
   } else if (flags.json) printJson(run);
-  else print(runText(run));
+  else print(runText(run, run.scope === "plan" ? undefined : await client.getWork(id)));
   return 0;
 }

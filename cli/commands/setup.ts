@@ -3,18 +3,20 @@ import { isOursToStart, isUp, startBackgroundServer, stopBackgroundServer } from
 import { connect } from "@/cli/connect";
 import { AGENT_NAMES } from "@/cli/hook/agent";
 import { note, print } from "@/cli/output/terminal";
+import { isInteractive } from "@/cli/setup/allow-checks";
 import { type Check, exitCodeFor } from "@/cli/setup/check";
 import { checkHook } from "@/cli/setup/hook-checks";
 import { applyChange, withoutHook } from "@/cli/setup/hook-settings";
 import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/setup/proposal";
 import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
 import { firstAdminVariables } from "@/cli/setup/server-variables";
+import { askAboutWork, setUpRepository } from "@/cli/setup/work-setup";
+import type { Checkout } from "@/client/evidence/checkout";
+import { openCheckout } from "@/client/evidence/checkout";
 import type { Client } from "@/client/index";
+import { notARepository } from "@/client/signing/find-checkout";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { checkReviewers, printCheck } from "./doctor";
-
-/** An agent's shell has no terminal, and only a person may be given the first admin's link. */
-const isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 async function remove(flags: SetupFlags): Promise<number> {
   const changes = (flags.agents ? chosenAgents(flags.agents) : AGENT_NAMES).flatMap(
@@ -35,8 +37,14 @@ async function remove(flags: SetupFlags): Promise<number> {
 }
 
 /** Undefined where the person says no. */
-async function agree(flags: SetupFlags, remoteUrl: string | undefined): Promise<Proposal | undefined> {
-  let proposal = propose(flags, remoteUrl);
+async function agree(
+  given: SetupFlags,
+  remoteUrl: string | undefined,
+  checkout: Checkout | undefined,
+): Promise<Proposal | undefined> {
+  const flags = isInteractive && !given.yes ? await askAboutWork(given, checkout) : given;
+  if (!flags) return;
+  let proposal = propose(flags, remoteUrl, checkout);
   const [vendor] = proposal.spareVendors;
   if (vendor && isInteractive && !flags.yes && !flags.reviewers) {
     const model = await text({
@@ -44,7 +52,7 @@ async function agree(flags: SetupFlags, remoteUrl: string | undefined): Promise<
     });
     if (isCancel(model)) return;
     const reviewers = [...proposal.reviewers.map(({ name }) => name), `${vendor}:${model?.trim()}`];
-    if (model?.trim()) proposal = propose({ ...flags, reviewers }, remoteUrl);
+    if (model?.trim()) proposal = propose({ ...flags, reviewers }, remoteUrl, checkout);
   }
   print(`${proposal.description}\n`);
   if (flags.yes) return proposal;
@@ -64,6 +72,7 @@ async function serveNewSettings(client: Client, changed: boolean): Promise<boole
 }
 
 function showSignIn(url: string, hasAdmin: boolean, local: boolean): void {
+  // Only a person may be given this link.
   const link = isInteractive && local && !hasAdmin && readIfPresent(dataFolder().firstAdminLink);
   if (link) print(`\nOpen this link to become the admin. It works once:\n  ${link}`);
   else if (hasAdmin) print(`\nThe inbox is at ${url} (or run \`countersign open\`).`);
@@ -76,7 +85,13 @@ export async function setup(flags: SetupFlags): Promise<number> {
 
   const client = connect();
   const { local, url } = client.connection();
-  const proposal = await agree(flags, local ? undefined : url);
+  // Hooks can be set up with no git, and from any folder.
+  const checkout = await openCheckout(process.cwd()).catch((error) =>
+    flags.check ? Promise.reject(error) : undefined,
+  );
+  if (flags.check && !checkout)
+    throw new Error(`--check is for one repository. ${notARepository(process.cwd())}`);
+  const proposal = await agree(flags, local ? undefined : url, checkout);
   if (!proposal) throw new Error("Nothing was changed.");
 
   const changed = saveSettings(proposal.settings);
@@ -86,7 +101,8 @@ export async function setup(flags: SetupFlags): Promise<number> {
     .map((agent) => checkHook(agent))
     .map((check): Check => (check.awaitsTrust ? { ...check, state: "warn" } : check));
   hooks.forEach(printCheck);
-  if (!flags.start) return exitCodeFor(hooks);
+  const checksStart = await setUpRepository(proposal, checkout, client.connection());
+  if (!flags.start) return checksStart ? exitCodeFor(hooks) : 2;
 
   const isCurrent = await serveNewSettings(client, changed);
   const status = await client.status();
@@ -99,5 +115,5 @@ export async function setup(flags: SetupFlags): Promise<number> {
   const checks = isCurrent ? await checkReviewers(client, status) : [];
   checks.forEach(printCheck);
   showSignIn(status.url, status.has_admin, local);
-  return exitCodeFor([...hooks, ...checks]);
+  return checksStart ? exitCodeFor([...hooks, ...checks]) : 2;
 }

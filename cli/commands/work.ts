@@ -3,16 +3,25 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import which from "which";
+import { collectAtEachReport } from "@/cli/collect-reports";
 import { connect } from "@/cli/connect";
+import { waitWhile } from "@/cli/hook/wait";
 import { report } from "@/cli/output/report";
 import { stateLabel } from "@/cli/output/run-text";
 import { note, oneLine, print } from "@/cli/output/terminal";
+import { signedText } from "@/cli/output/work-text";
+import type { Client } from "@/client";
+import type { Checkout } from "@/client/evidence/checkout";
 import { hasEnded, outcomeOf, type Run } from "@/client/index";
+import { findCheckout } from "@/client/signing/find-checkout";
+import { workResult } from "@/client/signing/result";
 import { loopbackOffProxy } from "@/local/loopback";
+import type { WorkView } from "@/server/features/work/wire";
 
 /** Not "countersign", which the user may have set up with a key of wider reach. */
 const SERVER = "countersign_work";
 const TOKEN_VARIABLE = "COUNTERSIGN_WORK_TOKEN";
+const LAST_VERDICT_SECONDS = 600;
 
 type Handover = { url: string; token: string; prompt: string; extra: string[]; folder: string };
 type Launch = { args: string[]; env?: Record<string, string> };
@@ -79,6 +88,15 @@ export async function work(
   else if (run.author.family !== AGENTS[agent].family)
     note(`The validator is chosen against the plan's author, so it may be of ${agent}'s own family.`);
 
+  const checkout = run.scope === "plan" ? undefined : await findCheckout(process.cwd(), client.connection());
+  const isObserved = typeof checkout === "object";
+  if (isObserved) await client.startWork(id);
+  else if (checkout && run.checkout)
+    throw new Error(`This run is signed only on its checkout's evidence. ${checkout}`);
+  else if (checkout) note(`${checkout} The result will be validated on the agent's report alone.`);
+  const agentEnded = new AbortController();
+  const collecting = isObserved && collectAtEachReport(client, id, agentEnded.signal);
+
   const folder = mkdtempSync(join(tmpdir(), "countersign-work-"));
   // Ctrl+C reaches the agent too, and is the agent's to deal with.
   const ignore = () => {};
@@ -94,13 +112,26 @@ export async function work(
     if (failed) note(`${agent} ended with ${signal ?? `exit code ${exitCode}`}.`);
     if (run.scope === "plan") return failed ? 2 : 0;
   } finally {
+    agentEnded.abort();
     process.off("SIGINT", ignore);
     rmSync(folder, { recursive: true, force: true });
   }
 
-  const after = await client.getRun(id);
-  if (after.status === "completed") print(`Completed: the result passed validation.\n${after.url}`, "green");
-  else if (hasEnded(after)) return report(await client.resultFor(after));
-  else print(`The run is not completed. ${oneLine(after.next)}\n${after.url}`, "yellow");
-  return after.status === "completed" ? 0 : 3;
+  await collecting;
+  return reportHandover(client, id, isObserved ? checkout : undefined);
+}
+
+async function reportHandover(client: Client, id: string, checkout: Checkout | undefined): Promise<number> {
+  const isJudging = ({ run }: WorkView) => run.waiting_on === "model";
+  const work = await waitWhile(client.waitForWork, await client.getWork(id), LAST_VERDICT_SECONDS, isJudging);
+  const { run, signature, needs_person } = work;
+  if (signature) {
+    const unsigned = checkout ? (await workResult(checkout, work)).unsigned_files : [];
+    print(`${signedText(work, signature, unsigned)}\n${run.url}`, unsigned.length > 0 ? "yellow" : "green");
+    return unsigned.length > 0 ? 3 : 0;
+  }
+  if (hasEnded(run)) return report(await client.resultFor(run));
+  const next = checkout ? `To have the work judged as it is: countersign finish ${id}` : run.next;
+  print(`The run is not completed. ${oneLine(needs_person ?? next)}\n${run.url}`, "yellow");
+  return 3;
 }

@@ -9,6 +9,8 @@ export const HOOK_SECONDS: Record<AgentName, number> = { claude: 570, codex: 570
 /** In place of a turn's id: the user has not spoken since the last plan. */
 export const CONTINUED_TURN = "continued";
 
+export type Author = { name: string; family?: string; model?: string };
+
 /** A plan as a coding agent presents it. */
 export type PresentedPlan = {
   text: string;
@@ -20,7 +22,6 @@ export type PresentedPlan = {
   session: string;
   /** Changes whenever the user speaks. Not every agent tells. */
   turn?: string;
-  author: { name: string; family?: string; model?: string };
 };
 
 /** What the gate has to say, before it is put in one agent's terms. */
@@ -39,6 +40,7 @@ export type Answer = {
   | { kind: "waiting" }
   | {
       kind: "approved";
+      run: string;
       by: "model" | "person";
       /** The approved revision, and the only text that may be allowed. */
       plan: string;
@@ -53,13 +55,22 @@ export type Approval = Extract<Answer, { kind: "approved" }>;
 export type HookContext = { event: JsonObject; auto: boolean; presented?: PresentedPlan };
 
 export type Agent = {
-  /** Undefined for an event that holds no plan. Throws where the event cannot be understood. */
-  readPlan(event: JsonObject): Promise<PresentedPlan | undefined>;
+  author(event: JsonObject): Author;
+  /** For an event that holds a plan. Throws where it cannot be understood. */
+  readPlan(event: JsonObject): Promise<PresentedPlan>;
   reply(answer: Answer, context: HookContext): JsonObject | Promise<JsonObject>;
   /** For an agent that does not end a hook when the user interrupts. Resolves when they do. */
   interrupted?(event: JsonObject): Promise<void> | undefined;
-  /** For an agent that takes notes only in a second event, after the plan has passed. */
-  followUp?: { sessionOf(event: JsonObject): string | undefined; reply(notes: string): JsonObject };
+  /** Its model gets the text of an approval. The others are told once the user has accepted the plan. */
+  hearsApproval: boolean;
+  /** It takes people's notes on an approval only then, too. */
+  takesNotesLater?: boolean;
+  /** Its terminal shows the text with which a hook sends the model back. */
+  showsReason: boolean;
+  /** The plan that came along into a cleared context. Null if none did, and undefined if that is not known yet. */
+  carriedPlan?(event: JsonObject): Promise<string | null | undefined>;
+  /** What the user typed at the agent's dialogs, in these lines of its transcript. No event tells. */
+  wordsIn?(transcript: string): string[];
 };
 
 export function optionalText(value: unknown): string | undefined {

@@ -18,11 +18,11 @@ export const NOT_APPROVED = "NOT APPROVED. Yes goes ahead without a second signa
 export const LEAVE_PLAN_MODE = "To go on without a second signature, leave plan mode with Shift+Tab.";
 
 /** Codex cuts a hook's text at about 2,500 tokens of four bytes, and Claude Code at 10,000 characters. */
-const WHOLE_BYTES = 8000;
+export const WHOLE_BYTES = 8000;
 /** A long reason would push the link off the screen. */
 const REASON_CHARACTERS = 500;
 
-function reasonAndLink(why: string, link = ""): string {
+export function reasonAndLink(why: string, link = ""): string {
   // A vendor's error, or a person's note, may end in no full stop.
   return `${shortened(oneLine(why), REASON_CHARACTERS).replace(/[\p{L}\p{N}]$/u, "$&.")} ${link}`;
 }
@@ -143,6 +143,7 @@ export function answerFor(
 
   if (passes) {
     const approval = {
+      run: run.id,
       by: byPerson ? "person" : "model",
       plan: planAsText(approved_plan),
       replaced,

@@ -1,17 +1,15 @@
 import { resolve } from "node:path";
 import { paragraphs } from "@/cli/output/run-text";
-import { isRegularFile } from "@/cli/plans/read-text";
-import { isJsonObject, type JsonObject } from "@/server/protocol/text";
+import { isRegularFile } from "@/local/regular-file";
+import type { JsonObject } from "@/server/protocol/text";
 import { type Agent, type Answer, type HookContext, optionalText, requiredText } from "./agent";
 import { approvalText, LEAVE_PLAN_MODE, lineBeside, PRESENT_AGAIN, withAdviceIfLong } from "./answer";
+import { feedbackIn, planInFirstMessage } from "./claude-transcript";
+import { objectIn } from "./moments/moment";
 import { addWarning, readWithoutWarning } from "./plan-file";
-
-const GATED_EVENTS = ["PreToolUse", "PermissionRequest"];
 
 /** `halt` denies, and gives the turn back to the user. */
 type Decision = "allow" | "ask" | "deny" | "halt";
-
-const toolInput = (event: JsonObject) => (isJsonObject(event.tool_input) ? event.tool_input : {});
 
 /** Claude Code names its front end; `--print` and the SDKs start with "sdk". */
 const isAttended = () => /^(?!sdk)./.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? "");
@@ -47,7 +45,7 @@ function textForModel(answer: Answer): string {
 
 /** Claude Code drops an allow, and hides the reason of an ask, that comes without the tool's input. */
 function inputFor(answer: Answer, event: JsonObject): JsonObject {
-  return { ...toolInput(event), ...(answer.kind === "approved" && { plan: answer.plan }) };
+  return { ...objectIn(event.tool_input), ...(answer.kind === "approved" && { plan: answer.plan }) };
 }
 
 function permissionDecision(decision: Decision, answer: Answer, event: JsonObject): JsonObject | undefined {
@@ -62,10 +60,14 @@ function permissionDecision(decision: Decision, answer: Answer, event: JsonObjec
 }
 
 export const claude: Agent = {
+  author: () => ({ name: "Claude Code", family: "anthropic" }),
+  hearsApproval: true,
+  showsReason: true,
+  carriedPlan: planInFirstMessage,
+  wordsIn: feedbackIn,
+
   async readPlan(event) {
-    if (!GATED_EVENTS.includes(requiredText(event, "hook_event_name"))) return;
-    if (requiredText(event, "tool_name") !== "ExitPlanMode") return;
-    const input = toolInput(event);
+    const input = objectIn(event.tool_input);
     const named = optionalText(input.planFilePath);
     const path = planFile(event, named);
     return {
@@ -74,7 +76,6 @@ export const claude: Agent = {
       attended: isAttended(),
       session: [requiredText(event, "session_id"), named].filter(Boolean).join(":"),
       turn: optionalText(event.prompt_id),
-      author: { name: "Claude Code", family: "anthropic" },
     };
   },
 

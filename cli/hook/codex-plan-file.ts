@@ -1,7 +1,8 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
+import { readTextFile } from "@/cli/plans/read-text";
+import { isRegularFile } from "@/local/regular-file";
 
 // Codex keeps no plan file, so its model must retype a text that a person approved. Where that text cannot reach
 // it whole, the text is saved, and the model presents a line that stands for it.

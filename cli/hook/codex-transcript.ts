@@ -1,6 +1,9 @@
 import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { isRegularFile } from "@/local/regular-file";
+import type { JsonObject } from "@/server/protocol/text";
 import { tryParseJson } from "@/server/protocol/text";
-import { optionalText } from "./agent";
+import { optionalText, requiredText } from "./agent";
 import { proposedPlan } from "./proposed-plan";
 import { readPart } from "./read-part";
 
@@ -58,7 +61,22 @@ export function planInTranscript(path: string, turn: string): string | undefined
 }
 
 /** Whether Codex wrote this transcript for a person's session, and not for `codex exec`. */
-export function isInteractiveSession(path: string): boolean {
+function isInteractiveSession(path: string): boolean {
   const head = readPart(path, 0, HEAD_BYTES);
   return /"type": ?"session_meta"/.test(head) && !/"source": ?"exec"/.test(head);
+}
+
+/** The plan that a turn ends in, if any. */
+export function findPlan(event: JsonObject): { text?: string; attended?: boolean } {
+  const message = optionalText(event.last_assistant_message);
+  const text = message && proposedPlan(message);
+  const named = optionalText(event.transcript_path);
+  const path = named && resolve(optionalText(event.cwd) ?? "", named);
+  if (path && isRegularFile(path)) {
+    const found = text ?? planInTranscript(path, requiredText(event, "turn_id"));
+    return { text: found, attended: found !== undefined && isInteractiveSession(path) };
+  }
+  // A turn that ends in a plan has no message, and only the transcript tells.
+  if (path && !message) throw new Error(`Cannot read the transcript at ${path}.`);
+  return { text };
 }

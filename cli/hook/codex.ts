@@ -1,31 +1,16 @@
-import { resolve } from "node:path";
 import { paragraphs } from "@/cli/output/run-text";
 import { printable } from "@/cli/output/terminal";
-import { isRegularFile } from "@/cli/plans/read-text";
+import { readTextFile } from "@/cli/plans/read-text";
+import { isRegularFile } from "@/local/regular-file";
 import { familyOf } from "@/server/protocol/review/families";
-import type { JsonObject } from "@/server/protocol/text";
 import { type Agent, type Approval, CONTINUED_TURN, optionalText, requiredText } from "./agent";
 import { approvalText, arrivesWhole, lineBeside, NOT_APPROVED, withAdviceIfLong } from "./answer";
 import { savePlan, withSavedPlan } from "./codex-plan-file";
-import { isInteractiveSession, planInTranscript } from "./codex-transcript";
-import { proposedPlan } from "./proposed-plan";
+import { findPlan } from "./codex-transcript";
+import { IMPLEMENT_FILE } from "./moments/codex";
 
 /** The next call finds the plan in the same turn, so the model need not retype it, and cannot mistype it. */
 const END_THE_TURN = "Do not repeat or change the plan. End your turn now, with one short sentence.";
-
-function findPlan(event: JsonObject): { text?: string; attended?: boolean } {
-  const message = optionalText(event.last_assistant_message);
-  const text = message && proposedPlan(message);
-  const named = optionalText(event.transcript_path);
-  const path = named && resolve(optionalText(event.cwd) ?? "", named);
-  if (path && isRegularFile(path)) {
-    const found = text ?? planInTranscript(path, requiredText(event, "turn_id"));
-    return { text: found, attended: found !== undefined && isInteractiveSession(path) };
-  }
-  // A turn that ends in a plan has no message, and only the transcript tells.
-  if (path && !message) throw new Error(`Cannot read the transcript at ${path}.`);
-  return { text };
-}
 
 function askForApprovedText(answer: Approval): string {
   const whole = paragraphs(approvalText(answer), "Present exactly that text as your plan.");
@@ -41,18 +26,26 @@ function askForApprovedText(answer: Approval): string {
 
 /** Codex has no plan event, so this runs at the end of every turn. It can send the model back to work, or halt it. */
 export const codex: Agent = {
-  async readPlan(event) {
-    if (requiredText(event, "hook_event_name") !== "Stop") return;
-    const { text, attended = false } = findPlan(event);
-    if (text === undefined) return;
+  author(event) {
     const model = optionalText(event.model);
+    return { name: "Codex", model, family: familyOf({ model }) ?? "openai" };
+  },
+  hearsApproval: false,
+  showsReason: true,
+
+  async carriedPlan({ prompt }) {
+    const path = IMPLEMENT_FILE.exec(optionalText(prompt)?.trim() ?? "")?.[1];
+    return path && isRegularFile(path) ? withSavedPlan(await readTextFile(path)) : null;
+  },
+
+  async readPlan(event) {
+    const { text = "", attended = false } = findPlan(event);
     return {
       text: await withSavedPlan(text),
       attended,
       session: requiredText(event, "session_id"),
       // A turn that a hook has prolonged is not the user speaking, whatever its id.
       turn: event.stop_hook_active === true ? CONTINUED_TURN : requiredText(event, "turn_id"),
-      author: { name: "Codex", model, family: familyOf({ model }) ?? "openai" },
     };
   },
 

@@ -3,8 +3,9 @@ import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
 import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { planDigest } from "@/server/protocol/digest";
+import type { CreateRunInput } from "@/server/protocol/run/create-run";
 import { type Plan, planText } from "@/server/protocol/text";
-import type { Answer, PresentedPlan } from "./agent";
+import type { Answer, Author, PresentedPlan } from "./agent";
 import { answerFor, NOTHING_TO_ESCALATE, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
 import { looksLikeRevision, mayStartNewRun } from "./same-work";
@@ -16,7 +17,10 @@ export type Gate = {
   /** The newest run of this conversation, as the server has it. */
   earlier: Run | undefined;
   presented: PresentedPlan;
+  author: Author;
   cwd: string | undefined;
+  /** The scope and the user's words, just before a plan is sent to `earlier` or to a new run. */
+  origin?(earlier: Run | undefined): Promise<Partial<CreateRunInput>>;
   attach: boolean;
   auto: boolean;
   deadline: number;
@@ -40,7 +44,7 @@ async function isOtherWork({ client, presented }: Gate, run: Run, thread: Thread
 }
 
 /** A model that retypes a person's text loses the white space around it; that is no new plan. */
-function textToSubmit({ presented: { text } }: Gate, earlier: Run | undefined): string {
+export function textToSubmit({ text }: PresentedPlan, earlier: Run | undefined): string {
   const approved = earlier?.approved_plan;
   return typeof approved === "string" && planText(approved).trim() === planText(text).trim()
     ? approved
@@ -68,7 +72,8 @@ async function submit(gate: Gate, external_id: string, plan: string, earlier: Ru
     scope: "plan",
     external_id,
     plan,
-    author: presented.author,
+    ...(await gate.origin?.(earlier)),
+    author: gate.author,
     repository: checkout ?? cwd,
     attachments: cited?.attachments,
     wait: Math.max(0, Math.min(FIRST_WAIT_SECONDS, secondsLeft(gate))),
@@ -86,7 +91,7 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
     run = undefined;
   }
 
-  const plan = textToSubmit(gate, run);
+  const plan = textToSubmit(presented, run);
   const digest = planDigest(plan);
   const escalation = escalationIn(plan);
   const unheard = run && thread.told !== stateOf(run) ? run : undefined;
@@ -125,7 +130,7 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
     if (outcomeOf(pending) !== "waiting") return pending;
     // The agent may kill a hook that waits.
     saveThread(identity, thread);
-    return waitWhile(client, pending, secondsLeft(gate), goesOn);
+    return waitWhile<Run>(client.waitForRun, pending, secondsLeft(gate), goesOn);
   }
 
   run = await waitFor(run);

@@ -1,24 +1,20 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { paragraphs } from "@/cli/output/run-text";
-import { isRegularFile, readTextFile } from "@/cli/plans/read-text";
+import { readTextFile } from "@/cli/plans/read-text";
 import { nameWithin } from "@/local/name-within";
-import { isJsonObject, type JsonObject } from "@/server/protocol/text";
+import { isRegularFile } from "@/local/regular-file";
+import type { JsonObject } from "@/server/protocol/text";
 import { type Agent, optionalText, requiredText } from "./agent";
 import { LEAVE_PLAN_MODE, NOT_APPROVED, PRESENT_AGAIN } from "./answer";
 import { untilCancelled } from "./gemini-transcript";
-
-function isPlanEvent(event: JsonObject, name: string): boolean {
-  return (
-    requiredText(event, "hook_event_name") === name && requiredText(event, "tool_name") === "exit_plan_mode"
-  );
-}
+import { objectIn } from "./moments/moment";
 
 /** The file that Gemini CLI will use: it tries the name from the project, then from its plans folder. */
 function planPath(event: JsonObject): string {
   const plans = optionalText(process.env.GEMINI_PLANS_DIR);
   if (!plans) throw new Error("GEMINI_PLANS_DIR is not set, so the plan cannot be found.");
-  const name = requiredText(isJsonObject(event.tool_input) ? event.tool_input : {}, "plan_filename").trim();
+  const name = requiredText(objectIn(event.tool_input), "plan_filename").trim();
   const path = [resolve(requiredText(event, "cwd"), name), resolve(plans, name)]
     .filter(isRegularFile)
     .map((file) => realpathSync.native(file))
@@ -28,8 +24,12 @@ function planPath(event: JsonObject): string {
 }
 
 export const gemini: Agent = {
+  author: () => ({ name: "Gemini CLI", family: "google" }),
+  hearsApproval: false,
+  takesNotesLater: true,
+  showsReason: false,
+
   async readPlan(event) {
-    if (!isPlanEvent(event, "BeforeTool")) return;
     const path = planPath(event);
     // The model picks the file's name, so the name must not be a way to a fresh run.
     const session = requiredText(event, "session_id");
@@ -39,7 +39,6 @@ export const gemini: Agent = {
       // Gemini CLI does not tell whether it has a terminal, only that it is the caller.
       attended: Boolean(process.env.GEMINI_SESSION_ID),
       session,
-      author: { name: "Gemini CLI", family: "google" },
     };
   },
 
@@ -62,10 +61,5 @@ export const gemini: Agent = {
   interrupted(event) {
     const transcript = optionalText(event.transcript_path);
     return transcript && isRegularFile(transcript) ? untilCancelled(transcript) : undefined;
-  },
-
-  followUp: {
-    sessionOf: (event) => (isPlanEvent(event, "AfterTool") ? requiredText(event, "session_id") : undefined),
-    reply: (notes) => ({ hookSpecificOutput: { hookEventName: "AfterTool", additionalContext: notes } }),
   },
 };

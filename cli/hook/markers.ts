@@ -10,11 +10,18 @@ export const HOW_TO_ANSWER = `Revise the plan and present it again. To dispute a
 If you would change nothing, add this line, and a person will decide:
   Countersign-Escalate: why you disagree`;
 
+export const HOW_TO_FINISH = `When you end your turn, Countersign takes the change from this checkout, runs the checks itself, and has the work judged. If you end a turn before the work is done (to ask or answer a question, or at a planned break), put this line in your last message:
+  Countersign-Pause: why
+If you cannot finish, or a failure does not come from your work, put this one, and a person will decide:
+  Countersign-Escalate: why`;
+
 // Lines end as in Markdown. The `m` flag and `.` would also end one at U+2028, which is only text.
 const marker = (rest: string) =>
   new RegExp(`(?<![^\\r\\n])[ \\t>*\`-]*Countersign-${rest}(\\S[^\\r\\n]*)`, "gi");
 const REBUTTAL = marker("Rebut:? +(F\\d+)[:=*` ]+");
 const ESCALATION = marker("Escalate:[*` ]*");
+
+const PAUSE = marker("Pause:[*` ]*");
 
 const asNote = (text = "") => text.slice(0, LIMITS.noteCharacters).trim();
 
@@ -36,4 +43,8 @@ export function escalationIn(plan: string): string | undefined {
 
 export function withoutEscalation(plan: string): string {
   return plan.replace(ESCALATION, "");
+}
+
+export function pauseIn(message: string): string | undefined {
+  return asNote([...message.matchAll(PAUSE)].at(-1)?.[1]) || undefined;
 }

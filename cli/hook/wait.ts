@@ -1,5 +1,6 @@
 import type { Thread } from "@/cli/plans/thread";
-import type { Client, Run } from "@/client/index";
+import type { Run } from "@/client/index";
+import type { PollOptions } from "@/client/poll";
 
 /**
  * No agent shows anything of a hook until it returns. So where a person is needed, the hook returns once to say
@@ -15,21 +16,21 @@ export function stepFor(run: Run, { notice, digest }: Thread, auto: boolean): Wa
 }
 
 /** Waits as the client does, but no longer than `goesOn` says. */
-export async function waitWhile(
-  client: Client,
-  run: Run,
+export async function waitWhile<State>(
+  wait: (state: State, options: PollOptions<State>) => Promise<State>,
+  first: State,
   timeoutSeconds: number,
-  goesOn: (run: Run) => boolean,
-): Promise<Run> {
+  goesOn: (state: State) => boolean,
+): Promise<State> {
   const stop = new AbortController();
-  let latest = run;
-  function onWaiting(state: Run) {
+  let latest = first;
+  function onWaiting(state: State) {
     latest = state;
     if (!goesOn(state)) stop.abort();
     stop.signal.throwIfAborted();
   }
   try {
-    return await client.waitForRun(run, { timeoutSeconds, reconnectSeconds: 60, onWaiting });
+    return await wait(first, { timeoutSeconds, reconnectSeconds: 60, onWaiting });
   } catch (error) {
     if (stop.signal.aborted) return latest;
     throw error;

@@ -18,8 +18,10 @@ function nextStep({ outcome, run }: GateResult): string {
   switch (outcome) {
     case "approved":
       if (run.scope !== "full") return "";
+      if (run.checkout && run.status !== "completed")
+        return "Do the work, then have it signed: countersign finish";
       return run.status === "completed"
-        ? "The work is completed, and passed validation."
+        ? `The work is completed. For what that rests on: countersign show ${run.id}`
         : "The work is not completed yet.";
     case "changes_requested":
       return run.revision === 0
@@ -60,8 +62,8 @@ export function report(result: GateResult, json?: boolean, advice = nextStep(res
 
 const REMINDER_MS = 60_000;
 
-/** Waits with a line on standard error for each change, and one a minute as a sign of life. */
-export async function waitAndReport(client: Client, start: Run | string, flags: ReportFlags, plan?: Plan) {
+/** A line on standard error for each change in a wait, and one a minute as a sign of life. */
+export function waitingNotes<State>(describe: (state: State) => string) {
   const startedAt = Date.now();
   let last = { line: "", at: 0 };
   function say(line: string) {
@@ -70,10 +72,18 @@ export async function waitAndReport(client: Client, start: Run | string, flags: 
     else note(`Still waiting after ${Math.round((Date.now() - startedAt) / REMINDER_MS)} min.`);
     last = { line, at: Date.now() };
   }
-  const run = await client.waitForRun(start, {
-    timeoutSeconds: flags.timeout,
-    onWaiting: (waiting) => say(`${waitingText(waiting)}\n${waiting.url}`),
+  return {
+    onWaiting: (state: State) => say(describe(state)),
     onRetry: () => say("The server does not answer. Trying again."),
-  });
+  };
+}
+
+export function waitWithNotes(client: Client, start: Run | string, flags: ReportFlags): Promise<Run> {
+  const notes = waitingNotes<Run>((run) => `${waitingText(run)}\n${run.url}`);
+  return client.waitForRun(start, { timeoutSeconds: flags.timeout, ...notes });
+}
+
+export async function waitAndReport(client: Client, start: Run | string, flags: ReportFlags, plan?: Plan) {
+  const run = await waitWithNotes(client, start, flags);
   return report(await client.resultFor(run, plan), flags.json);
 }

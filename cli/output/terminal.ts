@@ -20,6 +20,10 @@ export function indented(text: string, margin = "  "): string {
     .replace(/^(?=.)/gm, margin);
 }
 
+/** False where there are no lines. */
+export const listed = (heading: string, lines: string[]) =>
+  lines.length > 0 && [heading, ...lines].join("\n  ");
+
 /** Each column is as wide as its widest cell. With `figures`, all but the first are aligned to the right. */
 export function table(rows: string[][], { gap = "  ", figures = false } = {}): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));

@@ -2,10 +2,11 @@ import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { nameWithin } from "@/local/name-within";
+import { isRegularFile } from "@/local/regular-file";
 import type { Attachment } from "@/server/protocol/run/inputs";
 import { messageOf, type Plan, planText } from "@/server/protocol/text";
 import { citedFiles } from "./citations";
-import { isRegularFile, readTextFile } from "./read-text";
+import { readTextFile } from "./read-text";
 
 const CONVENTIONS = ["AGENTS.md", "CLAUDE.md"];
 /** Well inside the limit on a plan, so that files nobody chose do not make it too long for the reviewer. */

@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { oneLine } from "@/cli/output/terminal";
+import { isRegularFile } from "@/local/regular-file";
 import { jsonPlan } from "@/server/protocol/json-plan";
 import { headline, messageOf, type Plan } from "@/server/protocol/text";
-import { isRegularFile, readText, readTextFile } from "./read-text";
+import { readText, readTextFile } from "./read-text";
 
 export type PlanFile = {
   plan: Plan;

@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { decodeText } from "@/local/decode-text";
 import { LIMITS } from "@/server/protocol/limits";
@@ -32,9 +32,4 @@ export async function readText(source: Readable, name: string): Promise<string> 
 
 export function readTextFile(path: string, name = path): Promise<string> {
   return readText(createReadStream(path), name);
-}
-
-/** False for a pipe or a device, whose reading may never end. */
-export function isRegularFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dataFolder, readIfPresent } from "@/local/data-folder";
+import { dataFolder } from "@/local/data-folder";
+import { readJsonFile, writeJsonFile } from "@/local/json-file";
 import { sha256 } from "@/server/protocol/digest";
 
 /** What this machine remembers of one file, or of one agent's session, between calls. It approves nothing. */
@@ -30,16 +30,11 @@ function fileOf(identity: string): string {
 }
 
 export function readThread(identity: string): Thread {
-  return { external_id: identity, ...JSON.parse(readIfPresent(fileOf(identity)) || "{}") };
+  return { external_id: identity, ...readJsonFile<Thread>(fileOf(identity)) };
 }
 
 export function saveThread(identity: string, thread: Thread): Thread {
-  mkdirSync(dataFolder().threads, { recursive: true, mode: 0o700 });
-  // Renamed into place, so that a hook which is killed leaves no half of a file.
-  const file = fileOf(identity);
-  const draft = `${file}.${randomUUID()}`;
-  writeFileSync(draft, JSON.stringify(thread));
-  renameSync(draft, file);
+  writeJsonFile(fileOf(identity), thread);
   return thread;
 }
 

@@ -3,6 +3,10 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import which from "which";
 import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
+import type { GateMode } from "@/cli/hook/flags";
+
+/** `tools` are those that it is for. With `warns`, the event holds no plan, and must pass even if the hook cannot run. */
+export type Place = { event: string; tools?: string[]; warns?: boolean };
 
 export type CodingAgent = {
   title: string;
@@ -10,11 +14,10 @@ export type CodingAgent = {
   settingsFile: string;
   /** What the agent reads in that file beyond plain JSON. */
   accepts?: "comments" | "byte-order mark";
-  /** The first is the one that gates. */
-  events: string[];
-  matcher?: string;
+  /** Where the hook goes in each mode. The first place is the one that gates plans. */
+  places: { plans: [Place, ...Place[]]; work: [Place, ...Place[]] };
   /** The rest of the hook's entry, given the seconds that the agent must allow it. */
-  entry(seconds: number): Record<string, unknown>;
+  entry(seconds: number, place: Place): Record<string, unknown>;
   /** How long the agent lets a hook with this `timeout` run. */
   secondsAllowed(timeout: unknown): number;
 };
@@ -23,6 +26,17 @@ const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
 
 /** Shown beside the spinner. It cannot change during the wait. */
 const statusMessage = "Countersign: waiting for a second signature";
+const statusAt = ({ event, warns }: Place) => (!warns || event === "Stop" ? { statusMessage } : {});
+
+const warning = (event: string, ...tools: string[]): Place => ({
+  event,
+  warns: true,
+  ...(tools.length > 0 && { tools }),
+});
+
+const CLAUDE_PLAN: Place = { event: "PreToolUse", tools: ["ExitPlanMode"] };
+const CODEX_PLAN: Place = { event: "Stop" };
+const GEMINI_PLAN: Place = { event: "BeforeTool", tools: ["exit_plan_mode"] };
 
 export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
   claude: {
@@ -30,17 +44,35 @@ export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
     family: "anthropic",
     settingsFile: join(CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json"),
     accepts: "byte-order mark",
-    events: ["PreToolUse"],
-    matcher: "ExitPlanMode",
-    entry: (timeout) => ({ timeout, onFailure: "block", statusMessage }),
+    places: {
+      plans: [CLAUDE_PLAN],
+      work: [
+        CLAUDE_PLAN,
+        warning("PostToolUse", "ExitPlanMode", "AskUserQuestion"),
+        warning("UserPromptSubmit"),
+        warning("SessionStart"),
+        warning("Stop"),
+      ],
+    },
+    entry: (timeout, place) => ({ timeout, ...(!place.warns && { onFailure: "block" }), ...statusAt(place) }),
     secondsAllowed: (timeout = 600) => Number(timeout),
   },
   codex: {
     title: "Codex",
     family: "openai",
     settingsFile: join(CODEX_HOME || join(homedir(), ".codex"), "hooks.json"),
-    events: ["Stop"],
-    entry: (timeout) => ({ timeout, statusMessage }),
+    places: {
+      plans: [CODEX_PLAN],
+      work: [
+        CODEX_PLAN,
+        warning("PostToolUse", "request_user_input"),
+        warning("UserPromptSubmit"),
+        warning("SessionStart"),
+        warning("SubagentStart"),
+        warning("SubagentStop"),
+      ],
+    },
+    entry: (timeout, place) => ({ timeout, ...statusAt(place) }),
     secondsAllowed: (timeout = 600) => Number(timeout),
   },
   gemini: {
@@ -48,12 +80,23 @@ export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
     family: "google",
     settingsFile: join(GEMINI_CLI_HOME || homedir(), ".gemini", "settings.json"),
     accepts: "comments",
-    events: ["BeforeTool", "AfterTool"],
-    matcher: "exit_plan_mode",
+    places: {
+      plans: [GEMINI_PLAN, { ...GEMINI_PLAN, event: "AfterTool" }],
+      work: [
+        GEMINI_PLAN,
+        warning("AfterTool", "exit_plan_mode", "ask_user"),
+        warning("BeforeAgent"),
+        warning("SessionStart"),
+        warning("AfterAgent"),
+      ],
+    },
     entry: (seconds) => ({ name: "countersign", timeout: seconds * 1000 }),
     secondsAllowed: (timeout = 60_000) => Number(timeout) / 1000,
   },
 };
+
+export const placesOf = (name: AgentName, gate: GateMode) =>
+  CODING_AGENTS[name].places[gate === "plans" ? gate : "work"];
 
 /** Those that can be run, and so can review. */
 export function agentsOnPath(): AgentName[] {

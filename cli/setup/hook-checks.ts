@@ -2,11 +2,19 @@ import { existsSync } from "node:fs";
 import { type ParseError, parse } from "jsonc-parser/lib/esm/main.js";
 import which from "which";
 import { type AgentName, HOOK_SECONDS } from "@/cli/hook/agent";
+import type { GateMode } from "@/cli/hook/flags";
 import { messageOf } from "@/server/protocol/text";
 import type { Check } from "./check";
-import { CODING_AGENTS, installedAgents } from "./coding-agents";
+import type { Place } from "./coding-agents";
+import { CODING_AGENTS, installedAgents, placesOf } from "./coding-agents";
 import { readHookCommand } from "./hook-command";
-import { type InstalledHook, mentionsOurHook, ourHooks, requireRoomForHook } from "./hook-settings";
+import {
+  type InstalledHook,
+  installedGate,
+  mentionsOurHook,
+  ourHooks,
+  requireRoomForHook,
+} from "./hook-settings";
 import { lineAt, readSettings } from "./settings-file";
 import { claudeObstacle } from "./switches/claude";
 import { codexObstacle } from "./switches/codex";
@@ -15,6 +23,12 @@ import type { AgentEnvironment, Obstacle } from "./switches/layers";
 
 const AGENTS_SWITCHES = { claude: claudeObstacle, codex: codexObstacle, gemini: geminiObstacle };
 const SET_UP_AGAIN = "Run `countersign setup` again.";
+
+const INSTALLED: Record<GateMode, string> = {
+  plans: "Installed.",
+  work: "Installed, for plans and the work that follows them.",
+  all: "Installed, for plans and every turn that changes files.",
+};
 
 const present = (): AgentEnvironment => ({ cwd: process.cwd(), variables: process.env, root: "/" });
 
@@ -31,10 +45,10 @@ function syntaxObstacle(name: AgentName, text: string): Obstacle | undefined {
   return { cause, fix: "Take it out." };
 }
 
-function matches(matcher: unknown, tool: string | undefined): boolean {
-  if (!tool || !matcher || matcher === "*") return true;
+function matches(matcher: unknown, tools: string[] = []): boolean {
+  if (!matcher || matcher === "*") return true;
   try {
-    return new RegExp(String(matcher)).test(tool);
+    return tools.every((tool) => new RegExp(String(matcher)).test(tool));
   } catch {
     return false;
   }
@@ -55,37 +69,43 @@ function entryObstacle(name: AgentName, { entry }: InstalledHook): Obstacle | un
 export type HookCheck = Check & { awaitsTrust?: boolean };
 
 function inspect(agent: AgentName, environment: AgentEnvironment): Omit<HookCheck, "name"> {
-  const { settingsFile, events, matcher } = CODING_AGENTS[agent];
+  const { settingsFile } = CODING_AGENTS[agent];
   const text = readSettings(settingsFile) ?? "";
-  requireRoomForHook(agent, text);
+  const gate = installedGate(agent) ?? "plans";
+  requireRoomForHook(agent, text, gate);
   const hooks = ourHooks(text, settingsFile);
   if (hooks.length === 0) {
     const fix = "To have them reviewed, run `countersign setup`.";
     return { state: "warn", detail: "None is installed, so its plans are not reviewed.", fix };
   }
-  const hook = hooks.find((found) => found.event === events[0] && matches(found.matcher, matcher));
-  const misplaced: Obstacle = {
-    cause: `It is not under ${[events[0], matcher].filter(Boolean).join(" for ")} in ${settingsFile}.`,
-    fix: SET_UP_AGAIN,
-  };
-  const obstacle = hook
-    ? (syntaxObstacle(agent, text) ??
+  function obstacleAt({ event, tools }: Place): Obstacle | undefined {
+    const hook = hooks.find((found) => found.event === event && matches(found.matcher, tools));
+    if (!hook) {
+      const cause = `It is not under ${[event, tools?.join(" and ")].filter(Boolean).join(" for ")} in ${settingsFile}.`;
+      return { cause, fix: SET_UP_AGAIN };
+    }
+    return (
+      syntaxObstacle(agent, text) ??
       entryObstacle(agent, hook) ??
-      AGENTS_SWITCHES[agent](settingsFile, environment, hook))
-    : misplaced;
+      AGENTS_SWITCHES[agent](settingsFile, environment, hook)
+    );
+  }
+  // Plans are gated by the first place alone.
+  const needed = placesOf(agent, gate).slice(0, gate === "plans" ? 1 : undefined);
+  const obstacle = needed.map(obstacleAt).find(Boolean);
   if (obstacle) {
     const { cause, fix, kind } = obstacle;
     const detail = `This hook will not run${kind === "here" ? " here" : ""}. ${cause}`;
     return { state: "fail", detail, fix, awaitsTrust: kind === "trust" };
   }
-  const { node = "", hasLauncher } = readHookCommand(hook?.entry.command ?? "");
+  const { node = "", hasLauncher } = readHookCommand(hooks[0]?.entry.command ?? "");
   return !hasLauncher && /\d\.\d/.test(node)
     ? {
         state: "warn",
         detail: `Installed, but an upgrade of Node will take away ${node}.`,
         fix: SET_UP_AGAIN,
       }
-    : { state: "ok", detail: "Installed." };
+    : { state: "ok", detail: INSTALLED[gate] };
 }
 
 /** Whether an agent's hook will run, as far as files and variables tell. */

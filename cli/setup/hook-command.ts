@@ -3,6 +3,8 @@ import { dirname, isAbsolute, join } from "node:path";
 import { parse, quote } from "shell-quote";
 import which from "which";
 import { COMMAND_FILE } from "@/cli/background";
+import type { GateMode } from "@/cli/hook/flags";
+import { GATES } from "@/cli/hook/flags";
 
 export const OUR_COMMAND = /countersign(\.js)?["']? hook (claude|codex|gemini)\b/;
 
@@ -25,6 +27,10 @@ export function hookCommand(args: string[]): string {
     : quote([LAUNCHER, ...words]);
 }
 
+/** Agents take most exit codes for a refusal, also the shell's own when Countersign has been moved. 1 only warns. */
+export const onlyWarning = (command: string) =>
+  `${command} --warn${process.platform === "win32" ? "" : " || exit 1"}`;
+
 export type HookCall = {
   /** The files that must be there. */
   programs: string[];
@@ -32,6 +38,7 @@ export type HookCall = {
   /** It finds another Node where that one is gone. */
   hasLauncher: boolean;
   seconds?: number;
+  gate: GateMode;
 };
 
 export function readHookCommand(command: string): HookCall {
@@ -43,6 +50,7 @@ export function readHookCommand(command: string): HookCall {
     programs: paths.filter((path) => path !== node),
     node,
     hasLauncher: paths.some((path) => path.endsWith("/with-node")),
+    gate: GATES.find((mode) => new RegExp(`--gate[ =]${mode}\\b`).test(command)) ?? "plans",
     seconds: timeout ? Number(timeout) : undefined,
   };
 }

@@ -3,11 +3,13 @@ import { dirname, join } from "node:path";
 import { writeFileSync as writeAtomically } from "atomically";
 import { getNodeValue, type Node } from "jsonc-parser/lib/esm/main.js";
 import type { AgentName } from "@/cli/hook/agent";
+import type { GateMode } from "@/cli/hook/flags";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 import type { JsonObject } from "@/server/protocol/text";
-import { CODING_AGENTS } from "./coding-agents";
-import { OUR_COMMAND } from "./hook-command";
+import type { Place } from "./coding-agents";
+import { CODING_AGENTS, placesOf } from "./coding-agents";
+import { OUR_COMMAND, onlyWarning, readHookCommand } from "./hook-command";
 import {
   holdsOnly,
   itemsOf,
@@ -48,8 +50,8 @@ export function ourHooks(text: string, path: string): InstalledHook[] {
 }
 
 /** Throws where a hook of ours could not be put into this text, or would not be read from it. */
-export function requireRoomForHook(name: AgentName, text: string): void {
-  const { settingsFile: path, events } = CODING_AGENTS[name];
+export function requireRoomForHook(name: AgentName, text: string, gate: GateMode): void {
+  const path = CODING_AGENTS[name].settingsFile;
   function only(parent: Node | undefined, key: string, type: "object" | "array"): Node | undefined {
     const [value, repeat] = valuesOf(parent, key);
     if (repeat) {
@@ -66,7 +68,7 @@ export function requireRoomForHook(name: AgentName, text: string): void {
     return value;
   }
   const hooks = only(settingsTree(text, path), "hooks", "object");
-  for (const event of events) only(hooks, event, "array");
+  for (const { event } of placesOf(name, gate)) only(hooks, event, "array");
 }
 
 /** A hook goes together with whatever held nothing else: its group, its event, and "hooks" itself. */
@@ -98,18 +100,36 @@ function originalOf(name: AgentName, text: string | null): string | null {
 }
 
 export function withHook(name: AgentName, command: string, seconds: number): FileChange {
-  const { settingsFile: path, events, matcher, entry } = CODING_AGENTS[name];
+  const { settingsFile: path, entry } = CODING_AGENTS[name];
+  const { gate } = readHookCommand(command);
   const present = readSettings(path);
   const earlier = ourHooks(present ?? "", path);
   const original = originalOf(name, present);
   const start = original && settingsTree(original, path) ? original : `{}\n${original?.trim() ?? ""}`;
-  requireRoomForHook(name, start);
+  requireRoomForHook(name, start, gate);
 
-  const group = { matcher, hooks: [{ type: "command", command, ...entry(seconds) }] };
+  const groupAt = (place: Place) => ({
+    matcher: place.tools?.join("|"),
+    hooks: [
+      { type: "command", command: place.warns ? onlyWarning(command) : command, ...entry(seconds, place) },
+    ],
+  });
   // Codex trusts a hook by its place in the list, so the user's own must not move.
   const placeIn = (event: string) => earlier.find((hook) => hook.event === event)?.place[0] ?? -1;
-  const text = events.reduce((text, event) => withItem(text, ["hooks", event, placeIn(event)], group), start);
+  const text = placesOf(name, gate).reduce(
+    (text, place) => withItem(text, ["hooks", place.event, placeIn(place.event)], groupAt(place)),
+    start,
+  );
   return { name, path, text, original };
+}
+
+/** The mode of the hook that gates this agent's plans, if it has one. */
+export function installedGate(name: AgentName): GateMode | undefined {
+  if (!mentionsOurHook(name)) return undefined;
+  const { settingsFile: path, places } = CODING_AGENTS[name];
+  const hooks = ourHooks(readSettings(path) ?? "", path);
+  const hook = hooks.find(({ event }) => event === places.plans[0].event) ?? hooks[0];
+  return hook && readHookCommand(hook.entry.command).gate;
 }
 
 /** Whether the file may hold a hook of ours, whatever its encoding, and even if it is damaged. */

@@ -3,11 +3,17 @@ import { delimiter, resolve } from "node:path";
 import { COMMAND_FILE } from "@/cli/background";
 import { commaList } from "@/cli/flags";
 import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
+import type { GateMode } from "@/cli/hook/flags";
+import { GATES } from "@/cli/hook/flags";
 import { paragraphs } from "@/cli/output/run-text";
+import { listed } from "@/cli/output/terminal";
+import type { Checkout } from "@/client/evidence/checkout";
 import { dataFolder, readVariables } from "@/local/data-folder";
+import { isLoopback } from "@/local/loopback";
+import { WHAT_ALLOWING_MEANS } from "./allow-checks";
 import { agentsOnPath, CODING_AGENTS, installedAgents } from "./coding-agents";
 import { hookCommand } from "./hook-command";
-import { type FileChange, withHook } from "./hook-settings";
+import { type FileChange, installedGate, withHook } from "./hook-settings";
 import { type ChosenReviewer, describeReviewer, vendorsWithKeys } from "./reviewers";
 import type { SettingChanges } from "./saved-settings";
 import { firstAdminVariables, ownVariables } from "./server-variables";
@@ -17,6 +23,8 @@ export type SetupFlags = {
   agents?: string[];
   reviewers?: string[];
   workspace?: string[];
+  gate?: GateMode;
+  check?: string[];
   auto?: boolean;
   attach?: boolean;
   timeout: number;
@@ -31,6 +39,8 @@ export type Proposal = {
   reviewers: ChosenReviewer[];
   /** Vendors whose key is set, and who could review an agent that has no reviewer. */
   spareVendors: string[];
+  signsWork: boolean;
+  checks: string[];
   files: FileChange[];
   settings: SettingChanges;
   description: string;
@@ -45,12 +55,30 @@ export function chosenAgents(names: string[]): AgentName[] {
   return AGENT_NAMES.filter((name) => names.includes(name));
 }
 
+/** An installed hook keeps its mode. A new one takes the narrowest that is installed, since that was agreed to. */
+export function gateOf(agent: AgentName | undefined, flags: SetupFlags): GateMode {
+  const chosen = flags.gate ?? (agent && installedGate(agent));
+  const others = chosen ? [] : AGENT_NAMES.map(readableGate);
+  return chosen ?? GATES.find((mode) => others.includes(mode)) ?? "work";
+}
+
+/** Another agent's damaged file must not keep this one from being set up. It may hold a hook for plans alone. */
+function readableGate(agent: AgentName): GateMode | undefined {
+  try {
+    return installedGate(agent);
+  } catch {
+    return "plans";
+  }
+}
+
 function hookFile(agent: AgentName, flags: SetupFlags): FileChange {
   const switches = (["auto", "attach", "open"] as const)
     .filter((name) => flags[name])
     .map((name) => `--${name}`);
   const data = process.env.COUNTERSIGN_DATA?.trim() ? ["--data", dataFolder().root] : [];
-  const command = hookCommand([agent, "--timeout", String(flags.timeout), ...switches, ...data]);
+  const gate = gateOf(agent, flags);
+  const mode = gate === "plans" ? [] : ["--gate", gate];
+  const command = hookCommand([agent, "--timeout", String(flags.timeout), ...mode, ...switches, ...data]);
   return withHook(agent, command, Math.ceil(flags.timeout) + MARGIN_SECONDS);
 }
 
@@ -69,9 +97,20 @@ function describeAuto(agents: AgentName[]): string {
   return ["A plan that is not reviewed will be denied.", ...effects].join(" ");
 }
 
-const list = (heading: string, lines: string[]) => lines.length > 0 && [heading, ...lines].join("\n  ");
+const GATED: Record<GateMode, string> = {
+  plans: "Its plans go",
+  work: "Its plans, and the work that follows them, go",
+  all: "Its plans, and every turn that changes files, go",
+};
 
-export function propose(flags: SetupFlags, remoteUrl: string | undefined): Proposal {
+const SENT_FOR_WORK =
+  "what you type to the agent, the diff of its work, its closing message and the output of your checks. Ignored files are never sent, .env and key files only by name, and recognised secrets are masked.";
+
+export function propose(
+  flags: SetupFlags,
+  remoteUrl: string | undefined,
+  checkout: Checkout | undefined,
+): Proposal {
   const variables = readVariables();
   if (remoteUrl && (flags.reviewers || flags.workspace)) {
     throw new Error(`Reviewers and workspaces are set where the server runs, at ${remoteUrl}.`);
@@ -103,17 +142,19 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
       unserved.some((agent) => CODING_AGENTS[agent].family !== vendor) ||
       (!remoteUrl && agents.length + names.length === 0),
   );
+  const signsWork = agents.some((agent) => gateOf(agent, flags) !== "plans");
+  const sendsCode = signsWork && Boolean(remoteUrl || reviewers.length > 0);
   const description = paragraphs(
-    list(
+    listed(
       "Hooks:",
       agents.map((agent) => {
         const { title, settingsFile } = CODING_AGENTS[agent];
         const by =
           remoteUrl ?? reviewerOf(agent)?.name ?? "you, in the inbox (no reviewer is of another family)";
-        return `${title}, in ${settingsFile}. Its plans go to ${by}.`;
+        return `${title}, in ${settingsFile}. ${GATED[gateOf(agent, flags)]} to ${by}.`;
       }),
     ) || "No coding agent gets a hook. Name one with --agents.",
-    list(
+    listed(
       `What leaves this machine: each plan${flags.attach ? ", the tracked files that it cites, and AGENTS.md or CLAUDE.md" : ""}, to the first reviewer of another family.`,
       remoteUrl
         ? [`${remoteUrl}, and the reviewers set there.`]
@@ -122,13 +163,22 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
               `${name}: ${recipient}.${readsCode && workspace ? ` It may also read code under ${workspace}.` : ""}`,
           ),
     ) || "No reviewer: nothing leaves this machine, and every plan waits for a person.",
+    sendsCode && `To have the work signed, these go the same way: ${SENT_FOR_WORK}`,
+    signsWork &&
+      remoteUrl &&
+      !isLoopback(remoteUrl) &&
+      `${checkout ? `Code is sent from ${checkout.root}. From another` : "From a"} repository it is sent only once you run \`countersign checks enable\` there.`,
+    agents.length > 0 &&
+      !signsWork &&
+      "Only plans are gated. To have the finished work signed too: --gate work",
+    checkout && listed(`${WHAT_ALLOWING_MEANS} Checks to allow in ${checkout.root}:`, flags.check ?? []),
     flags.reviewers &&
       process.env.COUNTERSIGN_REVIEWERS &&
       "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or `countersign serve` will use it instead.",
     flags.auto && describeAuto(agents),
     spareVendors.length > 0 &&
       `There is a key for ${spareVendors.join(" and ")}. To use it: --reviewers ${spareVendors[0]}:MODEL`,
-    list(
+    listed(
       `Saved in ${dataFolder().settings}, readable by you alone:`,
       Object.keys(settings).filter((name) => settings[name]),
     ),
@@ -139,6 +189,8 @@ export function propose(flags: SetupFlags, remoteUrl: string | undefined): Propo
     agents,
     reviewers,
     spareVendors,
+    signsWork,
+    checks: flags.check ?? [],
     files: agents.map((agent) => hookFile(agent, flags)),
     settings,
     description,

@@ -8,9 +8,9 @@ import { FIGURES } from "@/server/features/insights/wire/counts";
 import { ERROR_STATUS } from "@/server/protocol/request-error";
 import { identify } from "@/server/transport/http/identify";
 import { OPERATIONS } from "@/server/transport/operations";
-import { BASE, evidence } from "@/test/sample-evidence";
 import { ADMIN, bearer, type Json, type RestCaller, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { BASE, evidence } from "@/test/sample-evidence";
 import { addPerson, addProject, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
 
 const CALLERS = [
@@ -265,7 +265,7 @@ async function call(operation: Operation, caller: RestCaller, input: object | un
 function outcomeOf({ status, body }: { status: number; body: Json }) {
   const hidden =
     status === 404 &&
-    !/no (such )?(transcript|channel|ref|document|child|finding|action)/.test(body.error.message);
+    !/no (such )?(transcript|channel|ref|document|child|finding|action|attempt)/.test(body.error.message);
   return [200, 400, 404, 409].includes(status) && !hidden ? "admitted" : status;
 }
 

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { bearer, type Json } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import {
@@ -13,6 +12,7 @@ import {
   status,
   validates,
 } from "@/test/harness/models";
+import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { ANCHOR, report } from "@/test/work";
 
 let models: MockModels;

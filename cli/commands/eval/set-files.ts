@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isRegularFile } from "@/cli/plans/read-text";
+import { isRegularFile } from "@/local/regular-file";
 
 const LABELS = ["sound", "flawed"] as const;
 const PLAN = /\.(?:md|markdown|txt|json)$/i;

@@ -18,21 +18,22 @@ import {
 const DEFAULT_SECONDS = 600;
 const TRUST_IT = "Start Codex, and trust the hook when it asks, or with /hooks.";
 
+const snakeCase = (event: string) => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+
 /** As Codex computes it, which ties the user's trust to the hook's whole definition. */
-export function trustHash({
-  type,
-  command,
-  timeout = DEFAULT_SECONDS,
-  statusMessage,
-}: InstalledHook["entry"]) {
+export function trustHash(
+  { type, command, timeout = DEFAULT_SECONDS, statusMessage }: InstalledHook["entry"],
+  event = "Stop",
+  matcher?: unknown,
+) {
   const hooks = [{ type, command, timeout, async: false, statusMessage }];
-  return `sha256:${sha256(canonicalJson({ event_name: "stop", hooks }))}`;
+  return `sha256:${sha256(canonicalJson({ event_name: snakeCase(event), matcher, hooks }))}`;
 }
 
 export function codexObstacle(
   hooksFile: string,
   { cwd, root }: AgentEnvironment,
-  { entry, place }: InstalledHook,
+  { entry, place, event, matcher }: InstalledHook,
 ): Obstacle | undefined {
   const system = (name: string) => readLayer(join(root, "etc/codex", name), parse);
   const user = readLayer(join(dirname(hooksFile), "config.toml"), parse);
@@ -50,13 +51,13 @@ export function codexObstacle(
   }
 
   const state = [hooksFile, join(realpathSync(dirname(hooksFile)), basename(hooksFile))]
-    .map((path) => valueAt(user.settings, "hooks", "state", `${path}:stop:${place.join(":")}`))
+    .map((path) => valueAt(user.settings, "hooks", "state", `${path}:${snakeCase(event)}:${place.join(":")}`))
     .find(Boolean);
   if (valueAt(state, "enabled") === false) {
     return { cause: `It is switched off in ${user.path}.`, fix: "Switch it on with /hooks in Codex." };
   }
   const trusted = valueAt(state, "trusted_hash");
-  if (trusted === trustHash(entry)) return;
+  if (trusted === trustHash(entry, event, matcher)) return;
   const cause = trusted ? "It has changed since Codex trusted it." : "Codex does not trust it yet.";
   return { cause, fix: TRUST_IT, kind: "trust" };
 }

@@ -12,14 +12,15 @@ import { submitPlan } from "@/server/protocol/run/submit-plan";
 import { titleOfPlan } from "@/server/protocol/run/title";
 import { withinDocumentLimit } from "@/server/protocol/size";
 import { headline } from "@/server/protocol/text";
-import { anchorFrom } from "@/server/protocol/work/contract";
+import { anchorFrom, NO_REQUEST } from "@/server/protocol/work/contract";
 import { builtinOrigin } from "./builtin-run";
 import { answerWithRun } from "./view-run";
 
 export async function startRun(ctx: Ctx, input: CreateRunInput) {
   const { app } = ctx;
   const { plan, request, checkout, external_id = null } = input;
-  const anchor = input.anchor ?? (request && (plan || checkout) ? anchorFrom(request, input.scope) : null);
+  const words = request ?? (plan && checkout && NO_REQUEST);
+  const anchor = input.anchor ?? (words && (plan || checkout) ? anchorFrom(words, input.scope) : null);
   const id = uuid();
   const project_id = projectOf(ctx, input.project_id);
   const agents = input.builtin ? await builtinOrigin(ctx, project_id, input) : {};

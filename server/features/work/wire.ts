@@ -13,6 +13,8 @@ export const Signature = z
     attempt: z.int(),
     signers: z.array(Actor),
     created_at: z.string(),
+    result: z.string().nullable().describe("The git tree that was judged."),
+    changed_by_checks: z.array(z.string()).describe("Files that changed after that tree was taken."),
     files: z.int().describe("How many changed files it covers."),
     files_left_out: z.int(),
     unread: z.array(z.object({ path: z.string(), reason: UnreadReason })),

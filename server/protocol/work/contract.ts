@@ -18,6 +18,8 @@ const AS_ASKED: Contract = {
   constraints: ["Nothing is changed that the request does not call for.", NO_TEST_WEAKENED],
 };
 
+export const NO_REQUEST = "The user's words were not sent, so the plan says what is wanted.";
+
 /** The user's words, as they are. */
 export function anchorFrom(request: string, scope: Run["scope"]): RootTaskAnchor {
   return {

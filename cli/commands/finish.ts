@@ -1,0 +1,101 @@
+import { connect } from "@/cli/connect";
+import { escalationIn } from "@/cli/hook/markers";
+import { type ReportFlags, waitingNotes } from "@/cli/output/report";
+import { reportWork } from "@/cli/output/report-work";
+import { note, oneLine } from "@/cli/output/terminal";
+import { waitingForWork } from "@/cli/output/work-text";
+import { readChange } from "@/client/evidence/change";
+import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
+import { maskSecrets } from "@/client/evidence/mask";
+import type { Client, WorkView } from "@/client/index";
+import { requireCheckout } from "@/client/signing/find-checkout";
+import { workResult } from "@/client/signing/result";
+import { type KnownRun, markStarted, takeBase, withRuns } from "@/client/signing/start";
+import { trackedRuns } from "@/client/signing/tracked-runs";
+import { sha256 } from "@/server/protocol/digest";
+
+export type FinishFlags = ReportFlags & {
+  message?: string;
+  check?: string[];
+  request?: string;
+  base?: string;
+  author?: string;
+  escalate?: string;
+};
+
+const named = ({ run }: KnownRun) => `${run?.id} (“${oneLine(run?.title ?? "")}”)`;
+
+/** A run whose work a later one has taken over is left to the person that it waits for. */
+const underWay = (known: KnownRun[]) =>
+  known.filter(({ isOpen, tracked }) => isOpen && tracked.started && !tracked.settled);
+
+/** The run under way, else the newest that is open or was built here. */
+function runHere(known: KnownRun[]): string {
+  const open = underWay(known);
+  if (open.length > 1)
+    throw new Error(`Several runs are open in this checkout. Name one: ${open.map(named).join(", ")}.`);
+  const found = open[0] ?? known.find(({ isOpen, tracked, run }) => isOpen || (tracked.started && run));
+  if (found) return found.tracked.id;
+  throw new Error(
+    'No run is open in this checkout. To have what has changed judged, add --request "what was asked for".',
+  );
+}
+
+/** Undefined where nothing has changed. */
+async function runFor(
+  client: Client,
+  checkout: Checkout,
+  known: KnownRun[],
+  request: string,
+  flags: FinishFlags,
+) {
+  const digest = sha256(request);
+  const same = known.find(({ tracked }) => tracked.request === digest);
+  if (same?.isOpen) return same.tracked.id;
+  const [other] = underWay(known);
+  if (other)
+    throw new Error(
+      `Run ${named(other)} is open in this checkout. Finish it without --request, or stop it on its page: ${other.run?.url}`,
+    );
+  if (same?.run && (await workResult(checkout, await client.getWork(same.tracked.id))).signed)
+    return same.tracked.id;
+
+  const taken = await takeBase(client, checkout, flags.base ?? "HEAD");
+  if ((await readChange(checkout, taken.baseline, [])).change.files.length === 0) return undefined;
+  const { id } = await client.createRun({
+    scope: "tasks",
+    request: maskSecrets(request),
+    author: { model: flags.author },
+    repository: checkout.root,
+    checkout: await describeCheckout(checkout),
+  });
+  markStarted(checkout, { id, ...taken, request: digest });
+  return id;
+}
+
+export async function finish(given: string | undefined, flags: FinishFlags): Promise<number> {
+  const { request, message, base } = flags;
+  if (given && request)
+    throw new Error("Name a run or give --request, but not both. A run's request never changes.");
+  const client = connect();
+  const checkout = await requireCheckout(process.cwd(), client.connection());
+  const known = given ? [] : await withRuns(client, trackedRuns(checkout));
+  const id = given ?? (request ? await runFor(client, checkout, known, request, flags) : runHere(known));
+  if (!id) {
+    note(
+      `No file has changed since ${base ?? "HEAD"}, so there is nothing to sign. For committed work, add --base REF.`,
+    );
+    return 1;
+  }
+
+  const result = await client.finishWork(id, {
+    message,
+    base,
+    checks: flags.check,
+    escalate: flags.escalate ?? escalationIn(message ?? ""),
+    timeoutSeconds: flags.timeout,
+    onCheck: (command) => note(`Running \`${oneLine(command)}\`…`),
+    ...waitingNotes<WorkView>((work) => `${waitingForWork(work)}\n${work.run.url}`),
+  });
+  return reportWork(result, flags.json);
+}

@@ -1,0 +1,32 @@
+import type { JsonObject } from "@/server/protocol/text";
+import type { AgentName } from "./agent";
+import { Conversation } from "./conversation";
+import type { GateMode } from "./flags";
+import { MOMENTS } from "./moments/index";
+
+/** Notes what the event tells, and says whether it calls for more than that. It runs no git and calls no server. */
+export function needsAnswer(agent: AgentName, gate: GateMode, event: JsonObject): boolean {
+  const moment = MOMENTS[agent](event);
+  if (!moment || moment.kind === "plan") return moment !== undefined;
+  if (gate === "plans") return moment.kind === "dialog";
+
+  const conversation = Conversation.of(agent, event);
+  const { work, offer, turn, watch, cleared, news } = conversation.state;
+  switch (moment.kind) {
+    case "sub_agent":
+      conversation.log(moment);
+      return false;
+    case "answers":
+    case "dialog":
+      if (moment.text) conversation.log({ kind: "words", text: moment.text });
+      return moment.kind === "dialog" && moment.accepted;
+    case "prompt":
+      conversation.log({ kind: "prompt", text: moment.text, turn: moment.turn });
+      return gate === "all" || Boolean(work || cleared || news || (offer && moment.accepts));
+    case "new_context":
+      return moment.cleared || Boolean(work || turn);
+    case "turn_end":
+      for (const text of moment.scheduled ?? []) conversation.log({ kind: "not_the_user", text });
+      return !moment.pauses && Boolean(work || turn || watch || cleared);
+  }
+}

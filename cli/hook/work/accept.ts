@@ -1,0 +1,84 @@
+import { notesAfterApproval } from "@/cli/hook/answer";
+import { type Call, firstCall } from "@/cli/hook/call";
+import { Conversation } from "@/cli/hook/conversation";
+import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import { findEarlierRun } from "@/cli/hook/review-plan";
+import { paragraphs } from "@/cli/output/run-text";
+import { beginTurn } from "@/client/evidence/baseline";
+import { markStarted, sendBase } from "@/client/signing/start";
+import { saveTracked, trackedRuns } from "@/client/signing/tracked-runs";
+import { startedLine, type WorkAnswer } from "./notices";
+import { checkoutOfEvent, openPiece, planningOf, planPrint, retire, standingOf } from "./piece";
+import { sendDirections } from "./words";
+
+/** Starts the work on the offered plan. `late`: the agent has been at it for a while. */
+export async function accept(
+  call: Call,
+  conversation: Conversation,
+  late = false,
+): Promise<WorkAnswer | undefined> {
+  const { offer, work: replaced } = conversation.state;
+  if (!offer) return;
+  const { plan: _, ...piece } = offer;
+  const [checkout, offered] = await openPiece(call, piece);
+  if (!offered) throw new Error("This machine has lost the base of the run.");
+  const baseline = late ? offered.baseline : await beginTurn(checkout, offered.baseline);
+  // Noted here first: if the server is down now, it is told at the turn's end.
+  const tracked = markStarted(checkout, saveTracked(checkout, { ...offered, baseline, offered: undefined }));
+  const work = { ...piece, heard: conversation.words().length, spoken_at: undefined, paused: undefined };
+  conversation.save({ work, offer: undefined, watch: undefined, turn: undefined });
+
+  await firstCall(call, (options) => call.client.health(options));
+  const view = await sendBase(call.client, checkout, tracked);
+  conversation.saveWork({ told: standingOf(view) });
+  await sendDirections(call, conversation, view.run, piece.asked);
+  if (replaced) await retire(call, replaced.run, "The user accepted a new plan, which takes over its work.");
+  const { hearsApproval, takesNotesLater } = call.agent;
+  return {
+    line: startedLine(view),
+    context: paragraphs(takesNotesLater && notesAfterApproval(view.run), !hearsApproval && HOW_TO_FINISH),
+  };
+}
+
+/** `plan` is the text that the user said Yes to. */
+export async function acceptAtDialog(call: Call, conversation: Conversation, plan?: string) {
+  const { offer } = conversation.state;
+  if (offer && plan && planPrint(plan) !== offer.plan)
+    conversation.log({ kind: "words", text: `(The user edited the plan before accepting it.)\n${plan}` });
+  if (offer || !call.agent.takesNotesLater) return accept(call, conversation);
+  const run = await findEarlierRun(call, planningOf(conversation));
+  return { context: run && notesAfterApproval(run) };
+}
+
+async function offersHere(call: Call) {
+  const checkout = await checkoutOfEvent(call);
+  const offers = typeof checkout === "string" ? [] : trackedRuns(checkout);
+  return offers.flatMap(({ id, offered }) =>
+    offered?.conversation.startsWith(call.name) &&
+    new Conversation(offered.conversation).state.offer?.run === id
+      ? offered
+      : [],
+  );
+}
+
+export async function remindAfterNewContext(call: Call, conversation: Conversation, cleared: boolean) {
+  if (!cleared) return { context: HOW_TO_FINISH };
+  if (!call.agent.carriedPlan || (await offersHere(call)).length === 0) return;
+  conversation.save({ cleared });
+  // No event will tell that the plan was accepted until its work is done.
+  const isLastChance = call.agent.hearsApproval;
+  return isLastChance
+    ? { context: `This applies if you are now carrying out an approved plan. ${HOW_TO_FINISH}` }
+    : undefined;
+}
+
+/** Joins a cleared context to the conversation whose plan it carries, and says whether it did. */
+export async function followCarriedPlan(call: Call, conversation: Conversation): Promise<boolean> {
+  const plan = conversation.state.cleared ? await call.agent.carriedPlan?.(call.event) : undefined;
+  if (plan === undefined) return false;
+  const offer =
+    plan === null ? undefined : (await offersHere(call)).find((one) => one.plan === planPrint(plan));
+  if (offer) conversation.continueAs(offer.conversation);
+  else conversation.save({ cleared: undefined });
+  return offer !== undefined;
+}

@@ -1,0 +1,72 @@
+import { type Call, openForPerson } from "@/cli/hook/call";
+import type { Conversation, Piece } from "@/cli/hook/conversation";
+import { pauseIn } from "@/cli/hook/markers";
+import type { TurnEnd } from "@/cli/hook/moments/moment";
+import type { Checkout } from "@/client/evidence/checkout";
+import { hasEnded, type WorkView } from "@/client/index";
+import { workResult } from "@/client/signing/result";
+import { closeTurn } from "@/client/signing/start";
+import { accept, followCarriedPlan } from "./accept";
+import { closePiece } from "./close";
+import { judgeTurn } from "./judge-turn";
+import { newsFor, paused, sendBackFor, statusLine, type WorkAnswer } from "./notices";
+import { openPiece, standingOf } from "./piece";
+import { endPlanlessTurn } from "./planless";
+import { waitForSubAgents } from "./sub-agents";
+import { readTranscriptWords, wordsKnownTo } from "./words";
+
+export async function endTurn(
+  call: Call,
+  conversation: Conversation,
+  moment: TurnEnd,
+): Promise<WorkAnswer | undefined> {
+  const countPrompts = () => conversation.entries().filter(({ kind }) => kind === "prompt").length;
+  if (await followCarriedPlan(call, conversation)) await accept(call, conversation, true);
+  const prompts = countPrompts();
+  if (conversation.state.work || conversation.state.turn) await waitForSubAgents(conversation, call.deadline);
+  const notice = conversation.state.work ? undefined : await endPlanlessTurn(call, conversation);
+  const piece = conversation.state.work;
+  if (!piece) return notice;
+
+  const [checkout, tracked] = await openPiece(call, piece);
+  const message = moment.message.slice(moment.accumulates ? piece.said : 0);
+  const pause = pauseIn(message);
+  readTranscriptWords(call, conversation);
+  const found = pause
+    ? paused(pause)
+    : await judgeTurn(call, conversation, { piece, checkout, tracked, message });
+  const answer = "run" in found ? await tell(call, conversation, checkout, piece, found) : found;
+
+  if (answer.sendBack) conversation.log({ kind: "not_the_user", text: answer.sendBack });
+  conversation.saveWork({
+    paused: Boolean(pause) || answer.pauses,
+    spoken_at: undefined,
+    said: moment.message.length,
+  });
+  // A message that was typed meanwhile starts its turn with no further event.
+  const goesOn = answer.sendBack || countPrompts() > prompts;
+  if (conversation.state.work && !goesOn) await closeTurn(checkout, piece.run);
+  return answer;
+}
+
+async function tell(
+  call: Call,
+  conversation: Conversation,
+  checkout: Checkout,
+  piece: Piece,
+  view: WorkView,
+): Promise<WorkAnswer> {
+  const { run } = view;
+  const result = await workResult(checkout, view);
+  const isNews = standingOf(view) !== piece.told;
+  const line = statusLine(result);
+  if (hasEnded(run)) {
+    await closePiece(conversation, checkout, view);
+    conversation.save({ news: newsFor(result, true) });
+    return { line };
+  }
+  conversation.saveWork({ told: standingOf(view), heard: wordsKnownTo(run, piece.asked) });
+  if (isNews && run.waiting_on === "person") openForPerson(call, run.url);
+  // Nothing is said twice, so every loop ends where the run's own bounds do.
+  return { line, sendBack: isNews ? sendBackFor(result) : undefined };
+}

@@ -1,0 +1,109 @@
+import { reasonAndLink, WHOLE_BYTES } from "@/cli/hook/answer";
+import type { Call } from "@/cli/hook/call";
+import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import { notesText, paragraphs } from "@/cli/output/run-text";
+import { oneLine, printable } from "@/cli/output/terminal";
+import { commandList, feedbackText, NO_CHECKS, personsWords, resultText } from "@/cli/output/work-text";
+import type { WorkResult, WorkView } from "@/client/index";
+import type { JsonObject } from "@/server/protocol/text";
+import { checksToPass } from "@/server/protocol/work/terms";
+import { AFTER_A_FAILURE } from "@/server/protocol/work/wording";
+
+/** What the gate has to say about work, before it is put in an agent's terms. */
+export type WorkAnswer = {
+  /** For the user's terminal. */
+  line?: string;
+  /** For the model, as its turn starts or goes on. */
+  context?: string;
+  /** For the model, which may not stop yet. */
+  sendBack?: string;
+  /** The turn counts as a pause. */
+  pauses?: boolean;
+};
+
+/** All three agents take these same fields. */
+export function replyWith(answer: WorkAnswer | undefined, { event, agent }: Call): JsonObject | undefined {
+  const { line, context, sendBack } = answer ?? {};
+  if (sendBack)
+    return { decision: "block", reason: sendBack, systemMessage: agent.showsReason ? undefined : line };
+  if (!line && !context) return undefined;
+  const forModel = context ? { hookEventName: event.hook_event_name, additionalContext: context } : undefined;
+  return { systemMessage: line, hookSpecificOutput: forModel };
+}
+
+export const statusLine = (result: WorkResult) =>
+  `Countersign: ${resultText(result)}\n${result.work.run.url}`;
+
+export const notSigned = (why: string, link?: string): WorkAnswer => ({
+  line: oneLine(`Countersign: Not signed. ${reasonAndLink(why, link)}`),
+});
+
+export function startedLine(work: WorkView): string {
+  const checks = checksToPass(work);
+  return checks.length > 0
+    ? `Countersign: When the agent is done, ${commandList(checks)} will be run and the change judged.`
+    : `Countersign: When the agent is done, the change will be judged. ${NO_CHECKS}`;
+}
+
+export const paused = (why: string): WorkAnswer => ({
+  line: oneLine(`Countersign: Paused. Nothing was checked or signed. The agent says: ${reasonAndLink(why)}`),
+});
+
+export function unsignedChanges(what: string, run?: string): WorkAnswer {
+  const how = run ? `countersign finish ${run}` : 'countersign finish --request "what you asked for"';
+  return { line: `Countersign: ${what}. They are not signed. To submit them: ${how}` };
+}
+
+export const unchanged = ({ run }: WorkView, pauses: boolean | undefined): WorkAnswer => ({
+  line: `Countersign: Not signed, and nothing changed in this turn. To have it judged as it is: countersign finish ${run.id}`,
+  pauses,
+});
+
+export function nothingChanged({ run }: WorkView, sendsBack: boolean): WorkAnswer {
+  if (!sendsBack)
+    return {
+      line: "Countersign: Paused. No file has changed, so nothing was checked or signed.",
+      pauses: true,
+    };
+  const line = `Countersign: No file has changed in ${oneLine(run.repository ?? "the checkout")}, so there is nothing to sign. Sent back; this is no attempt.`;
+  return { line, sendBack: paragraphs(line, "Carry out the plan there, or say why not.", HOW_TO_ANSWER) };
+}
+
+const HOW_TO_ANSWER =
+  'To stop without being done, write the line "Countersign-Pause: why". To call a person, write "Countersign-Escalate: why".';
+
+/** Whatever is longer reaches the model only as a preview. */
+function failureFor(result: WorkResult): string {
+  const [start, end] = [statusLine(result), `${AFTER_A_FAILURE} ${HOW_TO_ANSWER}`];
+  const room = WHOLE_BYTES - Buffer.byteLength(start + end);
+  return printable(paragraphs(start, feedbackText(result.work, room), end));
+}
+
+const revocationFor = (result: WorkResult) =>
+  printable(
+    paragraphs(
+      statusLine(result),
+      notesText(result.work.run),
+      "Stop building. Revise the plan and present it again, or tell the user.",
+    ),
+  );
+
+/** Undefined where the agent may stop. */
+export function sendBackFor(result: WorkResult): string | undefined {
+  if (result.outcome === "sent_back") return failureFor(result);
+  const { run } = result.work;
+  const isRevoked =
+    result.outcome === "plan_not_approved" && run.waiting_on === "agent" && run.decisions.at(-1)?.revoked;
+  return isRevoked ? revocationFor(result) : undefined;
+}
+
+/** What the model should know as a turn starts. It may have lost what it was taught, so that is said again. */
+export function newsFor(result: WorkResult, isNews: boolean): string {
+  const { run } = result.work;
+  const isOpen = run.waiting_on !== "nobody";
+  const advice =
+    run.status === "failed" && "Do not go on with this work. Ask the user what they want instead.";
+  const news = sendBackFor(result) ?? paragraphs(statusLine(result), personsWords(result.work), advice);
+  const notes = result.outcome !== "plan_not_approved" && notesText(run);
+  return printable(paragraphs(isNews && news, isNews && notes, isOpen && HOW_TO_FINISH));
+}

@@ -1,0 +1,87 @@
+import { authorOf, type Call, firstCall } from "@/cli/hook/call";
+import type { Conversation } from "@/cli/hook/conversation";
+import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import { beginTurn } from "@/client/evidence/baseline";
+import { readChange } from "@/client/evidence/change";
+import { describeCheckout, openCheckout } from "@/client/evidence/checkout";
+import { snapshot } from "@/client/evidence/snapshot";
+import { requireCheckout } from "@/client/signing/find-checkout";
+import { markStarted, takeBase } from "@/client/signing/start";
+import { trackedRuns } from "@/client/signing/tracked-runs";
+import { headline } from "@/server/protocol/text";
+import { unsignedChanges, type WorkAnswer } from "./notices";
+import { checkoutOfEvent } from "./piece";
+import { requestOf } from "./words";
+
+// Turns that follow no accepted plan.
+
+/** In mode `all`. A turn that was interrupted keeps its base. */
+export async function beginPlanlessTurn(
+  call: Call,
+  conversation: Conversation,
+  spoke: boolean,
+): Promise<WorkAnswer> {
+  const checkout = await checkoutOfEvent(call);
+  const { turn, unobserved } = conversation.state;
+  if (typeof checkout === "string") {
+    conversation.save({ unobserved: checkout });
+    return {
+      line: unobserved === checkout ? undefined : `Countersign: work here is not signed. ${checkout}`,
+    };
+  }
+  if (turn?.root === checkout.root) {
+    if (spoke) conversation.save({ turn: { ...turn, spoken_at: await snapshot(checkout, turn.baseline) } });
+  } else {
+    const asksServer = trackedRuns(checkout).some(({ settled }) => !settled);
+    if (asksServer) await firstCall(call, (options) => call.client.health(options));
+    const taken = await takeBase(call.client, checkout);
+    const baseline = await beginTurn(checkout, taken.baseline);
+    conversation.save({
+      turn: { ...taken, baseline, root: checkout.root, from: baseline.seen },
+      watch: undefined,
+    });
+  }
+  return { context: `If you change files: ${HOW_TO_FINISH}` };
+}
+
+/** Makes a run of a turn that has changed files. */
+export async function endPlanlessTurn(
+  call: Call,
+  conversation: Conversation,
+): Promise<WorkAnswer | undefined> {
+  if (!conversation.state.turn) return warnOfUnsignedChanges(conversation);
+  const { root, from, spoken_at, ...taken } = conversation.state.turn;
+  const checkout = await requireCheckout(root, call.client.connection());
+  const { baseline, change } = await readChange(checkout, taken.baseline, []);
+  const { request, asked } = requestOf(conversation);
+  const hasChanged = change.result !== from && change.files.length > 0;
+  if (!hasChanged || !request) {
+    conversation.save({ turn: undefined });
+    return hasChanged ? unsignedChanges("Files have changed with no request from you") : undefined;
+  }
+
+  const run = {
+    ...{ scope: "tasks" as const, request, title: headline(request.split("\n\n").at(-1) ?? request) },
+    ...{ author: authorOf(call), repository: root, checkout: await describeCheckout(checkout) },
+    // If the hook is killed after this call, the next one finds the same run.
+    external_id: `${conversation.name}:${asked}`,
+  };
+  const { id } = await firstCall(call, (options) => call.client.createRun(run, options));
+  markStarted(checkout, { id, ...taken, baseline });
+  conversation.save({ turn: undefined, work: { run: id, root, asked, heard: asked, spoken_at } });
+}
+
+async function warnOfUnsignedChanges(conversation: Conversation): Promise<WorkAnswer | undefined> {
+  const { watch, offer } = conversation.state;
+  const checkout = watch && (await openCheckout(watch.root).catch(() => undefined));
+  if (!watch || (checkout && (await snapshot(checkout, watch)) === watch.tree)) return;
+  conversation.save({ watch: undefined });
+  if (!checkout) return;
+  if (offer)
+    return unsignedChanges("Files have changed under a plan that was not accepted at its prompt", offer.run);
+  return unsignedChanges(
+    watch.after === "plan"
+      ? "Files have changed under a plan that was not approved"
+      : "Files have changed since the last run ended",
+  );
+}

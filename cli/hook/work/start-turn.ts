@@ -1,0 +1,82 @@
+import type { Call } from "@/cli/hook/call";
+import type { Conversation, Piece } from "@/cli/hook/conversation";
+import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import { paragraphs } from "@/cli/output/run-text";
+import { beginTurn } from "@/client/evidence/baseline";
+import { snapshot } from "@/client/evidence/snapshot";
+import { hasEnded } from "@/client/index";
+import { workResult } from "@/client/signing/result";
+import { saveTracked } from "@/client/signing/tracked-runs";
+import { accept, followCarriedPlan } from "./accept";
+import { closePiece, readWork } from "./close";
+import { newsFor, statusLine, type WorkAnswer } from "./notices";
+import { openPiece, standingOf } from "./piece";
+import { beginPlanlessTurn } from "./planless";
+import { sendDirections } from "./words";
+
+/** The user is waiting to be heard, and the turn's end tries again. */
+const ANSWER_SECONDS = 5;
+
+export async function startTurn(
+  call: Call,
+  conversation: Conversation,
+  accepts: boolean,
+): Promise<WorkAnswer | undefined> {
+  const [prompt, before] = conversation
+    .entries()
+    .filter((entry) => entry.kind === "prompt")
+    .reverse();
+  const joinsTurn = prompt?.turn !== undefined && prompt.turn === before?.turn;
+  const carried = await followCarriedPlan(call, conversation);
+  if (accepts && conversation.state.offer) return accept(call, conversation);
+  if (carried) await accept(call, conversation, true);
+
+  const { work, news } = conversation.state;
+  // The hook of the turn's end may be running, and the state is its to write.
+  if (joinsTurn) return work && void (await passOn(call, conversation, work));
+  if (news) conversation.save({ news: undefined });
+  const spoke = prompt?.text !== undefined;
+  const answer = work && (await resumeWork(call, conversation, work, spoke));
+  const isPlanless = call.flags.gate === "all" && !conversation.state.work;
+  const planless = isPlanless ? await beginPlanlessTurn(call, conversation, spoke) : undefined;
+  return {
+    line: answer?.line ?? planless?.line,
+    context: paragraphs(news, answer?.context, planless?.context),
+  };
+}
+
+/** The run, with what the user has just said. Undefined where the server cannot be reached now. */
+async function passOn(call: Call, conversation: Conversation, piece: Piece) {
+  try {
+    const view = await readWork(call, conversation, piece, { answerSeconds: ANSWER_SECONDS });
+    return (await sendDirections(call, conversation, view.run, piece.asked)) ?? view;
+  } catch {
+    return undefined;
+  }
+}
+
+async function resumeWork(
+  call: Call,
+  conversation: Conversation,
+  piece: Piece,
+  spoke: boolean,
+): Promise<WorkAnswer> {
+  const [checkout, tracked] = await openPiece(call, piece);
+  const wasOpen = !tracked || tracked.baseline.turnOpen;
+  const opened =
+    !wasOpen && saveTracked(checkout, { ...tracked, baseline: await beginTurn(checkout, tracked.baseline) });
+  // Within a turn, this is Countersign's own feedback or a sub-agent's notice.
+  if (!spoke && wasOpen) return {};
+  if (spoke)
+    conversation.saveWork({
+      spoken_at: opened ? opened.baseline.seen : await snapshot(checkout, tracked?.baseline),
+    });
+
+  const view = await passOn(call, conversation, piece);
+  if (!view) return { context: conversation.state.work && HOW_TO_FINISH };
+  const result = await workResult(checkout, view);
+  const isNews = standingOf(view) !== piece.told;
+  if (hasEnded(view.run)) await closePiece(conversation, checkout, view);
+  else conversation.saveWork({ told: standingOf(view) });
+  return { line: isNews ? statusLine(result) : undefined, context: newsFor(result, isNews) };
+}

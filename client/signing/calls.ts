@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import { poller } from "@/client/poll";
+import type { CallOptions, Transport } from "@/client/transport";
+import type { EvidenceView, WorkView } from "@/server/features/work/wire";
+import { ROUTES } from "@/server/protocol/routes";
+import type { addDirection } from "@/server/protocol/work/add-direction";
+import type { startWork } from "@/server/protocol/work/start-work";
+import type { submitEvidence } from "@/server/protocol/work/submit-evidence";
+
+type Given<Command extends { input: z.ZodType }> = Omit<z.input<Command["input"]>, "id">;
+
+const { work } = ROUTES;
+
+export function evidenceCalls({ call }: Transport) {
+  const getWork = (id: string, query: { wait?: number } = {}, options?: CallOptions) =>
+    call<WorkView>(work.get, { ...query, id }, options);
+  return {
+    getWork,
+    getEvidence: (id: string, attempt: number, options?: CallOptions) =>
+      call<EvidenceView>(work.evidence, { id, attempt }, options),
+    /** What the user said after the request. */
+    addDirection: (id: string, body: Given<typeof addDirection>, options?: CallOptions) =>
+      call<WorkView>(work.direct, { ...body, id }, options),
+    setBase: (id: string, body: Given<typeof startWork>, options?: CallOptions) =>
+      call<WorkView>(work.start, { ...body, id }, options),
+    submitEvidence: (id: string, body: Given<typeof submitEvidence>, options?: CallOptions) =>
+      call<WorkView>(work.submit, { ...body, id }, options),
+    /** Waits, across restarts of the server, until it is the agent's turn or the run has ended. */
+    waitForWork: poller<WorkView>({
+      read: getWork,
+      isWaiting: ({ run }) => run.waiting_on === "model" || run.waiting_on === "person",
+      waitsOnModel: ({ run }) => run.waiting_on === "model",
+    }),
+  };
+}
+
+export type EvidenceCalls = ReturnType<typeof evidenceCalls> & Pick<Transport, "connection">;

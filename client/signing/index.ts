@@ -1,0 +1,87 @@
+import { hasCode } from "@/client/error";
+import { beginTurn } from "@/client/evidence/baseline";
+import type { Checkout } from "@/client/evidence/checkout";
+import type { PollOptions } from "@/client/poll";
+import type { WorkView } from "@/server/features/work/wire";
+import { collect, type SubmitOptions, submit } from "./collect";
+import { requireCheckout } from "./find-checkout";
+import { type WorkResult, workResult } from "./result";
+import { type Calls, closeTurn, markStarted, sendBase, takeBase } from "./start";
+import { readTracked } from "./tracked-runs";
+
+export type StartOptions = {
+  /** Any folder in the checkout. The default is the current one. */
+  folder?: string;
+  /** Sends the code to a server on another machine, although no person has turned that on for the repository. */
+  sendCode?: boolean;
+};
+
+export type FinishOptions = StartOptions &
+  SubmitOptions &
+  PollOptions<WorkView> & {
+    /** Commands to run besides those that a person allowed. They become the run's, so pass them every time. */
+    checks?: string[];
+    /** What to compare with, where the work was not started in this checkout. The default is the run's base commit, or HEAD. */
+    base?: string;
+  };
+
+export const isAgentsTurn = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
+
+export function signingCalls(calls: Calls) {
+  const checkoutOf = ({ folder = process.cwd(), sendCode }: StartOptions) =>
+    requireCheckout(folder, calls.connection(), sendCode);
+
+  /** Null where there is nothing to judge. */
+  async function attempt(
+    checkout: Checkout,
+    found: WorkView,
+    options: FinishOptions,
+  ): Promise<WorkView | null> {
+    const { id } = found;
+    const ref = options.base ?? found.run.checkout?.commit ?? "HEAD";
+    const known = readTracked(checkout, id);
+    const tracked = markStarted(checkout, known ?? { id, ...(await takeBase(calls, checkout, ref)) });
+    const work = found.base ? found : await sendBase(calls, checkout, tracked);
+    const collected = await collect(checkout, tracked, work, options.checks);
+    // A report may rest on documents that are stored with the run.
+    const isEmpty = collected.change.files.length === 0 && !options.escalate && !work.claim;
+    try {
+      return isEmpty ? null : await submit(calls, checkout, work, collected, options);
+    } catch (error) {
+      // Another copy of the caller was first.
+      if (hasCode(error, "stale")) return await calls.getWork(id);
+      throw error;
+    } finally {
+      // Between an agent's turns, what the user edits next is still their own.
+      if (known?.started && !known.baseline.turnOpen) await closeTurn(checkout, id);
+    }
+  }
+
+  return {
+    /** Takes the base, once the plan is approved and before the agent changes anything. A second call keeps the first. */
+    async startWork(id: string, options: StartOptions = {}): Promise<WorkView> {
+      const checkout = await checkoutOf(options);
+      const known = readTracked(checkout, id);
+      if (known?.started) return sendBase(calls, checkout, known);
+      const { baseline, ...rest } = await takeBase(calls, checkout);
+      return sendBase(calls, checkout, { id, ...rest, baseline: await beginTurn(checkout, baseline) });
+    },
+
+    /** Collects the change, runs the checks, and waits for the verdict. Work that is being judged is only waited for. */
+    async finishWork(id: string, options: FinishOptions = {}): Promise<WorkResult> {
+      const checkout = await checkoutOf(options);
+      const found = await calls.getWork(id, {}, { signal: options.signal });
+      const work = isAgentsTurn(found) ? await attempt(checkout, found, options) : found;
+      if (!work) return { signed: false, outcome: "nothing_changed", unsigned_files: [], work: found };
+      const { timeoutSeconds, reconnectSeconds, onWaiting, onRetry, signal } = options;
+      const waiting = {
+        timeoutSeconds,
+        reconnectSeconds,
+        onWaiting,
+        ...(onRetry && { onRetry }),
+        ...(signal && { signal }),
+      };
+      return workResult(checkout, work.run.phase === "build" ? await calls.waitForWork(work, waiting) : work);
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import type { Checkout } from "@/client/evidence/checkout";
+import { shownPath } from "@/client/evidence/paths";
+import { snapshot } from "@/client/evidence/snapshot";
+import { diffTrees } from "@/client/evidence/trees";
+import type { WorkView } from "@/server/features/work/wire";
+import { settle } from "./start";
+import { readTracked } from "./tracked-runs";
+
+/**
+ * `other_work_signed`: the run is signed, but files have changed since, or it rests on claims alone.
+ * `plan_not_approved`: no plan stands approved, as after a revocation.
+ */
+export type WorkOutcome =
+  | "signed"
+  | "other_work_signed"
+  | "sent_back"
+  | "nothing_changed"
+  | "plan_not_approved"
+  | "waiting"
+  | "rejected"
+  | "stopped";
+
+export type WorkResult = {
+  /** True only where the signature covers the checkout as it is now. */
+  signed: boolean;
+  outcome: WorkOutcome;
+  /** Those that changed after the evidence was taken. */
+  unsigned_files: string[];
+  work: WorkView;
+};
+
+function outcomeOf({ run, validation }: WorkView): WorkOutcome {
+  if (run.status === "failed") return "rejected";
+  if (run.status === "stopped") return "stopped";
+  if (run.phase !== "build") return "plan_not_approved";
+  if (run.waiting_on !== "agent") return "waiting";
+  return validation?.outcome === "failed" ? "sent_back" : "nothing_changed";
+}
+
+/** What a run means for this checkout. */
+export async function workResult(checkout: Checkout, work: WorkView): Promise<WorkResult> {
+  const { run, signature } = work;
+  if (run.status !== "completed")
+    return { signed: false, outcome: outcomeOf(work), unsigned_files: [], work };
+  if (!signature?.result) return { signed: false, outcome: "other_work_signed", unsigned_files: [], work };
+  const now = await snapshot(checkout, readTracked(checkout, run.id)?.baseline);
+  const unsigned_files = (await diffTrees(checkout, signature.result, now)).flatMap(({ path, before }) =>
+    // What a check leaves behind, such as a report, is no part of the work.
+    !before && signature.changed_by_checks.includes(shownPath(path)) ? [] : shownPath(path),
+  );
+  settle(checkout, run.id);
+  const signed = unsigned_files.length === 0;
+  return { signed, outcome: signed ? "signed" : "other_work_signed", unsigned_files, work };
+}
