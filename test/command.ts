@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { type Json, KEY } from "./harness/caller";
 import { startTestServer } from "./harness/in-process";
-import { approve, refuse, startMockModels } from "./harness/models";
+import { agrees, isChecklist, isValidation, refuse, startMockModels, validates } from "./harness/models";
 import { runCommand, type Variables } from "./harness/processes";
 
 /** A home folder of its own, in which the built command runs with nothing of this machine's environment. */
@@ -33,10 +33,16 @@ export function sandbox(variables: Variables = {}) {
 
 export type Sandbox = ReturnType<typeof sandbox>;
 
+/** It also fails any change that adds the word "flawed". */
+export function scriptedJudge({ prompt }: { prompt: string }) {
+  if (isValidation(prompt)) return validates(prompt, !/^\+.*flawed/m.test(prompt));
+  return prompt.includes("a risky step") && !isChecklist(prompt) ? refuse("No way back") : agrees(prompt);
+}
+
 /** A real server whose scripted reviewer refuses any plan that holds "a risky step", and a sandbox that calls it. */
 export async function startGate() {
   const models = await startMockModels();
-  models.script(({ prompt }) => (prompt.includes("a risky step") ? refuse("No way back") : approve(prompt)));
+  models.script(scriptedJudge);
   const server = await startTestServer(models.variables("compatible:llama-test"));
   const box = sandbox({ COUNTERSIGN_URL: server.url, COUNTERSIGN_KEY: KEY });
   const find = async (title: string): Promise<Json> => {

@@ -7,7 +7,11 @@ import { type Gate, riskyPlan } from "./command";
 import type { Variables } from "./harness/processes";
 
 /** One conversation with a coding agent, whose events have the vendor's shape and one field that we do not know. */
-export function startConversation(gate: Gate, agent: AgentName, { attended = false } = {}) {
+export function startConversation(
+  gate: Gate,
+  agent: AgentName,
+  { attended = false, cwd = join(gate.box.home, "shop", "src") } = {},
+) {
   const session_id = randomUUID();
   const plans = join(gate.box.home, "plans", session_id);
   const file = gate.box.write(`plans/${session_id}/plan.md`, "");
@@ -15,7 +19,7 @@ export function startConversation(gate: Gate, agent: AgentName, { attended = fal
   const common = {
     session_id,
     transcript_path,
-    cwd: join(gate.box.home, "shop", "src"),
+    cwd,
     from_the_future: { x: 1 },
   };
   // How each real agent shows whether a person is there: two in their environment, and Codex in its transcript.
@@ -100,6 +104,7 @@ export function startConversation(gate: Gate, agent: AgentName, { attended = fal
   const present = (plan: string, flags?: string[], env?: Variables) => send(eventFor(plan), flags, env);
   return {
     title,
+    common,
     file,
     transcript: transcript_path,
     eventFor,
@@ -109,6 +114,7 @@ export function startConversation(gate: Gate, agent: AgentName, { attended = fal
     userSpeaks() {
       turn = randomUUID();
       continued = false;
+      return turn;
     },
     /** Two refusals reach the cap; the hook gives up on the parked run. Gives the last text. */
     async park() {

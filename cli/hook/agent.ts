@@ -65,8 +65,6 @@ export type Agent = {
   hearsApproval: boolean;
   /** It takes people's notes on an approval only then, too. */
   takesNotesLater?: boolean;
-  /** Its terminal shows the text with which a hook sends the model back. */
-  showsReason: boolean;
   /** The plan that came along into a cleared context. Null if none did, and undefined if that is not known yet. */
   carriedPlan?(event: JsonObject): Promise<string | null | undefined>;
   /** What the user typed at the agent's dialogs, in these lines of its transcript. No event tells. */

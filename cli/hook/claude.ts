@@ -62,7 +62,6 @@ function permissionDecision(decision: Decision, answer: Answer, event: JsonObjec
 export const claude: Agent = {
   author: () => ({ name: "Claude Code", family: "anthropic" }),
   hearsApproval: true,
-  showsReason: true,
   carriedPlan: planInFirstMessage,
   wordsIn: feedbackIn,
 

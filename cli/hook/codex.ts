@@ -31,7 +31,6 @@ export const codex: Agent = {
     return { name: "Codex", model, family: familyOf({ model }) ?? "openai" };
   },
   hearsApproval: false,
-  showsReason: true,
 
   async carriedPlan({ prompt }) {
     const path = IMPLEMENT_FILE.exec(optionalText(prompt)?.trim() ?? "")?.[1];

@@ -27,7 +27,6 @@ export const gemini: Agent = {
   author: () => ({ name: "Gemini CLI", family: "google" }),
   hearsApproval: false,
   takesNotesLater: true,
-  showsReason: false,
 
   async readPlan(event) {
     const path = planPath(event);

@@ -1,3 +1,4 @@
+import { hasCode } from "@/client/error";
 import { readChange } from "@/client/evidence/change";
 import type { Checkout } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
@@ -21,6 +22,8 @@ export type Collected = {
   /** It has failed as it is, and will not be judged again. */
   isRepeat: boolean;
 };
+
+export const isAgentsTurn = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
 
 export async function collect(
   checkout: Checkout,
@@ -76,15 +79,20 @@ export async function submit(
 
   const signs = [...(await otherRuns(calls, checkout, tracked)), ...change.signs].slice(0, LIMITS.signs);
   const evidence = { ...change, signs, checks: [...forbidden.map(notAllowed), ...ran.checks] };
-  return calls.submitEvidence(
-    work.id,
-    {
-      ...{ attempt: work.attempt, evidence },
-      message: message && clip(maskSecrets(message), LONGEST_MESSAGE),
-      escalate: escalate && maskSecrets(escalate).slice(0, LIMITS.noteCharacters),
-    },
-    { signal, retrySeconds: 30 },
-  );
+  const body = {
+    attempt: work.attempt,
+    evidence,
+    message: message && clip(maskSecrets(message), LONGEST_MESSAGE),
+    escalate: escalate && maskSecrets(escalate).slice(0, LIMITS.noteCharacters),
+  };
+  try {
+    return await calls.submitEvidence(work.id, body, { signal, retrySeconds: 30 });
+  } catch (error) {
+    // While the checks ran, a person may have decided, or another copy of the caller may have been first.
+    const now = hasCode(error, "stale", "not_allowed") && (await calls.getWork(work.id));
+    if (now && (now.attempt !== work.attempt || !isAgentsTurn(now))) return now;
+    throw error;
+  }
 }
 
 function notAllowed(command: string): CheckResult {

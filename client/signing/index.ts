@@ -1,9 +1,8 @@
-import { hasCode } from "@/client/error";
 import { beginTurn } from "@/client/evidence/baseline";
 import type { Checkout } from "@/client/evidence/checkout";
 import type { PollOptions } from "@/client/poll";
 import type { WorkView } from "@/server/features/work/wire";
-import { collect, type SubmitOptions, submit } from "./collect";
+import { collect, isAgentsTurn, type SubmitOptions, submit } from "./collect";
 import { requireCheckout } from "./find-checkout";
 import { type WorkResult, workResult } from "./result";
 import { type Calls, closeTurn, markStarted, sendBase, takeBase } from "./start";
@@ -25,8 +24,6 @@ export type FinishOptions = StartOptions &
     base?: string;
   };
 
-export const isAgentsTurn = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
-
 export function signingCalls(calls: Calls) {
   const checkoutOf = ({ folder = process.cwd(), sendCode }: StartOptions) =>
     requireCheckout(folder, calls.connection(), sendCode);
@@ -47,10 +44,6 @@ export function signingCalls(calls: Calls) {
     const isEmpty = collected.change.files.length === 0 && !options.escalate && !work.claim;
     try {
       return isEmpty ? null : await submit(calls, checkout, work, collected, options);
-    } catch (error) {
-      // Another copy of the caller was first.
-      if (hasCode(error, "stale")) return await calls.getWork(id);
-      throw error;
     } finally {
       // Between an agent's turns, what the user edits next is still their own.
       if (known?.started && !known.baseline.turnOpen) await closeTurn(checkout, id);

@@ -6,13 +6,15 @@ import { readTracked } from "@/client/signing/tracked-runs";
 import { watchFrom } from "./piece";
 import { wordsKnownTo } from "./words";
 
-/** What the user has typed and the run never got belongs to the next piece of work. */
+/** What the user has typed and no validator has read belongs to the next piece of work. */
 export async function closePiece(
   conversation: Conversation,
   checkout: Checkout,
-  { run }: WorkView,
+  view: WorkView,
 ): Promise<void> {
-  const since = wordsKnownTo(run, conversation.state.work?.asked ?? 0);
+  const { run, signature, attempts } = view;
+  const directions = run.directions.slice(0, signature ? attempts.at(-1)?.directions : undefined);
+  const since = wordsKnownTo({ directions }, conversation.state.work?.asked ?? 0);
   const watch = await watchFrom(checkout, "end", readTracked(checkout, run.id)?.baseline);
   conversation.save({ work: undefined, transcript: undefined, since, watch });
 }

@@ -15,17 +15,16 @@ export type WorkAnswer = {
   line?: string;
   /** For the model, as its turn starts or goes on. */
   context?: string;
-  /** For the model, which may not stop yet. */
+  /** For the model, which may not stop yet. The terminal shows it in place of `line`, so it ends with that. */
   sendBack?: string;
   /** The turn counts as a pause. */
   pauses?: boolean;
 };
 
 /** All three agents take these same fields. */
-export function replyWith(answer: WorkAnswer | undefined, { event, agent }: Call): JsonObject | undefined {
+export function replyWith(answer: WorkAnswer | undefined, { event }: Call): JsonObject | undefined {
   const { line, context, sendBack } = answer ?? {};
-  if (sendBack)
-    return { decision: "block", reason: sendBack, systemMessage: agent.showsReason ? undefined : line };
+  if (sendBack) return { decision: "block", reason: sendBack };
   if (!line && !context) return undefined;
   const forModel = context ? { hookEventName: event.hook_event_name, additionalContext: context } : undefined;
   return { systemMessage: line, hookSpecificOutput: forModel };
@@ -66,7 +65,7 @@ export function nothingChanged({ run }: WorkView, sendsBack: boolean): WorkAnswe
       pauses: true,
     };
   const line = `Countersign: No file has changed in ${oneLine(run.repository ?? "the checkout")}, so there is nothing to sign. Sent back; this is no attempt.`;
-  return { line, sendBack: paragraphs(line, "Carry out the plan there, or say why not.", HOW_TO_ANSWER) };
+  return { line, sendBack: paragraphs(`Carry out the plan, or say why not. ${HOW_TO_ANSWER}`, line) };
 }
 
 const HOW_TO_ANSWER =
@@ -74,17 +73,17 @@ const HOW_TO_ANSWER =
 
 /** Whatever is longer reaches the model only as a preview. */
 function failureFor(result: WorkResult): string {
-  const [start, end] = [statusLine(result), `${AFTER_A_FAILURE} ${HOW_TO_ANSWER}`];
-  const room = WHOLE_BYTES - Buffer.byteLength(start + end);
-  return printable(paragraphs(start, feedbackText(result.work, room), end));
+  const end = paragraphs(`${AFTER_A_FAILURE} ${HOW_TO_ANSWER}`, statusLine(result));
+  const feedback = feedbackText(result.work, WHOLE_BYTES - Buffer.byteLength(end));
+  return printable(paragraphs(feedback && `Countersign found:\n${feedback}`, end));
 }
 
 const revocationFor = (result: WorkResult) =>
   printable(
     paragraphs(
-      statusLine(result),
       notesText(result.work.run),
       "Stop building. Revise the plan and present it again, or tell the user.",
+      statusLine(result),
     ),
   );
 

@@ -37,7 +37,7 @@ export function requestOf(conversation: Conversation): { request: string; asked:
 }
 
 /** How many of the user's messages this run knows of. */
-export function wordsKnownTo({ directions }: Run, asked: number): number {
+export function wordsKnownTo({ directions }: Pick<Run, "directions">, asked: number): number {
   const last = directions.findLast(({ key }) => key.startsWith(KEY));
   return last ? Number(last.key.slice(KEY.length)) : asked;
 }

@@ -107,13 +107,13 @@ export const submitEvidence = defineReviewCommand({
 /** Refused before any event, so it spends no attempt. */
 function requireEveryCheck(run: Run, { checks }: Evidence): void {
   const sent = checks.map(({ command }) => command);
-  for (const command of checksToPass(workOf(run), sent)) {
-    const results = checks.filter((check) => check.command === command);
-    if (results.length === 0)
-      throw badField(["evidence", "checks"], `The evidence lacks this run's check \`${command}\`.`);
-    const unstarted = results.find(({ outcome }) => outcome === "not_started");
-    if (unstarted) refuse(`${checkText(unstarted)}: ${unstarted.output.trim()}`);
-  }
+  const needed = checksToPass(workOf(run), sent);
+  const unstarted = checks.find(
+    ({ command, outcome }) => outcome === "not_started" && needed.includes(command),
+  );
+  if (unstarted) refuse(`${checkText(unstarted)}: ${unstarted.output.trim()}`);
+  const missing = needed.find((command) => !sent.includes(command));
+  if (missing) throw badField(["evidence", "checks"], `The evidence lacks this run's check \`${missing}\`.`);
 }
 
 function reportFor(run: Run, { message, escalate }: Input, { claim }: Facts): TaskReport {
