@@ -4,7 +4,18 @@ import { parseArgs } from "node:util";
 import { type Figure, rounded } from "./lab/figure";
 import { Lab } from "./lab/lab";
 
-const GROUPS = ["loop", "traces", "lists", "crowd", "pages", "history", "memory", "interfaces", "features"];
+const GROUPS = [
+  "loop",
+  "traces",
+  "lists",
+  "crowd",
+  "pages",
+  "history",
+  "memory",
+  "interfaces",
+  "evidence",
+  "features",
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -7,7 +7,7 @@ import { type Baseline, look, type View } from "./look";
 import { secretMasker } from "./mask";
 import { type RawPath, shownPath } from "./paths";
 import { readFiles } from "./read-files";
-import { testSigns } from "./test-signs";
+import { sourceSigns } from "./source-signs";
 import { diffTrees, idOf, modeOf, type Version } from "./trees";
 import { within } from "./within";
 
@@ -85,7 +85,7 @@ export async function readChange(
   const signs = [
     ...urgent,
     ...(await checkSigns(checkout, files, commands)),
-    ...files.flatMap(testSigns),
+    ...files.flatMap(sourceSigns),
     ...others,
   ];
   return {

@@ -11,7 +11,7 @@ export function isBinary(content: Buffer): boolean {
   if (!start.includes(0)) return false;
   const text = new TextDecoder(utf16Of(start)).decode(start, { stream: true });
   const odd = text.match(/[^\P{Cc}\s]|\uFFFD/gu)?.length ?? 0;
-  return odd > Math.max(1, text.length / 100);
+  return odd > text.length / 10;
 }
 
 /** Git compares lines of bytes, which UTF-16 does not have. */

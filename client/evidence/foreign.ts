@@ -22,12 +22,13 @@ function joinSteps(steps: Edit[]): Edit[] {
 
 async function moveFile(checkout: Checkout, start: Version, steps: Edit[], committed: Edit[], known: Edit[]) {
   let version: Merged = start;
-  for (const { before, after } of steps) {
-    const theirs = await withoutEdits(checkout, after, committed);
-    if (theirs === CONFLICT) return CONFLICT;
-    // The agent's own version is back, as after `git stash pop`.
-    const isBack = known.some((edit) => edit.after === theirs);
-    version = isBack ? theirs : await applyEdit(checkout, { before, after: theirs }, version);
+  for (const step of steps) {
+    const before = await withoutEdits(checkout, step.before, committed);
+    const after = await withoutEdits(checkout, step.after, committed);
+    if (before === CONFLICT || after === CONFLICT) return CONFLICT;
+    version = await applyEdit(checkout, { before, after }, version);
+    // The agent's own version is back, as after a switch to another branch and back.
+    if (version === CONFLICT && known.some((edit) => edit.after === step.after)) version = step.after;
     if (version === CONFLICT) return CONFLICT;
   }
   return withoutEdits(checkout, version, known);

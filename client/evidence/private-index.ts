@@ -4,7 +4,7 @@ import { type Checkout, type Config, isOn } from "./checkout";
 import { type Filters, onlyFilters } from "./filters";
 import { type GitContext, git, joinNul, splitNul } from "./git";
 import type { RawPath } from "./paths";
-import { parseEdits } from "./trees";
+import { type Files, indexInfo, parseEdits } from "./trees";
 
 const SETTINGS = {
   "core.splitIndex": "false",
@@ -16,6 +16,7 @@ const SETTINGS = {
   "core.checkStat": "default",
   "core.safeCrlf": "false",
   "core.compression": "1",
+  "core.createObject": "rename",
   // The copy lasts for one snapshot, so it needs no checksum. Git knows this from 2.40.
   "index.skipHash": "true",
 };
@@ -100,4 +101,22 @@ export async function findUntracked(index: GitContext, onWarning: (text: string)
     repositories: found.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)),
     ignoredRules: [...ignored].filter((path) => /(?:^|\/)\.gitignore$/.test(path)),
   };
+}
+
+/** Sets the versions that are `settled`, reads the other files, and gives the tree. */
+export async function writeTree(checkout: Checkout, index: GitContext, settled: Files, toRead: RawPath[]) {
+  // Each call writes the whole index, so deletions go with the files, as arguments, where they can.
+  const deleted = [...settled.keys()]
+    .filter((path) => !settled.get(path) && /^[ -~]{1,300}$/.test(path))
+    .slice(0, 300);
+  const rest = new Map(settled);
+  for (const path of deleted) rest.delete(path);
+  if (rest.size > 0)
+    await git(index, ["update-index", "-z", "--index-info"], { input: indexInfo(checkout, rest) });
+  const removal = ["--force-remove", ...deleted.map((path) => `./${path}`), "--no-force-remove"];
+  if (deleted.length + toRead.length > 0)
+    await git(index, ["update-index", ...removal, "--add", "--remove", "--replace", "-z", "--stdin"], {
+      input: joinNul(toRead),
+    });
+  return git(index, ["write-tree", "--missing-ok"]);
 }

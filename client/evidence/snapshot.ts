@@ -2,13 +2,12 @@ import { accessSync, type BigIntStats, constants, readdirSync } from "node:fs";
 import { messageOf } from "@/server/protocol/text";
 import { type Checkout, isOn, openCheckout, readConfig, resolveName } from "./checkout";
 import { type Filters, filtersIn } from "./filters";
-import { git, joinNul } from "./git";
 import { type Hidden, hidden, hiddenBySettings, type OuterRules, readExcludes } from "./hidden";
 import { recallLargeFiles } from "./large-files";
 import { onDisk, type RawPath, rawText, statOf } from "./paths";
-import { copyIndex, findTracked, findUntracked } from "./private-index";
+import { copyIndex, findTracked, findUntracked, writeTree } from "./private-index";
 import { withScratch } from "./storage";
-import { type Files, indexInfo, SUBMODULE } from "./trees";
+import { type Files, SUBMODULE } from "./trees";
 
 export type Snapshot = { tree: string; hidden: Hidden[]; rules: OuterRules; filters: Filters };
 
@@ -58,13 +57,7 @@ export function takeSnapshot(checkout: Checkout, allowed?: Filters): Promise<Sna
       settled.set(path, version);
       toRead.delete(path);
     }
-    if (settled.size > 0)
-      await git(index, ["update-index", "-z", "--index-info"], { input: indexInfo(checkout, settled) });
-    if (toRead.size > 0)
-      await git(index, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-        input: joinNul([...toRead.keys()]),
-      });
-    const tree = await git(index, ["write-tree", "--missing-ok"]);
+    const tree = await writeTree(checkout, index, settled, [...toRead.keys()]);
     await large.remember(tree, scratch);
 
     const rules: OuterRules = {

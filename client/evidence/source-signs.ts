@@ -9,7 +9,7 @@ const TEST_PATH = anyOf(
   /(?:^|\/)(?:[Tt]ests?|specs?|__tests__|e2e|[\w.]{1,80}Tests)\//,
   /[._-](?:tests?|spec|cy)\.\w+$/,
   /(?:^|\/)(?:test[_-][^/]*|tests?\.\w+)$/,
-  /[a-z\d](?:Tests?|Spec|IT)\.\w+$/,
+  /[A-Za-z\d](?:Tests?|Spec|IT)\.\w+$/,
 );
 const TEST_CASE = anyOf(
   /^(?:[xf]?it|x?test|specify|scenario)(?:\.\w+){0,3}[( ]\s*["'`[]/,
@@ -32,7 +32,13 @@ const COMMENT = /^(?:\/\/(?!go:)|\/\*|\*|#(?!\[)|--)/;
 
 const isTestFile = (path: string) => SOURCE.test(path) && TEST_PATH.test(path);
 
-export function testSigns({ path, renamed_from, before, after, diff }: FileChange): Sign[] {
+export function sourceSigns(file: FileChange): Sign[] {
+  const isDisguised = file.unread === "binary" && file.after && SOURCE.test(file.path);
+  const detail = "is named like source code, but is binary and was not read.";
+  return isDisguised ? [{ kind: "hidden_change", path: file.path, detail }] : testSigns(file);
+}
+
+function testSigns({ path, renamed_from, before, after, diff }: FileChange): Sign[] {
   const wasTest = before !== null && isTestFile(renamed_from ?? path);
   if (wasTest && !after) return [{ kind: "test_deleted", path, detail: "is a test file, and was deleted." }];
   if (wasTest && !isTestFile(path))
