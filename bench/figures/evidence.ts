@@ -23,9 +23,11 @@ const source = (file: number, round = 0) =>
 
 /** Collecting a change against `git status`. Each round edits the files anew, so that no result can be reused. */
 export async function evidence(lab: Lab): Promise<Figure[]> {
-  const [root, data] = [lab.folder(), process.env.COUNTERSIGN_DATA];
-  process.env.COUNTERSIGN_DATA = lab.folder();
-  lab.defer(() => (data ? (process.env.COUNTERSIGN_DATA = data) : delete process.env.COUNTERSIGN_DATA));
+  const [root, environment] = [lab.folder(), process.env];
+  process.env = { ...environment, COUNTERSIGN_DATA: lab.folder() };
+  lab.defer(() => {
+    process.env = environment;
+  });
   const settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0"];
   const git = (...words: string[]) => promisify(execFile)("git", [...settings, ...words], { cwd: root });
   function write(path: string, text: string) {

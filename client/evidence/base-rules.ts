@@ -13,12 +13,19 @@ export type BaseRules = { ignored: Set<RawPath>; attributes: Map<RawPath, Record
 
 const ATTRIBUTES = ["binary", "diff", "filter", "linguist-generated"];
 
-async function ruleFiles(checkout: Checkout, { base, rules }: Baseline, paths: RawPath[]) {
+export async function listRuleFiles(checkout: Checkout, tree: string): Promise<Baseline["ruleFiles"]> {
+  return {
+    tree,
+    files: [...(await listTree(checkout, tree, ":(glob)**/.gitignore", ":(glob)**/.gitattributes"))],
+  };
+}
+
+async function readRuleFiles(checkout: Checkout, { base, rules, ruleFiles }: Baseline, paths: RawPath[]) {
   const folders = new Set(paths.flatMap(foldersAbove));
   const applies = (path: RawPath) =>
     folders.has(path.slice(0, -nameOf(path).length)) && !path.split("/").includes("..");
-  const listed = await listTree(checkout, base, ":(glob)**/.gitignore", ":(glob)**/.gitattributes");
-  const ids = [...listed].flatMap(([path, version]) =>
+  const listed = ruleFiles.tree === base ? ruleFiles : await listRuleFiles(checkout, base);
+  const ids = listed.files.flatMap(([path, version]) =>
     isRegular(version) && applies(path) ? [{ path, id: idOf(version) }] : [],
   );
   const blobs = await readBlobs(
@@ -37,7 +44,7 @@ export async function readBaseRules(
   edits: Edit[],
 ): Promise<BaseRules> {
   const paths = edits.map(({ path }) => path);
-  const files = await ruleFiles(checkout, baseline, paths);
+  const files = await readRuleFiles(checkout, baseline, paths);
   // Git reads such rules only from a working tree, so they get one of their own.
   return withScratch(checkout.storage, async (scratch) => {
     const [folder, excludes] = [join(scratch, "tree"), join(scratch, "excludes")];

@@ -1,3 +1,4 @@
+import { listRuleFiles } from "./base-rules";
 import { type Checkout, resolveName } from "./checkout";
 import { readTips } from "./history";
 import { inheritWork } from "./inherit";
@@ -40,6 +41,7 @@ export async function startBaseline(
     position: now.position,
     filters: now.filters,
     rules: inherit[inherited.indexOf(true)]?.rules ?? now.rules,
+    ruleFiles: await listRuleFiles(checkout, base),
     known: await diffTrees(checkout, base, now.tree),
     commits: {},
     hidden: { seen: keys, excused: keys },

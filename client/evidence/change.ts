@@ -8,9 +8,10 @@ import { secretMasker } from "./mask";
 import { type RawPath, shownPath } from "./paths";
 import { readFiles } from "./read-files";
 import { sourceSigns } from "./source-signs";
-import { diffTrees, idOf, modeOf, type Version } from "./trees";
+import { idOf, modeOf, type Version } from "./trees";
 import { within } from "./within";
 
+const FIND_RENAMES = ["--find-renames", "-l1000"];
 const LIST_BYTES = { files: 3_000_000, signs: 300_000 };
 
 function fileVersion(version: Version): FileVersion | null {
@@ -63,9 +64,8 @@ export async function readChange(
   earlier: Baseline,
   commands: string[],
 ): Promise<{ baseline: Baseline; change: Omit<Evidence, "checks"> }> {
-  const { baseline, now } = await look(checkout, { ...earlier, turnOpen: true });
-  const edits = await diffTrees(checkout, baseline.base, now.tree, "--find-renames", "-l1000");
-  edits.sort((left, right) => (left.path < right.path ? -1 : 1));
+  const { baseline, now, change } = await look(checkout, { ...earlier, turnOpen: true }, ...FIND_RENAMES);
+  const edits = change.toSorted((left, right) => (left.path < right.path ? -1 : 1));
   const mask = secretMasker();
   const inherited = new Set(baseline.inherited);
   const listed = within(edits, LIMITS.changedFiles, LIST_BYTES.files);

@@ -19,6 +19,7 @@ export async function listCommits(
   const words = [
     "rev-list",
     "--topo-order",
+    "--encoding=UTF-8",
     "--reverse",
     "--format=%H,%P,%ct,%ce",
     "--ignore-missing",

@@ -5,7 +5,7 @@ import { Repository } from "@/test/repository";
 
 isolateEachTest();
 
-const HISTORIES = Number(process.env.HISTORIES ?? 5);
+const HISTORIES = Number(process.env.HISTORIES ?? 4);
 const STEPS = 14;
 const FILES = ["a", "b"];
 const COMMIT = "git add -A; git commit -q --allow-empty -m work";

@@ -24,7 +24,13 @@ const ALSO_UNFINISHED = { CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert"
 
 /** The entries of all refs and worktrees, from the oldest. */
 async function readReflog({ repository }: Checkout, since: number): Promise<ReflogEntry[]> {
-  const options = ["--no-show-signature", "--ignore-missing", `--max-age=${since}`, "--format=%H %gD %gs"];
+  const options = [
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "--ignore-missing",
+    `--max-age=${since}`,
+    "--format=%H %gD %gs",
+  ];
   const output = await git(repository, ["log", "--walk-reflogs", ...options, "--all", "--"]);
   return splitLines(output)
     .map((line) => {
@@ -54,6 +60,8 @@ export async function readHistory(checkout: Checkout, since: number): Promise<Hi
 
 const MAKES_COMMIT =
   /^(?:commit|revert|am|cherry-pick(?!: fast-forward))\b|^(?:rebase|pull)[^:]*\((?:pick|continue|reword|edit|squash|fixup|merge)\): (?!fast-forward)|: Merge made by/;
+
+export const isRebasedCopy = ({ action }: ReflogEntry) => /^(?:rebase|pull)[^:]*\(pick\): /.test(action);
 
 export const isFetch = ({ ref, action }: ReflogEntry) =>
   ref.startsWith("refs/remotes/") && /^(?:fetch|pull)\b/.test(action);

@@ -2,7 +2,7 @@ import type { Checkout } from "./checkout";
 import { type Beginning, editsOf, findOrigins, listCommits, type Origins } from "./commits";
 import type { Foreign } from "./foreign";
 import { git } from "./git";
-import { type History, type Position, stepsOfHead } from "./history";
+import { type History, isRebasedCopy, type Position, stepsOfHead } from "./history";
 import { reversed } from "./merge";
 import { diffTrees, type Edit } from "./trees";
 
@@ -86,5 +86,8 @@ export async function findIncoming(
   parts.push(await gained(checkout, origins, head, arriving));
 
   const edits = parts.flat();
-  return { edits, committed: edits.length > 0 ? await editsOf(checkout, [...origins.own.values()]) : [] };
+  // A rebase copies the user's earlier commits too. The agent's own are known by their originals.
+  const copies = new Set(history.reflog.filter(isRebasedCopy).map(({ commit }) => commit));
+  const originals = [...origins.own.values()].filter(({ id }) => !copies.has(id));
+  return { edits, committed: edits.length > 0 ? await editsOf(checkout, originals) : [] };
 }

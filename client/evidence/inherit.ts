@@ -3,7 +3,7 @@ import { LostObject } from "./git";
 import { readHistory } from "./history";
 import { advance, type Baseline, type View } from "./look";
 import { applyEdit, CONFLICT, reversed } from "./merge";
-import { diffTrees, type Edit, editTree, type Files, listTree } from "./trees";
+import { type Edit, editTree, type Files, listTree } from "./trees";
 
 async function filesOfDefaultBranch(checkout: Checkout): Promise<Files | undefined> {
   const remote = mainRemote(await readConfig(checkout));
@@ -16,9 +16,9 @@ async function filesOfDefaultBranch(checkout: Checkout): Promise<Files | undefin
 /** An earlier run's changes that are still in the working folder, and not on the default branch. */
 async function stillThere(checkout: Checkout, earlier: Baseline, now: View, landed: Files | undefined) {
   const history = await readHistory(checkout, earlier.began.time);
-  const { base } = await advance(checkout, earlier, { ...now, ...history });
+  const { change } = await advance(checkout, earlier, { ...now, ...history });
   const edits: Edit[] = [];
-  for (const edit of await diffTrees(checkout, base, now.tree)) {
+  for (const edit of change) {
     const there = landed?.get(edit.path) ?? null;
     if (!landed || (await applyEdit(checkout, edit, there)) !== there) edits.push(edit);
   }

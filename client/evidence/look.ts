@@ -8,7 +8,7 @@ import { findIncoming } from "./incoming";
 import { byPath } from "./merge";
 import type { RawPath } from "./paths";
 import { type Snapshot, takeSnapshot } from "./snapshot";
-import { diffTrees, type Edit, editTree } from "./trees";
+import { diffTrees, type Edit, editTree, type Version, withoutRenames } from "./trees";
 
 /** Plain JSON, which is kept between processes. */
 export type Baseline = {
@@ -22,6 +22,8 @@ export type Baseline = {
   /** The filters that may run. */
   filters: Filters;
   rules: OuterRules;
+  /** The .gitignore and .gitattributes files of the first base. Finding them reads the whole tree. */
+  ruleFiles: { tree: string; files: [RawPath, Version][] };
   /** The agent's changes at this look and at earlier ones, from the oldest. */
   known: Edit[];
   /** The commits made here, each with whether that was in one of the agent's turns. */
@@ -94,7 +96,7 @@ async function releaseWritten(checkout: Checkout, baseline: Baseline, tree: stri
 }
 
 /** Brings a baseline up to now. In an open turn, only what is provably another's moves the base; otherwise all does. */
-export async function advance(checkout: Checkout, baseline: Baseline, now: View): Promise<Baseline> {
+export async function advance(checkout: Checkout, baseline: Baseline, now: View, ...diffOptions: string[]) {
   const { turnOpen } = baseline;
   const commits = {
     ...Object.fromEntries(madeHere(now.reflog).map((id) => [id, turnOpen])),
@@ -105,12 +107,13 @@ export async function advance(checkout: Checkout, baseline: Baseline, now: View)
     : await changedMeanwhile(checkout, baseline, now);
   const released = await releaseWritten(checkout, baseline, now.tree);
   const { base, shared } = await moveBase(checkout, released.base, foreign, baseline.known);
-  const edits = await diffTrees(checkout, base, now.tree);
+  const change = await diffTrees(checkout, base, now.tree, ...diffOptions);
+  const edits = change.flatMap(withoutRenames);
   const changed = new Set(edits.map(({ path }) => path));
   const excused = excuseHidden(baseline, now.hidden);
   const rulesAreTheirs =
     !turnOpen && baseline.hidden.seen.every((key) => baseline.hidden.excused.includes(key));
-  return {
+  const advanced: Baseline = {
     ...baseline,
     base,
     seen: now.tree,
@@ -122,6 +125,7 @@ export async function advance(checkout: Checkout, baseline: Baseline, now: View)
     shared: [...new Set([...baseline.shared, ...shared])].filter((path) => changed.has(path)),
     writtenByChecks: released.writtenByChecks,
   };
+  return { baseline: advanced, change };
 }
 
 /** The agent may have deleted a file of rules, so the earlier ones stay. */
@@ -129,7 +133,7 @@ function withRules(earlier: OuterRules, now: OuterRules): OuterRules {
   return { ...now, files: [...new Map([...earlier.files, ...now.files])] };
 }
 
-export async function look(checkout: Checkout, baseline: Baseline) {
+export async function look(checkout: Checkout, baseline: Baseline, ...diffOptions: string[]) {
   const now = await view(checkout, baseline.began.time, baseline.filters);
-  return { now, baseline: await advance(checkout, baseline, now) };
+  return { now, ...(await advance(checkout, baseline, now, ...diffOptions)) };
 }

@@ -133,7 +133,7 @@ describe("a snapshot", () => {
     repository.shell('git replace "$(git rev-parse HEAD:é)" "$(echo other | git hash-object -w --stdin)"');
     const settings = `[core]\nhooksPath=${trap.root}\nfsmonitor=${program}\npager=${program}\nsplitIndex\nignoreStat\nquotePath
       [diff]\nexternal=${program}\nnoprefix\ncontext=0\nsuppressBlankEmpty\nrenames=copies\norderFile=missing
-      [diff "mine"]\ntextconv=${program}\nbinary\n[color]\nui=always\n[log]\nshowSignature\ndate=relative\n`;
+      [diff "mine"]\ntextconv=${program}\nbinary\n[i18n]\nlogOutputEncoding=UTF-16\n[color]\nui=always\n[log]\nshowSignature\ndate=relative\n`;
     repository.write({ ".git/config": repository.read(".git/config") + settings });
     vi.stubEnv("GIT_DIFF_OPTS", "-u0");
     expect(await work.change()).toEqual(usual);

@@ -31,6 +31,15 @@ export function parseEdits(output: string): Edit[] {
   return edits;
 }
 
+/** A rename is a deletion and a new file. */
+export function withoutRenames({ path, before, after, renamedFrom }: Edit): Edit[] {
+  if (!renamedFrom) return [{ path, before, after }];
+  return [
+    { path: renamedFrom, before, after: null },
+    { path, before: null, after },
+  ];
+}
+
 /** Between two trees or commits. */
 export async function diffTrees({ store }: Checkout, from: string, to: string, ...options: string[]) {
   if (from === to) return [];
