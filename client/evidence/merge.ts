@@ -49,12 +49,14 @@ export const reversed = (edit: Edit): Edit => ({ path: edit.path, before: edit.a
 
 /** A version with none of these edits in it. They are given from the oldest to the newest. */
 export async function withoutEdits(checkout: Checkout, version: Version, edits: Edit[]): Promise<Merged> {
-  let rest: Merged = version;
-  // Where it is just what an edit left, it holds none of the later ones.
-  const exact = edits.findLastIndex(({ after }) => after === version);
-  for (const edit of (exact < 0 ? edits : edits.slice(0, exact + 1)).toReversed()) {
-    rest = await applyEdit(checkout, reversed(edit), rest);
-    if (rest === CONFLICT) break;
+  let rest = version;
+  // Where it is just what an edit left, that one goes first. Those after it may be other attempts at the same lines.
+  const exact = edits.findLastIndex(({ after }) => after === version) + 1 || edits.length;
+  const order = [...edits.slice(0, exact).reverse(), ...edits.slice(exact).reverse()];
+  for (const [index, edit] of order.entries()) {
+    const without = await applyEdit(checkout, reversed(edit), rest);
+    if (without !== CONFLICT) rest = without;
+    else if (index < exact) return CONFLICT;
   }
   return rest;
 }
