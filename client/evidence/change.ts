@@ -7,10 +7,11 @@ import { type Baseline, look, type View } from "./look";
 import { secretMasker } from "./mask";
 import { type RawPath, shownPath } from "./paths";
 import { readFiles } from "./read-files";
-import { testSigns } from "./test-signs";
-import { diffTrees, idOf, modeOf, type Version } from "./trees";
+import { sourceSigns } from "./source-signs";
+import { idOf, modeOf, type Version } from "./trees";
 import { within } from "./within";
 
+const FIND_RENAMES = ["--find-renames", "-l1000"];
 const LIST_BYTES = { files: 3_000_000, signs: 300_000 };
 
 function fileVersion(version: Version): FileVersion | null {
@@ -63,9 +64,8 @@ export async function readChange(
   earlier: Baseline,
   commands: string[],
 ): Promise<{ baseline: Baseline; change: Omit<Evidence, "checks"> }> {
-  const { baseline, now } = await look(checkout, { ...earlier, turnOpen: true });
-  const edits = await diffTrees(checkout, baseline.base, now.tree, "--find-renames", "-l1000");
-  edits.sort((left, right) => (left.path < right.path ? -1 : 1));
+  const { baseline, now, change } = await look(checkout, { ...earlier, turnOpen: true }, ...FIND_RENAMES);
+  const edits = change.toSorted((left, right) => (left.path < right.path ? -1 : 1));
   const mask = secretMasker();
   const inherited = new Set(baseline.inherited);
   const listed = within(edits, LIMITS.changedFiles, LIST_BYTES.files);
@@ -85,7 +85,7 @@ export async function readChange(
   const signs = [
     ...urgent,
     ...(await checkSigns(checkout, files, commands)),
-    ...files.flatMap(testSigns),
+    ...files.flatMap(sourceSigns),
     ...others,
   ];
   return {
