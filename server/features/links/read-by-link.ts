@@ -4,6 +4,7 @@ import { operationsOf } from "@/server/engine/calls/operations";
 import { router } from "@/server/engine/calls/procedure";
 import { runs } from "@/server/features/runs/router";
 import { traces } from "@/server/features/traces/router";
+import { work } from "@/server/features/work/router";
 import { sha256 } from "@/server/protocol/digest";
 import { parseTraceId } from "@/server/protocol/ids";
 import { forbid, RequestError } from "@/server/protocol/request-error";
@@ -12,7 +13,7 @@ import { TranscriptView } from "@/server/protocol/run/records";
 import type { JsonObject } from "@/server/protocol/text";
 
 type Read = { token: string; procedure: string; input: JsonObject };
-const QUERIES = operationsOf(router({ runs, traces })).filter(({ type }) => type === "query");
+const QUERIES = operationsOf(router({ runs, traces, work })).filter(({ type }) => type === "query");
 
 const asItIs = (answer: unknown) => answer;
 
@@ -33,6 +34,8 @@ export const SHARED_READS = new Map<string, (answer: unknown) => unknown>([
   ["traces.transcript", asItIs],
   ["traces.listContext", asItIs],
   ["traces.readContext", asItIs],
+  ["work.get", asItIs],
+  ["work.evidence", asItIs],
 ]);
 
 /** A reviewer's prompt carries the conventions, which are the project's and not the run's. */

@@ -3,7 +3,6 @@ import { unpackValue } from "@/server/db/packing";
 import { bytes } from "@/server/db/sql";
 import type { ReadBody } from "@/server/engine/store/bodies";
 import { readLog, readRows } from "@/server/engine/store/read-rows";
-import type { Actor } from "@/server/protocol/actor";
 import { describeEvent, type Event } from "@/server/protocol/events";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
@@ -14,17 +13,13 @@ import { bodiesOfProgress } from "@/server/protocol/trace/events";
 import type { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import { parentOf, type Trace } from "@/server/protocol/trace/state";
+import { workOf } from "@/server/protocol/work/state";
+import { each, type OpenBodies, type Pair, who, words } from "./markdown-parts";
 import { block, facts, inline, tableHead, tableRow } from "./markdown-text";
+import { workSections } from "./markdown-work";
 import { type HeadRow, readBodies } from "./queries/run-rows";
 
 const TRACES_AT_ONCE = 100;
-
-type OpenBodies = (refs: (BodyRef | null)[]) => Promise<ReadBody>;
-type Pair = Parameters<typeof facts>[number];
-
-const who = ({ name, kind }: Actor) => (kind === "system" ? name : `${name} (${kind})`);
-const words = (name: string) => name.replaceAll("_", " ");
-const each = (label: string, values: string[]) => values.map((value): Pair => [label, value]);
 
 function summary(run: Run, { revisions }: PlanHistory, hash: Buffer): string {
   const approved = run.approval && revisions[run.approval.revision - 1];
@@ -49,13 +44,18 @@ function summary(run: Run, { revisions }: PlanHistory, hash: Buffer): string {
 }
 
 async function* goal(open: OpenBodies, run: Run) {
-  if (!run.anchor && !run.request) return;
-  const read = await open([run.anchor, run.request]);
+  if (!run.anchor && !run.request && !run.work) return;
+  const { directions } = workOf(run);
+  const read = await open([run.anchor, run.request, ...directions.map(({ body }) => body)]);
+  const request = run.request && read<string>(run.request);
   yield "\n## Goal";
-  if (run.request) yield block(read<string>(run.request));
-  if (!run.anchor) return;
-  const { objective, completion_criteria, constraints } = read<RootTaskAnchor>(run.anchor);
-  yield `\n${facts(["Objective", objective], ...each("Done when", completion_criteria), ...each("Constraint", constraints))}`;
+  if (request) yield block(request);
+  if (run.anchor) {
+    const { objective, completion_criteria, constraints } = read<RootTaskAnchor>(run.anchor);
+    yield `\n${facts(["Objective", objective !== request && objective], ...each("Done when", completion_criteria), ...each("Constraint", constraints))}`;
+  }
+  for (const [index, { body, created_at }] of directions.entries())
+    yield `\n### Direction ${index + 1} from the user, ${created_at}\n${block(read<string>(body))}`;
 }
 
 async function* revisionSection(open: OpenBodies, plan: PlanHistory, revision: Revision) {
@@ -133,7 +133,7 @@ function traceSection(read: ReadBody, trace: Trace): string {
   )}`;
 }
 
-async function* traceSections(db: Reader, id: string, open: OpenBodies) {
+async function* traceSections(db: Reader, id: string, run: Run, open: OpenBodies) {
   const waiting: Trace[] = [];
   async function sections() {
     const traces = waiting.splice(0);
@@ -141,8 +141,12 @@ async function* traceSections(db: Reader, id: string, open: OpenBodies) {
     return traces.map((trace) => traceSection(read, trace));
   }
   for await (const { record, number } of readRows(db, "traces", id)) {
-    if (number === ROOT) yield "\n## Traces";
-    if (waiting.push(JSON.parse(record)) === TRACES_AT_ONCE) yield* await sections();
+    const trace: Trace = JSON.parse(record);
+    if (number === ROOT) {
+      yield* workSections(open, run, trace);
+      yield "\n## Traces\n\nEach report is its agent's claim.";
+    }
+    if (waiting.push(trace) === TRACES_AT_ONCE) yield* await sections();
   }
   yield* await sections();
 }
@@ -167,7 +171,7 @@ export async function* markdownRecord(db: Reader, id: string, row: HeadRow): Asy
   yield* goal(open, run);
   for (const revision of plan.revisions) yield* revisionSection(open, plan, revision);
   if (plan.findings.length > 0) yield* ["\n## Findings", ...plan.findings.map(findingSection)];
-  yield* traceSections(db, id, open);
+  yield* traceSections(db, id, run, open);
 
   yield `\n## Events\n\n${tableHead("Event", "When", "Who", "What", "Trace", "Why")}`;
   for await (const { sequence, data } of readLog(db, id, run.sequence)) {

@@ -1,0 +1,11 @@
+import type { ReadBody } from "@/server/engine/store/bodies";
+import type { Actor } from "@/server/protocol/actor";
+import type { BodyRef } from "@/server/protocol/run/records";
+import type { facts } from "./markdown-text";
+
+export type OpenBodies = (refs: (BodyRef | null)[]) => Promise<ReadBody>;
+export type Pair = Parameters<typeof facts>[number];
+
+export const who = ({ name, kind }: Actor) => (kind === "system" ? name : `${name} (${kind})`);
+export const words = (name: string) => name.replaceAll("_", " ");
+export const each = (label: string, values: string[]) => values.map((value): Pair => [label, value]);
