@@ -10,11 +10,12 @@ export type Layout = "split" | "unified" | "source";
 
 const EAGER_ROWS = 2500;
 const EAGER_CHARACTERS = 200_000;
-const ROW_HEIGHT = 20;
+export const ROW_HEIGHT = 20;
 const ROW_CHARACTERS = 100;
 
 const LOOKS = {
   same: { row: "", sign: "", Word: "span", word: "" },
+  note: { row: "bg-panel text-muted", sign: "", Word: "span", word: "" },
   removed: { row: "bg-danger-soft", sign: "−", Word: "del", word: "bg-danger-mark" },
   added: { row: "bg-success-soft", sign: "+", Word: "ins", word: "bg-success-mark" },
 } as const;
@@ -47,8 +48,8 @@ function LineView({ line, kind, side }: LineProps) {
 function unify(rows: Row[]): LineProps[] {
   const lines: LineProps[] = [];
   const waiting: LineProps[] = [];
-  for (const { same, before, after } of rows) {
-    if (same) lines.push(...waiting.splice(0), { line: after, kind: "same" });
+  for (const { same, note, before, after } of rows) {
+    if (same) lines.push(...waiting.splice(0), { line: after, kind: note ? "note" : "same" });
     if (!same && before) lines.push({ line: before, kind: "removed" });
     if (!same && after) waiting.push({ line: after, kind: "added" });
   }
@@ -90,8 +91,10 @@ function LazyPage({ page, layout, now }: { page: Page; layout: Layout; now: bool
   );
 }
 
+type LinesProps = { sections: Section[]; layout: Layout; className?: string };
+
 /** Numbered lines: a text, or a comparison of two. */
-export const Lines = memo(function Lines({ sections, layout }: { sections: Section[]; layout: Layout }) {
+export const Lines = memo(function Lines({ sections, layout, className }: LinesProps) {
   let [rows, characters] = [0, 0];
   return (
     <div
@@ -100,7 +103,10 @@ export const Lines = memo(function Lines({ sections, layout }: { sections: Secti
         currentTarget.dataset.from =
           (target as Element).closest<HTMLElement>("[data-side]")?.dataset.side ?? "";
       }}
-      className="overflow-hidden rounded-md border font-mono text-xs leading-5 [tab-size:4] data-[from=after]:**:data-[side=before]:select-none data-[from=before]:**:data-[side=after]:select-none"
+      className={cn(
+        "overflow-hidden rounded-md border font-mono text-xs leading-5 [tab-size:4] data-[from=after]:**:data-[side=before]:select-none data-[from=before]:**:data-[side=after]:select-none",
+        className,
+      )}
     >
       {sections.map(({ folded, pages }, section) => {
         if (folded) return <FoldedLines key={section} pages={pages} layout={layout} />;

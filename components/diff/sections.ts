@@ -7,14 +7,15 @@ import { changedWords, type Parts, rewordings } from "./words";
 
 /** `number` is null where a very long line goes on. */
 export type Line = { number: number | null; parts: Parts };
-export type Row = { same: boolean; before?: Line; after?: Line };
+/** A `note` is about the text and no part of it, such as a hunk's header. */
+export type Row = { same: boolean; note?: boolean; before?: Line; after?: Line };
 /** `rows` is JSON text, parsed only when it comes into view. */
 export type Page = { rows: string; count: number; characters: number };
 export type Section = { folded: boolean; pages: Page[] };
 export type Comparison = { sections: Section[]; added: number; removed: number };
 
 const CONTEXT = 3;
-const LONGEST_LINE = 4000;
+export const LONGEST_LINE = 4000;
 const PAGE_ROWS = 200;
 const PAGE_CHARACTERS = 20_000;
 
@@ -33,7 +34,7 @@ const textOf = (line: Line) => line.parts.join("");
 /** A piece of a long line never equals a whole line. */
 const identityOf = (line: Line) => (line.number === null ? "\n" : "") + textOf(line);
 
-function paginate(rows: Row[]): Page[] {
+export function paginate(rows: Row[]): Page[] {
   const pages: Page[] = [];
   let [start, characters] = [0, 0];
   rows.forEach((row, index) => {

@@ -5,6 +5,7 @@ import { useMe } from "@/components/shell/session";
 import { Status } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import { type InboxItem, itemPath } from "@/server/features/escalation/wire/inbox";
+import { isAboutResult } from "./about-result";
 import { groupOf } from "./by-run";
 
 export function InboxRow({
@@ -29,7 +30,9 @@ export function InboxRow({
   // The detail of a task's item opens with the task's title.
   const standsForAll = folded && isOpenOutage(item);
   const task =
-    !standsForAll && item.trace_id && (/^“(.+)” (?:has|was) /.exec(item.detail)?.[1] ?? item.detail);
+    !standsForAll &&
+    item.trace_id &&
+    (/^“(.+)” (?:has|was) /.exec(item.detail)?.[1] ?? (!isAboutResult(item) && item.detail));
   const opensGroup = task && (!previous || groupOf(previous) !== groupOf(item));
   return (
     <li className="border-b">

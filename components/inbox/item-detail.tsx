@@ -10,6 +10,7 @@ import { useCommands } from "@/components/shell/commands";
 import { Button } from "@/components/ui/button";
 import { Loading } from "@/components/ui/states";
 import type { InboxItem } from "@/server/features/escalation/wire/inbox";
+import { isAboutResult } from "./about-result";
 import { TaskDetail } from "./task-detail";
 
 type Props = {
@@ -26,7 +27,11 @@ type Props = {
 export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
   const router = useRouter();
   const read = useQuery(useTRPC().inbox.get.queryOptions({ id: itemId ?? "" }, { enabled: !!itemId }));
-  const traceId = (item ?? read.data)?.trace_id;
+  const about = item ?? read.data;
+  const onResult = isAboutResult(about);
+  const run = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { enabled: onResult }));
+  // Observed work is decided beside its evidence, and not in the root's panel.
+  const traceId = onResult && run.data?.checkout ? null : about?.trace_id;
   const openRun = () => router.push(`/runs/${runId}${traceId ? `?trace=${traceId}` : ""}`);
   useCommands("Lists", [
     { label: "Open the run's page", keys: "o", run: openRun },
@@ -37,7 +42,7 @@ export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
       Inbox
     </Button>
   );
-  if (!item && read.isLoading) return <Loading />;
+  if ((!item && read.isLoading) || (onResult && run.isLoading && !run.isFetched)) return <Loading />;
   if (itemId && traceId)
     return (
       <TaskDetail
@@ -58,6 +63,7 @@ export function ItemDetail({ runId, itemId, item, onBack, onDone }: Props) {
         announceDecision(result, openRun);
         onDone();
       }}
+      onVerdict={onDone}
       header={(run) => (
         <>
           {back("-mb-3 ml-1 self-start md:hidden")}

@@ -3,10 +3,11 @@ import { parseAsBoolean, parseAsInteger, parseAsString, parseAsStringLiteral, us
 import { createContext, use } from "react";
 import { IMMUTABLE, useTRPC } from "@/components/api/trpc";
 import { useBackground } from "@/components/document/background";
+import { WORK_VIEW, type WorkReading } from "@/components/work/reading";
 import type { RevisionView, RunView } from "@/server/features/runs/wire";
 import type { Reading } from "./reading";
 
-export type WorkbenchState = { run: RunView; reading: Reading };
+export type WorkbenchState = { run: RunView; reading: Reading; workReading: WorkReading };
 
 export const WorkbenchContext = createContext<WorkbenchState | null>(null);
 
@@ -28,6 +29,7 @@ export const VIEW = {
   file: parseAsInteger,
   document: parseAsString,
   layout: parseAsStringLiteral(["split", "unified"]),
+  ...WORK_VIEW,
 };
 
 export function useView() {

@@ -7,6 +7,8 @@ import { Button, IconButton } from "@/components/ui/button";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
+import { OtherAttemptNotice, verdictChoices } from "@/components/work/verdict-choices";
+import { type ChosenVerdict, VerdictDialog } from "@/components/work/verdict-dialog";
 import type { RunView } from "@/server/features/runs/wire";
 import type { AllowedDecision } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
@@ -20,11 +22,25 @@ import { DECISIONS } from "./looks";
 
 type OpenDialog = { option: AllowedDecision; editing?: boolean; edited?: NamedContent };
 
-const ORDER = ["approve", "request_changes", "resume", "edit", "review_again", "reject", "escalate"];
+const ORDER = [
+  "sign",
+  "send_back",
+  "approve",
+  "request_changes",
+  "resume",
+  "edit",
+  "review_again",
+  "reject",
+  "escalate",
+];
 const QUIET = ["review_again", "reject", "escalate"];
 
-export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (result: RunView) => void }) {
-  const { run, reading } = useWorkbench();
+type Props = { tab: string; onDecided: (result: RunView) => void; onVerdict?: () => void };
+
+export function DecisionBar({ tab, onDecided, onVerdict }: Props) {
+  const { run, reading, workReading } = useWorkbench();
+  const [verdict, setVerdict] = useState<ChosenVerdict | null>(null);
+  const onWork = tab === "work";
   const [view, setView] = useView();
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const latest = reading.seen.revision;
@@ -38,14 +54,30 @@ export function DecisionBar({ tab, onDecided }: { tab: string; onDecided: (resul
 
   return (
     <section aria-label="Decision" className="@container shrink-0 border-t bg-panel px-3 py-2 md:px-6">
-      {reading.behind ? (
+      {onWork && workReading.latest && workReading.shown !== workReading.latest ? (
+        <OtherAttemptNotice latest={workReading.latest.attempt} />
+      ) : reading.behind ? (
         <ChangedNotice />
       ) : shown !== latest ? (
         <Notice title="This is an earlier revision." action={toLatest} className="py-1.5 pr-1.5">
           Decisions are about the latest.
         </Notice>
       ) : (
-        <Choices loaded={latest === 0 || revision !== undefined} onChoose={setDialog} />
+        <Choices
+          loaded={latest === 0 || revision !== undefined}
+          verdicts={onWork ? verdictChoices(workReading, setVerdict) : []}
+          onChoose={setDialog}
+        />
+      )}
+      {verdict && (
+        <VerdictDialog
+          chosen={verdict}
+          onClose={() => setVerdict(null)}
+          onDone={() => {
+            setVerdict(null);
+            onVerdict?.();
+          }}
+        />
       )}
       {dialog?.editing && revision && (
         <EditDialog
@@ -75,13 +107,22 @@ function namingTheRun(option: AllowedDecision, { scope }: RunView): AllowedDecis
   return aboutPlan || scope === "plan" ? option : { ...option, label: `${option.label} the run` };
 }
 
-function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (dialog: OpenDialog) => void }) {
-  const { run } = useWorkbench();
+type ChoicesProps = {
+  loaded: boolean;
+  verdicts: ReturnType<typeof verdictChoices>;
+  onChoose: (dialog: OpenDialog) => void;
+};
+
+function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
+  const {
+    run,
+    workReading: { work },
+  } = useWorkbench();
   const phone = useIsPhone();
   const [comments] = useDraft("comments");
   const [edit] = useDraft("edit");
   const [pointedAt, setPointedAt] = useState<string | null>(null);
-  const choices = run.allowed_decisions
+  const decisions = run.allowed_decisions
     .map((option) => namingTheRun(option, run))
     .flatMap((option) => {
       // Nobody approves a text that has not reached their screen.
@@ -103,17 +144,22 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (dialog: Ope
         run: () => onChoose({ option, editing: true }),
       };
       return [plain, { ...plain, ...editing }];
-    })
-    .sort((left, right) => ORDER.indexOf(left.id) - ORDER.indexOf(right.id));
+    });
+  const choices = [...verdicts, ...decisions].sort(
+    (left, right) => ORDER.indexOf(left.id) - ORDER.indexOf(right.id),
+  );
   useCommands(
     "Decide",
     choices.filter(({ disabled }) => !disabled),
   );
 
   // While the work goes on by itself, a phone's room is for the tasks and their decisions.
-  const tucked = phone && run.phase === "build" && !run.attention;
+  const tucked = phone && run.phase === "build" && !run.attention && verdicts.length === 0;
+  const needed = run.attention || (verdicts.length > 0 && work?.needs_person);
+  // Signing is the main action only where it overrules nothing.
+  const main = work?.validation?.outcome === "failed" ? ["approve"] : ["approve", "sign"];
   const inView = phone ? choices.slice(0, tucked ? 0 : 2) : choices;
-  const explained = choices.find(({ id }) => id === pointedAt) ?? (run.attention && choices[0]);
+  const explained = choices.find(({ id }) => id === pointedAt) ?? (needed ? choices[0] : null);
   return (
     <div className={tucked ? "flex items-center justify-between gap-2" : "flex flex-col gap-2"}>
       <div className="flex min-h-5 items-center gap-2 text-muted text-xs">
@@ -122,6 +168,8 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (dialog: Ope
             <>
               <strong className="text-ink">{explained.label}:</strong> {explained.effect}
             </>
+          ) : verdicts.length > 0 ? (
+            "You can decide on this attempt without waiting."
           ) : (
             <WaitingText run={run} />
           )}
@@ -136,7 +184,7 @@ function Choices({ loaded, onChoose }: { loaded: boolean; onChoose: (dialog: Ope
         {inView.map(({ id, label, effect, icon, keys, disabled, run: choose }) => (
           <Button
             key={id}
-            variant={id === "approve" ? "primary" : QUIET.includes(id) ? "ghost" : "secondary"}
+            variant={main.includes(id) ? "primary" : QUIET.includes(id) ? "ghost" : "secondary"}
             icon={icon}
             keys={keys}
             disabled={disabled}

@@ -7,7 +7,9 @@ import { MissingRun } from "@/components/settings/missing-run";
 import { useCommands } from "@/components/shell/commands";
 import { ErrorState, Loading } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { useWork, useWorkReading } from "@/components/work/reading";
 import type { RunView } from "@/server/features/runs/wire";
+import type { WorkView } from "@/server/features/work/wire";
 import { ChangesTab } from "./changes-tab";
 import { Commenter } from "./commenter";
 import { revisionWithin, useView, WorkbenchContext } from "./context";
@@ -24,26 +26,42 @@ type Props = {
   header: (run: RunView) => ReactNode;
 
   onDecided: (result: RunView) => void;
+  /** The person has signed the work, or sent it back. */
+  onVerdict?: () => void;
 };
 
 /** Everything needed to judge one run. The inbox and the run's page both show it. */
 export function Workbench({ runId, ...props }: Props & { runId: string }) {
   const query = useQuery(useTRPC().runs.get.queryOptions({ id: runId }, { refetchOnMount: "always" }));
   const documents = useHasDocuments(query.data);
+  const work = useWork(query.data);
   if (requestErrorOf(query.error)?.code === "not_found") return <MissingRun runId={runId} />;
   // A remembered copy may be old, and the first that is shown is the one that a decision will name.
-  const ready = query.isFetchedAfterMount && (documents.isFetched || !documents.isLoading);
+  const ready =
+    query.isFetchedAfterMount &&
+    (documents.isFetched || !documents.isLoading) &&
+    (work.isFetchedAfterMount || !work.isFetching);
   if (query.data && ready)
-    return <LoadedWorkbench key={runId} run={query.data} hasDocuments={!!documents.data} {...props} />;
+    return (
+      <LoadedWorkbench
+        key={runId}
+        run={query.data}
+        work={work.data}
+        hasDocuments={!!documents.data}
+        {...props}
+      />
+    );
   return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
 function LoadedWorkbench({
   run,
+  work,
   hasDocuments,
   header,
   onDecided,
-}: Props & { run: RunView; hasDocuments: boolean }) {
+  onVerdict,
+}: Props & { run: RunView; work: WorkView | undefined; hasDocuments: boolean }) {
   const reading = useReading(run);
   const [view, setView] = useView();
   const { revision } = reading.seen;
@@ -68,10 +86,11 @@ function LoadedWorkbench({
       content: <FilesTab record={record} />,
     },
   ].filter((tab) => tab !== false);
-  const { tabs, opening: suited } = runTabs(run, planTabs, hasDocuments);
+  const { tabs, opening: suited } = runTabs(run, planTabs, hasDocuments, work);
   // The opening tab is chosen once, so that a run which parks does not take the page from its reader.
   const [opening] = useState(suited);
   const tab = [view.tab, opening].find((id) => tabs.some((other) => other.id === id)) ?? "plan";
+  const workReading = useWorkReading(run, work, tab === "work");
   const show = (id: string) => setView({ tab: id, finding: null });
 
   useCommands("Plan", [
@@ -83,12 +102,12 @@ function LoadedWorkbench({
   ]);
 
   return (
-    <WorkbenchContext value={{ run, reading }}>
+    <WorkbenchContext value={{ run, reading, workReading }}>
       <div className="flex min-h-0 flex-1 flex-col max-md:overflow-y-auto">
         {header(run)}
         <Tabs label="Parts of the run" tabs={tabs} value={tab} onChange={show} />
       </div>
-      <DecisionBar tab={tab} onDecided={onDecided} />
+      <DecisionBar tab={tab} onDecided={onDecided} onVerdict={onVerdict} />
       {run.allowed_decisions.length > 0 && revision > 0 && <Commenter />}
     </WorkbenchContext>
   );

@@ -6,6 +6,7 @@ import {
   CirclePause,
   CircleStop,
   CircleX,
+  Signature,
   Siren,
 } from "lucide-react";
 import type { StatusLook } from "@/components/ui/badge";
@@ -38,7 +39,7 @@ export function runLook(run: RunSummary): StatusLook {
 export function reasonLook({ reason, alarm }: { reason: ItemReason; alarm: boolean }): StatusLook {
   return {
     tone: alarm ? "danger" : "warning",
-    icon: alarm ? Siren : CircleDot,
+    icon: alarm ? Siren : reason === "signature_needed" ? Signature : CircleDot,
     label: REASON_LABELS[reason],
   };
 }

@@ -20,7 +20,9 @@ const PIPELINES: Record<Scope, Phase[]> = {
 };
 
 export function Stages({ run }: { run: RunView }) {
-  const phases: Phase[] = [...(run.request ? (["intake", "clarify"] as const) : []), ...PIPELINES[run.scope]];
+  // An anchor that is the request itself took no clarifying.
+  const clarifies = run.request && (run.builtin || run.anchor?.objective !== run.request);
+  const phases: Phase[] = [...(clarifies ? (["intake", "clarify"] as const) : []), ...PIPELINES[run.scope]];
   const at = phases.indexOf(run.phase);
   const ahead = { tone: "neutral", icon: Circle } as const;
   const passed = { tone: "success", icon: CircleCheck } as const;

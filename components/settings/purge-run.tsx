@@ -41,7 +41,7 @@ function Confirm({ run, onClose }: Props & { onClose: () => void }) {
     <FormDialog
       danger
       title={`Purge “${run.title}”?`}
-      description="Its plans, reviews, decisions and tasks are deleted for everyone. Only who purged it, when and why remain. Its refusals are forgotten. Other runs with the same plan keep what they copied from it."
+      description="Its plans, reviews, decisions, tasks, collected code and signature are deleted for everyone. Only who purged it, when and why remain. Its refusals are forgotten. Other runs with the same plan or work keep what they copied from it."
       action="Purge"
       call={purge}
       onClose={onClose}

@@ -43,7 +43,7 @@ function ShareDialog({ id, onClose }: { id: string; onClose: () => void }) {
   return (
     <Dialog
       title="Share this run"
-      description="Anyone with the link reads this run, live, without signing in: its plans, files, reviews, tasks and who decided. They change nothing and see no other run."
+      description="Anyone with the link reads this run, live, without signing in: the user's words, its plans, files, reviews, tasks and who decided. It shows code too: every change that is collected, and the checks' output. They change nothing and see no other run."
       onClose={onClose}
     >
       <Form

@@ -40,7 +40,11 @@ export function wordsFor(trace: Reported, choice: Choice): { label: string; effe
   const passes = outcome === "passed";
   if (trace.parent_trace_id === null)
     return passes
-      ? { label: "Pass the result", effect: "The result counts as meeting the goal, and the run completes." }
+      ? {
+          label: "Pass the result",
+          effect:
+            "The result counts as meeting the goal, on the agent's claims alone, and the run completes.",
+        }
       : {
           label: "Fail the result",
           effect: "The result does not meet the goal. The root agent gets your reason.",

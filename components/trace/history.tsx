@@ -10,10 +10,10 @@ import { EFFECTS } from "@/server/protocol/trace/decisions";
 import { BriefView } from "./brief";
 import { useHistory } from "./history-query";
 import { RETRY_FROM, STATUSES, VALIDATIONS } from "./looks";
-import { ReportView } from "./report";
+import { ReportView, type RootProps } from "./report";
 
 /** Every report of the trace, newest first, each against the brief that it answered. */
-export function HistoryTab({ trace }: { trace: TraceView }) {
+export function HistoryTab({ trace, rootContract, observed }: { trace: TraceView } & RootProps) {
   return (
     <Loaded query={useHistory(trace.id)}>
       {({ briefs, reports, reviews }) =>
@@ -50,7 +50,8 @@ export function HistoryTab({ trace }: { trace: TraceView }) {
                       traceId={trace.id}
                       id={`${trace.id}:report:${attempt}`}
                       report={report}
-                      contract={brief?.task_brief ?? trace.anchor}
+                      contract={brief?.task_brief ?? rootContract ?? trace.anchor}
+                      observed={observed}
                       results={validation ? [...overruled, validation] : overruled}
                     />
                   </Fold>

@@ -14,6 +14,8 @@ import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { OpenWork } from "@/components/work/open-work";
+import { useWork } from "@/components/work/reading";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
 import { BriefTab } from "./brief";
@@ -21,6 +23,7 @@ import { DocumentsTab } from "./documents";
 import { HistoryTab } from "./history";
 import { STATUSES } from "./looks";
 import { ResultTab } from "./result";
+import { isObservedRoot } from "./rights";
 import { TaskBar } from "./task-bar";
 
 type Props = {
@@ -52,10 +55,12 @@ function Panel(props: PanelProps) {
   const { run, trace, onSelect, alone = false, onDecided } = props;
   const [view, setView] = useTreeView();
   const { task_brief_version: version } = trace;
+  const work = useWork(trace.parent_trace_id ? undefined : run).data;
+  const root = { rootContract: work?.contract, observed: isObservedRoot(run, trace) };
   const tabs = [
-    { id: "result", label: "Result", content: <ResultTab trace={trace} onSelect={onSelect} /> },
+    { id: "result", label: "Result", content: <ResultTab {...root} trace={trace} onSelect={onSelect} /> },
     { id: "brief", label: version > 1 ? `Brief v${version}` : "Brief", content: <BriefTab trace={trace} /> },
-    { id: "history", label: "History", content: <HistoryTab trace={trace} /> },
+    { id: "history", label: "History", content: <HistoryTab {...root} trace={trace} /> },
     { id: "documents", label: "Documents", content: <DocumentsTab traceId={trace.id} /> },
   ];
   const part = tabs.find(({ id }) => id === view.part)?.id ?? "result";
@@ -150,6 +155,7 @@ function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at
           }
         />
       )}
+      {isObservedRoot(run, trace) && <OpenWork runId={run.id} />}
       {children}
       {attention && !alone && <RunItemHeader run={run} traceId={trace.id} />}
     </div>

@@ -13,12 +13,14 @@ const LARGEST_INLINE = 20_000;
 /** An agent's list may be very long, so it shows a little at a time. */
 export function ExpandableList<Item>({
   of,
+  first = LIST_STEP,
   children,
 }: {
   of: Item[];
+  first?: number;
   children: (item: Item, index: number) => ReactNode;
 }) {
-  const [count, setCount] = useState(LIST_STEP);
+  const [count, setCount] = useState(first);
   return (
     <>
       {of.slice(0, count).map(children)}

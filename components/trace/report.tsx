@@ -3,6 +3,7 @@ import { reveal } from "@/components/document/reveal";
 import { Badge } from "@/components/ui/badge";
 import { Fold } from "@/components/ui/fold";
 import { Labelled, Section } from "@/components/ui/layout";
+import { Claimed, Observed } from "@/components/work/parts";
 import { headline, type JsonObject } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidationResult } from "@/server/protocol/trace/records";
@@ -10,7 +11,7 @@ import type { Contract } from "@/server/protocol/work/contract";
 import { BriefView } from "./brief";
 import { CLAIMS } from "./looks";
 import { ExpandableList, Fields, Texts } from "./parts";
-import { Checks, Verdict } from "./validation";
+import { Checks, Verdicts } from "./validation";
 
 const DIRECTIONS = {
   ASCEND: "Go back to the parent",
@@ -19,31 +20,33 @@ const DIRECTIONS = {
   NONE: "Nothing further",
 };
 
+/** What the root of a run with a Work tab answers to, which is more than its anchor. */
+export type RootProps = { rootContract: Contract | undefined; observed: boolean };
+
 type Props = {
   traceId: string;
   /** This report's cache key. */
   id: string;
   report: TaskReport;
   contract: Contract | null;
-  /** Oldest first: all but the last were overruled. */
+  /** It was judged on evidence from a checkout. */
+  observed: boolean;
+  /** Oldest first. */
   results: ValidationResult[];
 };
 
 /** A report, what it was held to, and what its validators made of it. */
-export function ReportView({ traceId, id, report, contract, results }: Props) {
+export function ReportView({ traceId, id, report, contract, observed, results }: Props) {
   const { direction, reason, suggested_next_task: task } = report.next_step_suggestion;
-  const issues = [...report.remaining_issues, ...report.validation.open_issues];
   return (
     <>
-      <Section title="Validation">
+      <Section
+        title="Validation"
+        action={observed ? <Observed>On observed evidence</Observed> : <Claimed>On claims alone</Claimed>}
+      >
         <div className="flex flex-col gap-3">
           {results.length === 0 && <p className="text-muted">Nobody has validated this report.</p>}
-          {results
-            .map((result, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: validations are only ever added.
-              <Verdict key={index} traceId={traceId} result={result} overruled={index < results.length - 1} />
-            ))
-            .reverse()}
+          <Verdicts traceId={traceId} results={results} />
           {contract && <Checks contract={contract} results={results} />}
         </div>
       </Section>
@@ -55,14 +58,7 @@ export function ReportView({ traceId, id, report, contract, results }: Props) {
           </Badge>
         }
       >
-        <Prose text={report.summary} />
-        <Labelled
-          entries={{
-            "Still open": issues.length > 0 && <Texts items={issues} />,
-            Outputs: report.outputs.length > 0 && <Objects id={`${id}:outputs`} items={report.outputs} />,
-            Evidence: report.evidence.length > 0 && <Objects id={`${id}:evidence`} items={report.evidence} />,
-          }}
-        />
+        <ReportBody id={id} report={report} />
       </Section>
       <Section
         title="Suggestion"
@@ -75,6 +71,25 @@ export function ReportView({ traceId, id, report, contract, results }: Props) {
           </Fold>
         )}
       </Section>
+    </>
+  );
+}
+
+export function ReportBody({ id, report }: Pick<Props, "id" | "report">) {
+  const issues = [...report.remaining_issues, ...report.validation.open_issues];
+  const { outputs, evidence } = report;
+  return (
+    <>
+      <Prose text={report.summary} />
+      {issues.length + outputs.length + evidence.length > 0 && (
+        <Labelled
+          entries={{
+            "Still open": issues.length > 0 && <Texts items={issues} />,
+            Outputs: outputs.length > 0 && <Objects id={`${id}:outputs`} items={outputs} />,
+            "Claimed evidence": evidence.length > 0 && <Objects id={`${id}:evidence`} items={evidence} />,
+          }}
+        />
+      )}
     </>
   );
 }

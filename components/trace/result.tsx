@@ -13,15 +13,20 @@ import { ReviewView } from "./history";
 import { useHistory } from "./history-query";
 import { VALIDATIONS } from "./looks";
 import { Texts } from "./parts";
-import { ReportView } from "./report";
+import { ReportView, type RootProps } from "./report";
 import { Checks } from "./validation";
 
 type Props = { trace: TraceView; onSelect: (id: string) => void };
 
 /** Where the trace stands: what is owed, and its current report against its brief. */
-export const ResultTab = memo(function ResultTab({ trace, onSelect }: Props) {
+export const ResultTab = memo(function ResultTab({
+  trace,
+  onSelect,
+  rootContract,
+  observed,
+}: Props & RootProps) {
   const { id, task_report: report, task_report_validation: validation, feedback } = trace;
-  const contract = trace.task_brief ?? trace.anchor;
+  const contract = trace.task_brief ?? rootContract ?? trace.anchor;
   const byPerson = validation?.validated_by.kind === "person";
   const history = useHistory(id, !!report && (byPerson || !isOpen(trace))).data;
   const past = history?.reports.at(-1);
@@ -52,6 +57,7 @@ export const ResultTab = memo(function ResultTab({ trace, onSelect }: Props) {
           id={`${id}:report:${trace.attempt}`}
           report={report}
           contract={contract}
+          observed={observed}
           results={validation ? [...overruled, validation] : []}
         />
       ) : (

@@ -13,6 +13,9 @@ type Props = Omit<ComponentProps<typeof FormDialog>, "notice" | "cancel" | "onSu
   run: RunView;
   /** What the reason is about, which names its draft. Without it, no reason is asked for. */
   draftOf?: string;
+  /** The reason may be left empty. */
+  optional?: boolean;
+  subject?: "task" | "work";
   call: { isPending: boolean; error: unknown };
   /** What happened meanwhile that makes the step too late. */
   overtaken?: string | false;
@@ -22,7 +25,18 @@ type Props = Omit<ComponentProps<typeof FormDialog>, "notice" | "cancel" | "onSu
 
 /** One step of a person in the tree, with a reason that is kept until the step has landed. */
 export function StepDialog(props: Props) {
-  const { run, draftOf, overtaken, disabled, send, onDone, children, ...dialog } = props;
+  const {
+    run,
+    draftOf,
+    optional,
+    subject = "task",
+    overtaken,
+    disabled,
+    send,
+    onDone,
+    children,
+    ...dialog
+  } = props;
   const { call } = dialog;
   const client = useQueryClient();
   const [reason, setReason] = useTraceDraft<string>(run.id, `reason:${draftOf}`);
@@ -47,21 +61,21 @@ export function StepDialog(props: Props) {
           <Notice
             role="alert"
             tone={late ? "warning" : "danger"}
-            title={late ? "This task moved while you wrote." : refused && "Nothing was recorded."}
+            title={late ? `This ${subject} moved while you wrote.` : refused && "Nothing was recorded."}
           >
             {overtaken || messageOf(call.error)} Your draft is kept.
           </Notice>
         )
       }
-      cancel={late ? "Back to the task" : undefined}
+      cancel={late ? `Back to the ${subject}` : undefined}
       onSubmit={submit}
     >
       {children}
       {draftOf && (
         <TextareaField
-          label="Reason"
+          label={optional ? "Note (optional)" : "Reason"}
           hint="The agent reads this, and it stays on the record."
-          required
+          required={!optional}
           name="reason"
           maxLength={LIMITS.noteCharacters}
           value={reason ?? ""}

@@ -24,7 +24,7 @@ import { isOpen } from "@/server/protocol/trace/state";
 import { type Choice, choicesFor, wordsFor } from "./choices";
 import { DecideDialog } from "./decide-dialog";
 import { boundReached, GrantDialog, StopDialog, stopWords } from "./limit-dialogs";
-import { mayDecide } from "./rights";
+import { isObservedRoot, mayDecide } from "./rights";
 
 type Step = Choice | "stop" | "grant";
 type TaskAction = { step: Step; label: string; effect: string; icon: LucideIcon; key?: string };
@@ -40,8 +40,8 @@ const LOOKS: Record<ReviewDecision, Pick<TaskAction, "icon" | "key">> = {
 };
 
 /** The first `lead` actions get a button; the rest go in a menu. */
-function actionsFor(trace: TraceView): { actions: TaskAction[]; lead: number } {
-  const decisions = choicesFor(trace).map((step) => ({
+function actionsFor(run: RunView, trace: TraceView): { actions: TaskAction[]; lead: number } {
+  const decisions = (isObservedRoot(run, trace) ? [] : choicesFor(trace)).map((step) => ({
     step,
     ...wordsFor(trace, step),
     ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
@@ -76,7 +76,7 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
   const phone = useIsPhone();
   const [step, setStep] = useState<Step | null>(null);
   const [pointedAt, setPointedAt] = useState<string>();
-  const { actions, lead } = mayDecide(run) ? actionsFor(trace) : { actions: [], lead: 0 };
+  const { actions, lead } = mayDecide(run) ? actionsFor(run, trace) : { actions: [], lead: 0 };
   const keysOf = ({ key }: TaskAction) => key && (alone ? key : `Shift+${key.toUpperCase()}`);
   useCommands(
     "Decide on the task",

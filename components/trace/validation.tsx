@@ -1,7 +1,8 @@
-import { Circle, CircleCheck, CircleX } from "lucide-react";
+import { Circle, CircleCheck, CircleMinus, CircleX } from "lucide-react";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { ExchangeFacts } from "@/components/plan/exchange";
+import { OtherRunLink } from "@/components/run/other-run-link";
 import { Badge, Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
 import { Facts } from "@/components/ui/layout";
@@ -14,8 +15,30 @@ const MET: StatusLook = { tone: "success", icon: CircleCheck, label: "Met" };
 const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
 const UNCHECKED: StatusLook = { tone: "neutral", icon: Circle, label: "Not checked" };
 
+const SET_ASIDE: StatusLook = { tone: "warning", icon: CircleMinus, label: "Set aside" };
+
+// The protocol's own test sits beside the validator's prompt, which would bring node:crypto into the page.
+const isSetAside = ({ met, evidence }: Check) => met && /^\s*set aside by direction/i.test(evidence);
+
+export const answerLook = (answer: Check) => (isSetAside(answer) ? SET_ASIDE : answer.met ? MET : UNMET);
+
+/** The last validation that went through the items. A person's, or a failed check's, does not. */
+export const lastItemised = (results: ValidationResult[]) =>
+  results.findLast(({ criteria }) => criteria.length > 0);
+
+/** Takes them oldest first, and shows the one that stands on top. One that a later one agrees with is not overruled. */
+export function Verdicts({ traceId, results }: { traceId: string; results: ValidationResult[] }) {
+  return results
+    .map((result, index) => {
+      const overruled = results.slice(index).some(({ outcome }) => outcome !== result.outcome);
+      // biome-ignore lint/suspicious/noArrayIndexKey: validations are only ever added.
+      return <Verdict key={index} traceId={traceId} result={result} overruled={overruled} />;
+    })
+    .reverse();
+}
+
 /** One validation: its outcome, who gave it and why. */
-export function Verdict({
+function Verdict({
   traceId,
   result,
   overruled,
@@ -43,6 +66,18 @@ export function Verdict({
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           {badges}
           <Facts>By {reveal(by.name)}</Facts>
+          {result.repeat_of && (
+            <>
+              <Badge>Repeated: the same work failed before</Badge>
+              <OtherRunLink
+                id={result.repeat_of}
+                tab="work"
+                look={{ size: "sm", variant: "ghost", className: "text-accent" }}
+              >
+                See that run
+              </OtherRunLink>
+            </>
+          )}
         </div>
       )}
       <Prose text={result.reason} />
@@ -56,11 +91,12 @@ export function Verdict({
 
 /** Each criterion and constraint, beside the evidence of the last validator that went through them. */
 export function Checks({ contract, results }: { contract: Contract; results: ValidationResult[] }) {
-  const checked = results.findLast(({ criteria }) => criteria.length > 0);
+  const checked = lastItemised(results);
+  const { completion_criteria, constraints } = checked?.contract ?? contract;
   return (
     <>
-      <CheckList label="Done when" texts={contract.completion_criteria} checks={checked?.criteria} />
-      <CheckList label="Constraints" texts={contract.constraints} checks={checked?.constraints} />
+      <CheckList label="Done when" texts={completion_criteria} checks={checked?.criteria} />
+      <CheckList label="Constraints" texts={constraints} checks={checked?.constraints} />
     </>
   );
 }
@@ -86,10 +122,7 @@ function CheckList({ label, texts, checks }: { label: string; texts: string[]; c
                 </div>
                 {checks && (
                   <div className="min-w-0 @max-lg:pl-5">
-                    <Status
-                      {...(check ? (check.met ? MET : UNMET) : UNCHECKED)}
-                      className="flex font-medium"
-                    />
+                    <Status {...(check ? answerLook(check) : UNCHECKED)} className="flex font-medium" />
                     {check?.evidence && <Prose text={check.evidence} className="mt-0.5" />}
                   </div>
                 )}

@@ -1,0 +1,92 @@
+import {
+  Bot,
+  CircleDashed,
+  CircleDot,
+  CircleSlash,
+  Clock,
+  MessageSquareQuote,
+  Signature,
+  Undo2,
+} from "lucide-react";
+import type { StatusLook } from "@/components/ui/badge";
+import type { Signature as SignatureView, WorkView } from "@/server/features/work/wire";
+import { REASON_LABELS } from "@/server/protocol/run/reasons";
+import { hasEnded } from "@/server/protocol/run/state";
+
+type Standing = StatusLook & { detail: string };
+
+/** Only a signature with nothing to add is green. */
+function signed({ rests_on, checks, files_left_out }: SignatureView): Standing {
+  if (rests_on === "claimed")
+    return {
+      tone: "warning",
+      icon: MessageSquareQuote,
+      label: "Passed on claims alone",
+      detail:
+        "Only the agent's own report was judged. No change was observed and no check was run, so this covers no code.",
+    };
+  const limited = (label: string, detail: string): Standing => ({
+    tone: "warning",
+    icon: Signature,
+    label,
+    detail,
+  });
+  if (checks.length === 0)
+    return limited("Signed, with no checks", "The change was observed, but nothing was run.");
+  if (checks.some(({ outcome }) => outcome === "failed" || outcome === "not_run"))
+    return limited(
+      "Signed, although a check did not pass",
+      "A person signed the observed change all the same.",
+    );
+  if (checks.some(({ outcome }) => outcome === "waived"))
+    return limited(
+      "Signed, with a check waived",
+      "The change was observed, but not every check passed on it.",
+    );
+  if (files_left_out > 0) return limited("Signed in part", "Some changed files were beyond the limit.");
+  const detail = "The change was observed, and its checks passed.";
+  return { tone: "success", icon: Signature, label: "Signed", detail };
+}
+
+export function standingOf({ run, signature, needs_person, validation, claim }: WorkView): Standing {
+  const quiet = (icon: Standing["icon"], label: string, detail: string): Standing => ({
+    tone: "neutral",
+    icon,
+    label,
+    detail,
+  });
+  if (run.imported) return quiet(CircleSlash, "An imported copy", "It signs nothing.");
+  if (signature) return signed(signature);
+  if (hasEnded(run)) return quiet(CircleSlash, "Not signed", run.end_reason ?? "The run has ended.");
+  if (run.phase !== "build") return quiet(Clock, "Not signed", "The work waits for an approved plan.");
+  if (needs_person) {
+    // The run's header spells out its own reason.
+    const detail = run.attention ? `${REASON_LABELS[run.attention.reason]}.` : needs_person;
+    return { tone: "warning", icon: CircleDot, label: "Not signed: needs a person", detail };
+  }
+  if (run.waiting_on === "model")
+    return {
+      tone: "accent",
+      icon: CircleDashed,
+      label: "Not signed yet",
+      detail: "The validator is judging the work.",
+    };
+  if (claim)
+    return quiet(Clock, "Not signed yet", "The agent has reported, and its evidence is still to come.");
+  if (validation?.outcome === "failed")
+    return {
+      tone: "warning",
+      icon: Undo2,
+      label: "Sent back",
+      detail: "The work is not signed. It is the agent's turn.",
+    };
+  return quiet(Bot, "Not signed yet", "It is the agent's turn.");
+}
+
+/** Some attempts spend nothing, such as an escalation, so the total is this one and those that are left. */
+export function attemptText({ attempts, attempt, attempts_allowed, attempts_spent }: WorkView): string {
+  const last = attempts.at(-1);
+  if (!last) return `Attempt ${attempt} of ${Math.max(attempt, attempts_allowed)}`;
+  const left = attempts_allowed - attempts_spent - (last.verdicts.length === 0 ? 1 : 0);
+  return `Attempt ${last.attempt} of ${last.attempt + Math.max(left, 0)}`;
+}
