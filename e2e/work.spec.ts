@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
-import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/evidence";
 import type { Json } from "@/test/harness/caller";
 import { agrees, isChecklist, isValidation, validates } from "@/test/harness/models";
+import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { ANCHOR, report } from "@/test/work";
 import { barOf, expect, expectAccessible, type Gate, rowsOf, test, WITH_REVIEWER } from "./fixture";
 
@@ -95,7 +95,7 @@ test("a person waives a check, sends work back, and signs only the attempt that 
   await choose(page, "Sign");
   await expectAccessible(page);
   await confirm(page, "Sign");
-  await expect(rowsOf(page)).toHaveCount(0);
+  await expect(page.getByText("Nothing needs a person")).toBeVisible();
   const { signature, attempts } = await work.read();
   expect(signature).toMatchObject({
     attempt: attempts[2].attempt,

@@ -14,7 +14,6 @@ import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import { OpenWork } from "@/components/work/open-work";
 import { useWork } from "@/components/work/reading";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
@@ -155,7 +154,6 @@ function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at
           }
         />
       )}
-      {isObservedRoot(run, trace) && <OpenWork runId={run.id} />}
       {children}
       {attention && !alone && <RunItemHeader run={run} traceId={trace.id} />}
     </div>

@@ -17,6 +17,7 @@ import { cn } from "@/components/ui/cn";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
+import { OpenWork } from "@/components/work/open-work";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
 import type { ReviewDecision } from "@/server/protocol/trace/objects";
@@ -111,6 +112,9 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
             </p>
           )}
           <div className="flex flex-wrap gap-2">
+            {isObservedRoot(run, trace) && (
+              <OpenWork runId={run.id} needed={!!(trace.attention ?? run.attention)} />
+            )}
             {inView.map((action, index) => (
               <Button
                 key={action.label}

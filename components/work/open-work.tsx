@@ -3,25 +3,22 @@ import { useRouter } from "next/navigation";
 import { use } from "react";
 import { useView, WorkbenchContext } from "@/components/plan/context";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
 
 /** Stands where the root's task would offer a pass or a failure. */
-export function OpenWork({ runId }: { runId: string }) {
+export function OpenWork({ runId, needed }: { runId: string; needed: boolean }) {
   const router = useRouter();
   const [, setView] = useView();
   const hasTabs = use(WorkbenchContext) !== null;
   const open = () => (hasTabs ? setView({ tab: "work" }) : router.push(`/runs/${runId}?tab=work`));
   return (
-    <Notice
+    <Button
+      variant={needed ? "primary" : "secondary"}
       icon={Eye}
-      className="mt-1.5"
-      action={
-        <Button size="sm" onClick={open}>
-          Open the work
-        </Button>
-      }
+      title="Sign it or send it back there, beside its evidence."
+      className="max-md:flex-1"
+      onClick={open}
     >
-      This work is signed or sent back beside its observed evidence.
-    </Notice>
+      Open the work
+    </Button>
   );
 }

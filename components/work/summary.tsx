@@ -98,6 +98,12 @@ function SignatureView({ signature }: { signature: Signature }) {
                 )}
               </List>
             ),
+          "Changed by checks": signature.changed_by_checks.length > 0 && (
+            <>
+              <List of={signature.changed_by_checks}>{(path) => <Name text={path} />}</List>
+              <p className="text-muted text-xs">What the checks wrote is not covered.</p>
+            </>
+          ),
           Unread: unread.length > 0 && (
             <List of={unread}>
               {({ path, reason }) => (

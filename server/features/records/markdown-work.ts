@@ -19,9 +19,15 @@ const named = (name: string) => marked(JSON.stringify(name));
 
 function standing(run: Run): string {
   if (run.status !== "completed") return "not signed";
-  const last = workOf(run).attempts.at(-1);
+  const { attempts, checks, waivers } = workOf(run);
+  const last = attempts.at(-1);
   if (!last) return "passed on claims alone, which covers no code";
-  return `attempt ${last.attempt} is signed, on the observed evidence below. ${WHAT_A_SIGNATURE_MEANS}`;
+  const limits = [
+    checks.length === 0 && ", with no checks",
+    waivers.length > 0 && ", with a check waived",
+    last.failed_checks && ", although a check failed",
+  ].filter(Boolean);
+  return `attempt ${last.attempt} is signed on the observed evidence below${limits.join("")}. ${WHAT_A_SIGNATURE_MEANS}`;
 }
 
 /** The checklist and every attempt, for a run that has either. */
