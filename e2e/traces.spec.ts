@@ -15,7 +15,7 @@ const buttonOf = (page: Page, name: string) => panelOf(page).getByRole("button",
 /** The scripted validator finds no criterion met by a report that only guesses. */
 function scriptValidator(gate: Gate) {
   gate.models.script(({ prompt }) => {
-    const met = !/BEGIN report>>>\n[^\n]*It looks fine to me/.test(prompt);
+    const met = !/BEGIN claimed: the agent's report>>>\n[^\n]*It looks fine to me/.test(prompt);
     const count = Number(/completion criteria, (\d+) in all/.exec(prompt)[1]);
     const evidence = met ? "The timing table shows it." : "No timing was attached.";
     const criteria = Array.from({ length: count }, (_, index) => ({ index: index + 1, met, evidence }));
