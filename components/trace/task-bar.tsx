@@ -17,6 +17,7 @@ import { cn } from "@/components/ui/cn";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
+import { OpenWork } from "@/components/work/open-work";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
 import type { ReviewDecision } from "@/server/protocol/trace/objects";
@@ -24,7 +25,7 @@ import { isOpen } from "@/server/protocol/trace/state";
 import { type Choice, choicesFor, wordsFor } from "./choices";
 import { DecideDialog } from "./decide-dialog";
 import { boundReached, GrantDialog, StopDialog, stopWords } from "./limit-dialogs";
-import { mayDecide } from "./rights";
+import { isObservedRoot, mayDecide } from "./rights";
 
 type Step = Choice | "stop" | "grant";
 type TaskAction = { step: Step; label: string; effect: string; icon: LucideIcon; key?: string };
@@ -40,8 +41,8 @@ const LOOKS: Record<ReviewDecision, Pick<TaskAction, "icon" | "key">> = {
 };
 
 /** The first `lead` actions get a button; the rest go in a menu. */
-function actionsFor(trace: TraceView): { actions: TaskAction[]; lead: number } {
-  const decisions = choicesFor(trace).map((step) => ({
+function actionsFor(run: RunView, trace: TraceView): { actions: TaskAction[]; lead: number } {
+  const decisions = (isObservedRoot(run, trace) ? [] : choicesFor(trace)).map((step) => ({
     step,
     ...wordsFor(trace, step),
     ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
@@ -76,7 +77,7 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
   const phone = useIsPhone();
   const [step, setStep] = useState<Step | null>(null);
   const [pointedAt, setPointedAt] = useState<string>();
-  const { actions, lead } = mayDecide(run) ? actionsFor(trace) : { actions: [], lead: 0 };
+  const { actions, lead } = mayDecide(run) ? actionsFor(run, trace) : { actions: [], lead: 0 };
   const keysOf = ({ key }: TaskAction) => key && (alone ? key : `Shift+${key.toUpperCase()}`);
   useCommands(
     "Decide on the task",
@@ -111,6 +112,9 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
             </p>
           )}
           <div className="flex flex-wrap gap-2">
+            {isObservedRoot(run, trace) && (
+              <OpenWork runId={run.id} needed={!!(trace.attention ?? run.attention)} />
+            )}
             {inView.map((action, index) => (
               <Button
                 key={action.label}
