@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { planDigest } from "@/server/protocol/digest";
 import { bearer, type Json, KEY, type RestCaller } from "@/test/harness/caller";
+import { BASE, CHECKOUT, check, evidence } from "@/test/sample-evidence";
 import { ANCHOR, brief, report } from "@/test/work";
 import type { Page } from "./page";
 import type { World } from "./world";
@@ -32,7 +33,7 @@ export async function sendUntilAnswered(
   }
 }
 
-/** Agents with plans, agents with trees, and two people who race each other for what the page shows. */
+/** Agents with plans, trees and checkouts, and two people who race each other for what the page shows. */
 export function startCrowd({ url, dice }: World, person: RestCaller, page: Page) {
   const agent = bearer(url, KEY);
   const acknowledged: Acknowledged[] = [];
@@ -103,6 +104,27 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
     await waitFor(`/runs/${run.id}`, ({ status }) => status === "completed");
   }
 
+  /** A false "done", then sound work. An outage leaves the validation to be asked again, and no person decides. */
+  async function signer() {
+    const fields = { scope: "full", request: "Limit logins.", checkout: CHECKOUT };
+    const { id } = await create("Work", { ...fields, plan: `${PLAN_MARK} safe plan ${randomUUID()}` });
+    await waitFor(`/runs/${id}`, ({ waiting_on }) => waiting_on === "agent");
+    const once = (wanted: string) => note(id, wanted, ({ type }) => type === wanted);
+    await sendUntilAnswered(agent, `/runs/${id}/base`, { base: BASE, checks: ["npm test"] });
+    once("work_started");
+    await sendUntilAnswered(agent, `/runs/${id}/directions`, { text: "Keep it small." });
+    once("direction_added");
+    for (const [index, outcome] of ["failed", "passed"].entries()) {
+      const attempt = index + 1;
+      const observed = evidence(`${PLAN_MARK} ${randomUUID()}`, [check(outcome)]);
+      await sendUntilAnswered(agent, `/runs/${id}/evidence`, { attempt, evidence: observed });
+      note(id, `attempt ${attempt}`, ({ submission }) => submission?.attempt === attempt);
+    }
+    await waitFor(`/runs/${id}`, ({ status }) => status === "completed");
+    once("checklist_frozen");
+    once("work_signed");
+  }
+
   async function decider() {
     const item = page.items.find(
       ({ reason, run_title }) => reason !== "reviewer_unavailable" && run_title.startsWith("Plan"),
@@ -128,7 +150,7 @@ export function startCrowd({ url, dice }: World, person: RestCaller, page: Page)
     }
   }
   const agents = Promise.all(
-    [planner, planner, planner, planner, builder, builder].map((work) => repeat(work, () => open)),
+    [planner, planner, planner, planner, builder, builder, signer].map((work) => repeat(work, () => open)),
   );
   const people = Promise.all([decider, decider].map((work) => repeat(work, () => !agentsDone)));
   const finished = Promise.all([

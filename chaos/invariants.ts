@@ -78,13 +78,12 @@ export async function assertInvariants(
 
   let resent = 0;
   for (const { id, title, status, waiting_on, items, events } of runs) {
-    const judged = events.flatMap(({ type, round, trace }) =>
-      type === "verdict_given"
-        ? `revision ${round.revision}`
-        : type === "validation_given"
-          ? `trace ${trace}`
-          : [],
-    );
+    const reportsBefore = (index: number, trace: number) =>
+      events.slice(0, index).filter((event) => event.type === "report_filed" && event.trace === trace).length;
+    const judged = events.flatMap(({ type, round, trace }, index) => {
+      if (type === "verdict_given") return `revision ${round.revision}`;
+      return type === "validation_given" ? `trace ${trace}, report ${reportsBefore(index, trace)}` : [];
+    });
     assert(hasNoRepeat(judged), `a verdict took effect twice in run ${id}`);
     const left = title.startsWith(LEFT_PARKED);
     assert.deepEqual(

@@ -34,7 +34,7 @@ export function sandbox(variables: Variables = {}) {
 export type Sandbox = ReturnType<typeof sandbox>;
 
 /** It also fails any change that adds the word "flawed". */
-export function scriptedJudge({ prompt }: { prompt: string }) {
+export function judgeAtGate({ prompt }: { prompt: string }) {
   if (isValidation(prompt)) return validates(prompt, !/^\+.*flawed/m.test(prompt));
   return prompt.includes("a risky step") && !isChecklist(prompt) ? refuse("No way back") : agrees(prompt);
 }
@@ -42,7 +42,7 @@ export function scriptedJudge({ prompt }: { prompt: string }) {
 /** A real server whose scripted reviewer refuses any plan that holds "a risky step", and a sandbox that calls it. */
 export async function startGate() {
   const models = await startMockModels();
-  models.script(scriptedJudge);
+  models.script(judgeAtGate);
   const server = await startTestServer(models.variables("compatible:llama-test"));
   const box = sandbox({ COUNTERSIGN_URL: server.url, COUNTERSIGN_KEY: KEY });
   const find = async (title: string): Promise<Json> => {

@@ -1,6 +1,16 @@
 import { readCall } from "@/server/features/agents/prompts/prompt";
 import type { Json } from "./harness/caller";
-import { approve, type Call, callTools, type Script, type ToolCall, validates } from "./harness/models";
+import {
+  agrees,
+  approve,
+  type Call,
+  callTools,
+  isChecklist,
+  isValidation,
+  type Script,
+  type ToolCall,
+  validates,
+} from "./harness/models";
 import { brief } from "./work";
 
 export const PLANNER = "compatible:llama-test";
@@ -99,6 +109,7 @@ export function pipeline(
   return (call) => {
     const agent = agentIn(call);
     if (agent) return cast[agent.role](agent, call);
-    return call.prompt.includes("BEGIN completion criteria") ? cast.validator(call) : cast.reviewer(call);
+    if (isChecklist(call.prompt)) return agrees(call.prompt);
+    return isValidation(call.prompt) ? cast.validator(call) : cast.reviewer(call);
   };
 }

@@ -6,6 +6,7 @@ import which from "which";
 import { type Sandbox, safePlan, sandbox } from "@/test/command";
 import { startMockModels } from "@/test/harness/models";
 import { COMMAND } from "@/test/harness/processes";
+import { Repository } from "@/test/repository";
 
 let box: Sandbox;
 beforeEach(() => {
@@ -44,7 +45,9 @@ test("it says what goes to whom, and changes nothing unasked", async () => {
   install("claude");
   install("codex");
   const { exitCode, stdout, stderr } = await box.run(["setup"]);
-  expect(stdout).toMatch(/Claude Code, in .*Its plans go to codex\..*codex: OpenAI/s);
+  expect(stdout).toMatch(
+    /Claude Code, in .*Its plans, and the work that follows them, go to codex\..*codex: OpenAI.*what you type.*the diff/s,
+  );
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("--yes")]);
   expect([".claude", ".codex", "data"].filter((name) => existsSync(join(box.home, name)))).toEqual([]);
 });
@@ -54,7 +57,7 @@ test("hooks go in once, beside other settings, and --remove leaves the files as 
   box.write(".gemini/settings.json", GEMINI_SETTINGS);
   box.write("data/settings.json", '{"COUNTERSIGN_LOG": "warn"}');
   install("codex");
-  await box.run(["setup", "--yes", "--no-start", "--auto"]);
+  await box.run(["setup", "--yes", "--no-start", "--auto", "--gate", "plans"]);
   expect((await box.run(["setup", "--yes", "--no-start", "--timeout", "100"])).exitCode).toBe(0);
 
   const statusMessage = expect.stringContaining("Countersign");
@@ -182,4 +185,46 @@ test("a server that cannot start is reported by the hook, with its cause", async
     permissionDecision: "ask",
     permissionDecisionReason: expect.stringMatching(/not reviewed.*AGENT_TEAM_MAX_REVIEW_ROUNDS/),
   });
+});
+
+test("a new hook gates work, --yes keeps an installed mode, and every event is taken out again", async () => {
+  box.write(".claude/settings.json", CLAUDE_SETTINGS);
+  const setup = (...flags: string[]) => box.run(["setup", "--yes", "--no-start", ...flags]);
+  const events = (file = ".claude/settings.json") => Object.keys(JSON.parse(read(file)).hooks).sort();
+  expect((await setup()).stdout).toContain("No test runs until you allow it");
+  expect(events()).toEqual(["PostToolUse", "PreToolUse", "SessionStart", "Stop", "UserPromptSubmit"]);
+  await setup("--gate", "all");
+  await setup();
+  expect(read(".claude/settings.json").match(/--gate all/g)).toHaveLength(5);
+
+  await setup("--gate", "plans");
+  expect((await setup("--agents", "claude,codex")).stdout).toContain("Only plans are gated");
+  expect([events(), events(".codex/hooks.json")]).toEqual([["PreToolUse"], ["Stop"]]);
+  await setup("--gate", "work");
+  await box.run(["setup", "--remove"]);
+  expect(read(".claude/settings.json")).toBe(CLAUDE_SETTINGS);
+});
+
+test("a hook that cannot run blocks no prompt, and doctor misses no event", async () => {
+  await box.run(["setup", "--yes", "--no-start", "--agents", "gemini"]);
+  const settings = JSON.parse(read(".gemini/settings.json"));
+  const [{ command }] = settings.hooks.BeforeAgent[0].hooks;
+  const moved = await execa("/bin/sh", ["-c", command.replace("with-node", "gone")], { reject: false });
+  expect(moved.exitCode).toBe(1);
+
+  delete settings.hooks.AfterAgent;
+  box.write(".gemini/settings.json", JSON.stringify(settings));
+  expect((await box.run(["doctor"])).stdout).toContain("It is not under AfterAgent");
+});
+
+test("with --yes, only the checks that are named are allowed", async () => {
+  box.env.PATH = process.env.PATH;
+  const { root } = Repository.create({ "package.json": '{"scripts": {"test": "touch ran"}}' });
+  const setup = (...flags: string[]) =>
+    box.run(["setup", "--yes", "--no-start", "--agents", "claude", "--reviewers", "none", ...flags], {
+      cwd: root,
+    });
+  expect((await setup()).stdout).toContain("Found here: `npm test`");
+  expect(existsSync(join(root, "ran"))).toBe(false);
+  expect((await setup("--check", "true")).stdout).toContain("Allowed: `true` passed");
 });

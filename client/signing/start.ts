@@ -33,7 +33,9 @@ export async function takeBase(calls: Calls, checkout: Checkout, ref?: string): 
     calls,
     trackedRuns(checkout).filter(({ settled }) => !settled),
   );
-  const unsigned = earlier.filter(({ tracked, run }) => tracked.started && run?.status !== "completed");
+  const unsigned = earlier
+    .filter(({ tracked, run }) => tracked.started && run?.status !== "completed")
+    .toReversed();
   const inherit = await Promise.all(
     // What has changed since a run ended, perhaps weeks ago, is not that run's.
     unsigned.map(({ tracked: { baseline }, isOpen }) =>
@@ -44,7 +46,7 @@ export async function takeBase(calls: Calls, checkout: Checkout, ref?: string): 
   const taken = unsigned.filter((_, index) => inherited[index]).map(({ tracked }) => tracked);
   for (const { tracked, isOpen } of earlier)
     if (!isOpen && !taken.includes(tracked)) forgetTracked(checkout, tracked);
-  const inherits = [...new Set(taken.flatMap(({ id, inherits }) => [id, ...inherits]))];
+  const inherits = [...new Set(taken.toReversed().flatMap(({ id, inherits }) => [id, ...inherits]))];
   return {
     baseline,
     checks: readAllowances(checkout).checks,

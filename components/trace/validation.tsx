@@ -8,6 +8,7 @@ import { cn } from "@/components/ui/cn";
 import { Facts } from "@/components/ui/layout";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/work/contract";
+import { isSetAside } from "@/server/protocol/work/wording";
 import { RETRY_FROM, VALIDATIONS } from "./looks";
 import { ExpandableList, Texts } from "./parts";
 
@@ -16,9 +17,6 @@ const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
 const UNCHECKED: StatusLook = { tone: "neutral", icon: Circle, label: "Not checked" };
 
 const SET_ASIDE: StatusLook = { tone: "warning", icon: CircleMinus, label: "Set aside" };
-
-// The protocol's own test sits beside the validator's prompt, which would bring node:crypto into the page.
-const isSetAside = ({ met, evidence }: Check) => met && /^\s*set aside by direction/i.test(evidence);
 
 export const answerLook = (answer: Check) => (isSetAside(answer) ? SET_ASIDE : answer.met ? MET : UNMET);
 

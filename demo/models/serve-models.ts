@@ -7,6 +7,7 @@ import { PLANNER, REVIEWERS } from "@/demo/content/cast";
 import { close, listen } from "@/demo/loopback";
 import { readCall } from "@/server/features/agents/prompts/prompt";
 import { materialIn } from "@/server/protocol/review/material";
+import { REPORT_LABEL } from "@/server/protocol/trace/validator";
 import { sendError, sendJson } from "@/server/transport/http/respond";
 import { build, type ToolCall } from "./builder";
 import { clarify, plan } from "./planner";
@@ -29,7 +30,10 @@ export function replyTo(prompt: string): string | ToolCall {
   if (call?.role === "builder") return build(call.material);
   if (call) return JSON.stringify(call.role === "planner" ? plan(call.material) : clarify(call.material));
   const { pieces } = materialIn(prompt);
-  return JSON.stringify(pieces.some(({ label }) => label === "report") ? validate(pieces) : review(pieces));
+  const holds = (name: string) => pieces.some(({ label }) => label === name);
+  if (holds(REPORT_LABEL)) return JSON.stringify(validate(pieces));
+  // The anchors say all that the demo's work must do, so its checklists add nothing.
+  return JSON.stringify(holds("approved plan") ? { items: [] } : review(pieces));
 }
 
 function answer({ model, messages, input }: z.infer<typeof Asked>): object {

@@ -5,7 +5,7 @@ import { everyTask } from "@/demo/content/story";
 import type { Material } from "@/server/protocol/review/material";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { ValidatorReply } from "@/server/protocol/trace/records";
-import type { Contract } from "@/server/protocol/work/contract";
+import { REPORT_LABEL } from "@/server/protocol/trace/validator";
 
 /** What the validator says of evidence that falls short. */
 const OBJECTIONS = new Map([
@@ -17,10 +17,13 @@ const OBJECTIONS = new Map([
 
 export function validate(pieces: Material[]): z.infer<typeof ValidatorReply> {
   const read = (name: string) => JSON.parse(pieces.find(({ label }) => label === name)?.content ?? "null");
-  const contract: Contract = read("brief") ?? read("anchor");
-  const report: TaskReport = read("report");
+  const items = (name: string) =>
+    Array.from({
+      length: Number(pieces.find(({ label }) => label.startsWith(name))?.label.match(/\d+/)?.[0]),
+    });
+  const report: TaskReport = read(REPORT_LABEL);
 
-  const criteria = contract.completion_criteria.map((_, place) => {
+  const criteria = items("completion criteria").map((_, place) => {
     const given = report.evidence[place] ?? report.evidence[0];
     const shown = given && (typeof given.observed === "string" ? given.observed : JSON.stringify(given));
     const objection = shown ? OBJECTIONS.get(shown) : "The report offers no evidence.";
@@ -33,7 +36,7 @@ export function validate(pieces: Material[]): z.infer<typeof ValidatorReply> {
         ? "The report claims more than its evidence shows."
         : "The evidence shows every criterion.",
     criteria,
-    constraints: contract.constraints.map((_, place) => ({
+    constraints: items("constraints").map((_, place) => ({
       index: place + 1,
       met: true,
       evidence: "Nothing in the report or its children's breaks it.",

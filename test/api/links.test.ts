@@ -4,6 +4,7 @@ import { OPERATIONS } from "@/server/transport/operations";
 import { bearer, type Json, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { approve, type MockModels, startMockModels, validates } from "@/test/harness/models";
+import { BASE, check, evidence } from "@/test/sample-evidence";
 import { auditOf, DEFAULT_PROJECT, tablesHolding, tokenOf } from "@/test/team";
 import { ANCHOR, brief, report } from "@/test/work";
 
@@ -52,12 +53,15 @@ async function furnishedRun() {
   const item = { content: "Text", source: "A file", kind: "document", summary: "A log" };
   const { ref_id } = await agent.post(`/traces/${id}/context`, item);
   const child = await agent.post(`/traces/${id}/report`, { attempt: 1, report: report(), wait: 20 });
+  await agent.post(`/runs/${run.id}/base`, { base: BASE });
+  await agent.post(`/runs/${run.id}/evidence`, { attempt: 1, evidence: evidence(run.id, [check("failed")]) });
   const fields = {
     "runs.revision": { revision: 1 },
     "runs.transcript": { transcript: run.rounds[0].transcript },
     "traces.transcript": { transcript: child.task_report_validation.exchange.transcript },
     "traces.readContext": { ref_id },
     "runs.document": { ref_id },
+    "work.evidence": { attempt: 1 },
   };
   const inputFor = ({ name, meta }) => ({
     id: meta.rest?.includes("/traces/{id}") ? id : run.id,

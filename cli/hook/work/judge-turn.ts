@@ -65,7 +65,7 @@ function withoutJudging(
 ) {
   if (change.files.length === 0) {
     conversation.saveWork({ nudged: true });
-    return nothingChanged(view, !piece.nudged && piece.spoken_at === undefined);
+    return nothingChanged(view, change.signs, !piece.nudged && piece.spoken_at === undefined);
   }
   if (piece.spoken_at !== change.result) return undefined;
   // The user has spoken, and the agent has only talked. Unless that was a question, it may answer a pause or a failure.

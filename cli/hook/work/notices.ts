@@ -2,10 +2,11 @@ import { reasonAndLink, WHOLE_BYTES } from "@/cli/hook/answer";
 import type { Call } from "@/cli/hook/call";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
 import { notesText, paragraphs } from "@/cli/output/run-text";
-import { oneLine, printable } from "@/cli/output/terminal";
+import { listed, oneLine, printable } from "@/cli/output/terminal";
 import { commandList, feedbackText, NO_CHECKS, personsWords, resultText } from "@/cli/output/work-text";
 import type { WorkResult, WorkView } from "@/client/index";
 import type { JsonObject } from "@/server/protocol/text";
+import type { Sign } from "@/server/protocol/work/evidence";
 import { checksToPass } from "@/server/protocol/work/terms";
 import { AFTER_A_FAILURE } from "@/server/protocol/work/wording";
 
@@ -58,15 +59,23 @@ export const unchanged = ({ run }: WorkView, pauses: boolean | undefined): WorkA
   pauses,
 });
 
-export function nothingChanged({ run }: WorkView, sendsBack: boolean): WorkAnswer {
+/** The signs may say where the work has gone, as into a stash or a submodule. */
+export function nothingChanged({ run }: WorkView, signs: Sign[], sendsBack: boolean): WorkAnswer {
+  const seen = (line: string) => listed(line, signs.slice(0, MOST_SIGNS).map(signText)) || line;
   if (!sendsBack)
     return {
-      line: "Countersign: Paused. No file has changed, so nothing was checked or signed.",
+      line: seen("Countersign: Paused. No file has changed, so nothing was checked or signed."),
       pauses: true,
     };
-  const line = `Countersign: No file has changed in ${oneLine(run.repository ?? "the checkout")}, so there is nothing to sign. Sent back; this is no attempt.`;
+  const folder = oneLine(run.repository ?? "the checkout");
+  const line = seen(
+    `Countersign: No file has changed in ${folder}, so there is nothing to sign. Sent back; this is no attempt.`,
+  );
   return { line, sendBack: paragraphs(`Carry out the plan, or say why not. ${HOW_TO_ANSWER}`, line) };
 }
+
+const MOST_SIGNS = 5;
+const signText = ({ path, detail }: Sign) => oneLine(path ? `${path}: ${detail}` : detail);
 
 const HOW_TO_ANSWER =
   'To stop without being done, write the line "Countersign-Pause: why". To call a person, write "Countersign-Escalate: why".';

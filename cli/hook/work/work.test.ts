@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { AGENT_NAMES } from "@/cli/hook/agent";
-import { type Gate, riskyPlan, safePlan, scriptedJudge, startDeadServer, startGate } from "@/test/command";
+import { type Gate, riskyPlan, safePlan, judgeAtGate, startDeadServer, startGate } from "@/test/command";
 import { isValidation } from "@/test/harness/models";
 import { temporaryFolder } from "@/test/repository";
 import { judge, type Shop, startSession, startShop } from "@/test/work-session";
@@ -14,7 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => gate.stop());
 beforeEach(async () => {
-  gate.models.script(scriptedJudge);
+  gate.models.script(judgeAtGate);
   await gate.server.configure({});
   shop = await startShop(gate);
 });
@@ -320,8 +320,8 @@ test("a hook that is killed while it waits loses nothing and doubles nothing", a
   let answer = () => {};
   gate.models.script((call) =>
     isValidation(call.prompt)
-      ? new Promise((resolve) => (answer = () => resolve(scriptedJudge(call))))
-      : scriptedJudge(call),
+      ? new Promise((resolve) => (answer = () => resolve(judgeAtGate(call))))
+      : judgeAtGate(call),
   );
   shop.write("flawed");
   const hook = session.startStop();
@@ -338,10 +338,10 @@ test("a message that is typed during the verdict is not lost, and files that cha
   const session = claude();
   await session.begin();
   gate.models.script(async (call) => {
-    if (!isValidation(call.prompt)) return scriptedJudge(call);
+    if (!isValidation(call.prompt)) return judgeAtGate(call);
     shop.write("late", "late.js");
     await session.send(session.promptEvent("Then add an index."));
-    return scriptedJudge(call);
+    return judgeAtGate(call);
   });
   shop.write("sound");
   expect((await session.stop()).shown).toMatch(
@@ -364,7 +364,7 @@ test("any fault lets the agent stop, and says that the work is not signed", asyn
   expect([attempts_spent, shop.checksRun()]).toEqual([0, 0]);
 
   await gate.server.admin.post(`/runs/${id}/waivers`, { command: shop.check, reason: "It is gone." });
-  gate.models.script((call) => (isValidation(call.prompt) ? new Promise(() => {}) : scriptedJudge(call)));
+  gate.models.script((call) => (isValidation(call.prompt) ? new Promise(() => {}) : judgeAtGate(call)));
   expect((await session.stop()).shown).toMatch(/Not signed yet.*still reading/);
 });
 

@@ -4,12 +4,16 @@ import { plural } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import { reportsOf, type Trace } from "@/server/protocol/trace/state";
-import { isSetAside } from "@/server/protocol/trace/validator";
 import { contractOf, textsOf } from "@/server/protocol/work/contract";
 import type { Evidence, FileChange } from "@/server/protocol/work/evidence";
 import type { Attempt, Checklist } from "@/server/protocol/work/records";
 import { checklistOf, checkoutOf, isObserved, workOf } from "@/server/protocol/work/state";
-import { checkOutcomeText, UNREAD_LABELS, WHAT_A_SIGNATURE_MEANS } from "@/server/protocol/work/wording";
+import {
+  checkOutcomeText,
+  isSetAside,
+  UNREAD_LABELS,
+  WHAT_A_SIGNATURE_MEANS,
+} from "@/server/protocol/work/wording";
 import { each, type OpenBodies, type Pair, who, words } from "./markdown-parts";
 import { block, facts, inline } from "./markdown-text";
 

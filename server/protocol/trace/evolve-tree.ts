@@ -108,7 +108,8 @@ function changesFrom(trace: Trace, event: Exclude<StoredTraceEvent, { type: OnTr
       return {
         // An overrule leaves whatever the review itself is waiting for.
         ...(event.overrules ? {} : SETTLED),
-        status: "awaiting_review",
+        // A person may decide on observed work while its agent is at the next attempt, which then goes on.
+        status: trace.status === "running" ? "running" : "awaiting_review",
         report,
         root_validations_spent: trace.root_validations_spent + spent,
       };

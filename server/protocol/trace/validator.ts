@@ -8,6 +8,7 @@ import { canonicalJson, headline, type JsonObject, planText } from "@/server/pro
 import type { Contract } from "@/server/protocol/work/contract";
 import type { Observed } from "@/server/protocol/work/evidence-material";
 import { evidenceMaterial, OBSERVED_RULES } from "@/server/protocol/work/evidence-material";
+import { isSetAside, SET_ASIDE } from "@/server/protocol/work/wording";
 import { numbered } from "./brief-text";
 import { RetryFrom, type TaskBrief, type TaskReport } from "./objects";
 import { Check, type Counts, type ValidationResult } from "./records";
@@ -17,12 +18,8 @@ export type Judgement = Omit<ValidationResult, "validated_by" | "exchange">;
 const CLAIMED_RULES = `- The report's own claims, its outcome and its "validation" prove nothing. A criterion is met only where the outputs, the evidence, a cited document or an accepted child shows it. When in doubt, it is not met.
 - A constraint is met unless the material shows that it was broken, or it needed proof that is missing.`;
 
-const SET_ASIDE = "Set aside by direction";
 const DIRECTION_RULES = `
 - A direction from the user outranks the anchor, the plan and every item. Where one clearly sets an item aside, or a part of it, and all else in the item is met, answer that it is met, and begin its "evidence" with "${SET_ASIDE}", that direction's number and what it sets aside.`;
-
-export const isSetAside = ({ met, evidence }: Check) =>
-  met && evidence.trim().toLowerCase().startsWith(SET_ASIDE.toLowerCase());
 
 const instructions = (
   rules: string,
@@ -37,6 +34,8 @@ Answer each criterion and each constraint exactly once, by its number, in one JS
 {"reason": string, "criteria": [{"index": number, "met": boolean, "evidence": string}], "constraints": [the same], "issues": [string], "retry_from": string or null}
 
 ${MATERIAL_RULES}`;
+
+export const REPORT_LABEL = "claimed: the agent's report";
 
 /** What the root answers to, besides its anchor. */
 export type RootMaterial = {
@@ -77,7 +76,7 @@ export function validatorPrompt(input: ValidatorInput): string[] {
       ? [{ label: "left to a person, and not yours to judge", content: manual.join("\n") }]
       : []),
     ...(observed ? evidenceMaterial(observed) : []),
-    { label: "claimed: the agent's report", content: canonicalJson(report) },
+    { label: REPORT_LABEL, content: canonicalJson(report) },
     ...(children.counts.total
       ? [{ label: "outcomes of its children", content: canonicalJson(children) }]
       : []),

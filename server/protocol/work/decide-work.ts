@@ -4,7 +4,7 @@ import { badField, RequestError, refuse } from "@/server/protocol/request-error"
 import { endedMessage } from "@/server/protocol/run/guards";
 import { hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
-import { closeBelowRoot } from "@/server/protocol/trace/close";
+import { closeBelowRoot, returnRoot } from "@/server/protocol/trace/close";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 import { standingOutcome, traceAt } from "@/server/protocol/trace/state";
 import { emitValidation, plainResult } from "@/server/protocol/trace/validate";
@@ -58,9 +58,12 @@ export function decideWork(context: DecisionContext, { attempt, outcome, reason 
   const overrules = standing !== null && !(standing === "passed" && outcome === "passed");
   const result = plainResult(outcome, reason ?? "Signed after the validator's pass.", context.given.actor);
   emitValidation(context, ROOT, result, overrules);
+  if (outcome === "failed") {
+    sendBack(context);
+    return;
+  }
   closeBelowRoot(context);
-  if (outcome === "passed") completeRun(context);
-  else sendBack(context);
+  completeRun(context);
 }
 
 /** A person who asks for another attempt grants it. */
@@ -69,5 +72,5 @@ function sendBack(context: DecisionContext): void {
   const by = spent + 1 - attemptsAllowed(context.run, context.given.settings);
   if (by > 0) context.follow({ type: "bound_raised", bound: "root_validations", by });
   if (context.run.parked) context.follow({ type: "run_resumed" });
-  context.follow({ type: "root_returned", trace: ROOT });
+  returnRoot(context, ["awaiting_review"]);
 }

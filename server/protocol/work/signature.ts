@@ -1,7 +1,7 @@
 import type { ValidationResult } from "@/server/protocol/trace/records";
-import { isSetAside } from "@/server/protocol/trace/validator";
 import type { Evidence } from "./evidence";
 import type { Work } from "./records";
+import { isSetAside } from "./wording";
 
 /** `failedBefore`: the checks that failed on this same change, in an earlier attempt. */
 export function signedChecks({ checks, waivers }: Work, evidence: Evidence | null, failedBefore: string[]) {

@@ -1,4 +1,5 @@
 import { plural } from "@/server/protocol/text";
+import type { Check } from "@/server/protocol/trace/records";
 import type { CheckResult, UnreadReason } from "./evidence";
 
 export const AFTER_A_FAILURE =
@@ -32,3 +33,9 @@ export function checkOutcomeText({ outcome, exit_code, duration_ms }: CheckResul
 }
 
 export const checkText = (check: CheckResult) => `\`${check.command}\` ${checkOutcomeText(check)}`;
+
+/** How the validator's evidence starts, for an item that the user has outranked. */
+export const SET_ASIDE = "Set aside by direction";
+
+export const isSetAside = ({ met, evidence }: Check) =>
+  met && evidence.trim().toLowerCase().startsWith(SET_ASIDE.toLowerCase());

@@ -229,6 +229,12 @@ describe("people", () => {
     expect(given.trace(0).attention?.reason).toBe("signature_needed");
   });
 
+  test("refusing an attempt that has failed already spends nothing, and keeps the next one's number", () => {
+    const given = failedByModel();
+    given.judge("failed");
+    expect([given.trace(0).attempt, given.trace(0).status, spent(given)]).toEqual([2, "running", 1]);
+  });
+
   test("a verdict is bound to the attempt that its maker saw, and an overrule needs a reason", () => {
     const given = failedByModel();
     const seen = given.verdictCommand("passed");
