@@ -14,6 +14,7 @@ const GROUPS = [
   "memory",
   "interfaces",
   "evidence",
+  "work",
   "features",
 ];
 

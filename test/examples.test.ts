@@ -77,7 +77,7 @@ test.each(SUPERVISORS)("%s is killed midway, and resumes with nothing doubled", 
     FILES.map((name) => createHash("sha256").update(name).digest("hex")).toSorted(),
   );
   // One plan review, three children's validations and the root's.
-  expect(models.calls.length - asked).toBe(5);
+  expect(models.calls.length - asked).toBe(6);
 });
 
 test.each(SUPERVISORS)("%s starts no worker on a refused plan", async (file) => {

@@ -3,7 +3,7 @@ import type { ExportFormat } from "@/local/operator";
 import { createOperator, readEnv } from "@/server/operator";
 import type { Json } from "./harness/caller";
 import type { TestServer } from "./harness/in-process";
-import { approve, refuse, type Script } from "./harness/models";
+import { agrees, refuse, type Script } from "./harness/models";
 import { ANCHOR, brief, report } from "./work";
 
 const quiet = () => {};
@@ -31,12 +31,10 @@ export function operatorOn(settings: Record<string, string>) {
 }
 
 /** A scripted reviewer that refuses a "risky plan", and a scripted validator that passes every report. */
-export const scriptedJudge: Script = ({ prompt }) => {
-  if (!prompt.startsWith("You are validating"))
-    return prompt.includes("risky plan") ? refuse("No way back") : approve(prompt);
-  const criteria = [{ index: 1, met: true, evidence: "The table shows it." }];
-  return { reason: "All is met.", criteria, constraints: [], issues: [], retry_from: null };
-};
+export const scriptedJudge: Script = ({ prompt }) =>
+  prompt.startsWith("You are reviewing") && prompt.includes("risky plan")
+    ? refuse("No way back")
+    : agrees(prompt);
 
 export const ODD_TEXT = "NUL \0, emoji 🧪, ``` and <img src=x> [a](http://example.com)\n# Heading";
 

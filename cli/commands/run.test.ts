@@ -5,6 +5,7 @@ import { sandbox } from "@/test/command";
 import { KEY } from "@/test/harness/caller";
 import { startTestServer } from "@/test/harness/in-process";
 import { refuse, startMockModels } from "@/test/harness/models";
+import { Repository } from "@/test/repository";
 import { GOAL, PLANNER, pipeline, plans, REVIEWER } from "@/test/scripted-agents";
 import { report } from "@/test/work";
 
@@ -79,6 +80,12 @@ const call = async (name, input) => (await fetch(server.url, {
 })).text();
 (async () => {
   const plan = await call("get_plan", { revision: Number(/revision (\\d+)/.exec(args.join(" "))[1]) });
+  if (args.includes("--build")) {
+    fs.writeFileSync("app.js", "broken");
+    console.log(await call("submit_task_report", { attempt: 1, wait: 20, report: ${JSON.stringify(report())} }));
+    fs.writeFileSync("app.js", "sound");
+    return call("submit_task_report", { attempt: 2, wait: 0, report: ${JSON.stringify(report())} });
+  }
   if (!args.includes("--idle")) await call("submit_task_report", { attempt: 1, wait: 20, report: ${JSON.stringify(report())} });
   fs.writeFileSync("seen.json", JSON.stringify({ args, plan, file, mode: file && fs.statSync(file).mode & 0o777, ...server }));
 })();`;
@@ -94,7 +101,7 @@ const call = async (name, input) => (await fetch(server.url, {
       const { id } = await started("--hand-over");
       expect(await work(id, agent)).toMatchObject({
         exitCode: 0,
-        stdout: expect.stringContaining("Completed"),
+        stdout: expect.stringContaining("Completed on the agent's report alone"),
       });
       const seen = JSON.parse(readFileSync(join(box.home, "seen.json"), "utf8"));
       expect(seen.plan).toContain("Draft each part");
@@ -103,6 +110,21 @@ const call = async (name, input) => (await fetch(server.url, {
       if (agent === "claude") expect([seen.mode, existsSync(seen.file)]).toEqual([0o600, false]);
     },
   );
+
+  test("in a repository, each report is a claim, and the work is signed on its evidence", async () => {
+    const { id } = await started("--hand-over");
+    const cwd = Repository.create({ "app.js": "start" }).root;
+    await box.run(["checks", "add", "--yes", "! grep broken app.js"], { cwd });
+    const env = { PATH: join(box.home, "bin") + delimiter + process.env.PATH };
+    const { exitCode, stdout } = await box.run(["work", id, "--agent", "claude", "--", "--build"], {
+      cwd,
+      env,
+    });
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringMatching(/failed with exit code 1.*Signed by .*attempt 2/s),
+    ]);
+  });
 
   test("an agent that leaves without a report exits 3, and a revoked approval hands nothing over", async () => {
     const run = await started("--hand-over");

@@ -154,7 +154,7 @@ test.each<[string, (run: Json, link: Json) => Promise<unknown>]>([
   ],
   ["purged", (run) => server.admin.post(`/runs/${run.id}/purge`, { reason: "Gone." })],
 ])("once %s, a link is like one that never was", async (_, end) => {
-  const run = await newRun();
+  const run = await server.agent.post("/runs", { scope: "tasks", anchor: ANCHOR });
   const link = await share(run);
   expect((await link.open()).body).toMatchObject({ run_id: run.id, sequence: run.sequence });
   await end(run, link);

@@ -12,7 +12,9 @@ import {
   status,
   validates,
 } from "@/test/harness/models";
+import { operatorOn } from "@/test/records";
 import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
+import { tablesHolding } from "@/test/team";
 import { ANCHOR, report } from "@/test/work";
 
 let models: MockModels;
@@ -265,4 +267,26 @@ test("a pass needs exit code 0, and a diff over the limit is refused with its ca
     "exit code 0",
   );
   expect(JSON.stringify(await refusal(evidence("x".repeat(5e6))))).toContain("the limit is 4 MB");
+});
+
+test("an export holds the evidence, its import signs nothing, and a purge leaves none of it", async () => {
+  const mark = randomUUID().replaceAll("-", "");
+  const started = await start();
+  await server.agent.post(`/runs/${started.id}/directions`, { text: `Say ${mark}` });
+  const failed = await submit(started, evidence(`flawed ${mark}`));
+  const { id } = await submit(failed, evidence(`sound ${mark}`));
+  const operator = operatorOn(server.settings);
+  expect(await operator.export(id, "markdown")).toContain(`+sound ${mark}`);
+
+  const copy = await operator.import(await operator.export(id));
+  expect(await server.admin.get(`/runs/${copy}/work`)).toMatchObject({
+    signature: null,
+    allowed_verdicts: [],
+  });
+  expect((await server.admin.get(`/runs/${copy}/evidence/2`)).observed.files[0].diff).toContain(mark);
+  expect((await operator.verify()).findings).toEqual([]);
+
+  for (const run of [id, copy])
+    await server.admin.post(`/runs/${run}/purge`, { reason: "It held a secret." });
+  expect(await tablesHolding(server, mark)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { AGENT_NAMES } from "@/cli/hook/agent";
-import { type Gate, riskyPlan, safePlan, judgeAtGate, startDeadServer, startGate } from "@/test/command";
+import { type Gate, judgeAtGate, riskyPlan, safePlan, startDeadServer, startGate } from "@/test/command";
 import { isValidation } from "@/test/harness/models";
 import { temporaryFolder } from "@/test/repository";
 import { judge, type Shop, startSession, startShop } from "@/test/work-session";
