@@ -30,7 +30,7 @@ export function createClient(options: ClientOptions = {}) {
   const evidence = { ...evidenceCalls(transport), connection: transport.connection };
   return {
     ...evidence,
-    ...signingCalls({ ...evidence, getRun: runs.getRun }),
+    ...signingCalls(evidence),
     ...serverCalls(transport),
     ...runs,
     ...gateCalls(runs),

@@ -76,7 +76,7 @@ test.each(SUPERVISORS)("%s is killed midway, and resumes with nothing doubled", 
   expect(task_report.evidence.map(({ sha256 }) => sha256).toSorted()).toEqual(
     FILES.map((name) => createHash("sha256").update(name).digest("hex")).toSorted(),
   );
-  // One plan review, three children's validations and the root's.
+  // One plan review, its checklist, three children's validations and the root's.
   expect(models.calls.length - asked).toBe(6);
 });
 

@@ -278,7 +278,7 @@ export class Scenario {
     given.submit();
     if (given.run.ticket) given.verdict("approve");
     if (!given.run.approval) given.decide("approve");
-    given.send({ type: "start_work", base: BASE, checks, inherits: [] });
+    given.send({ type: "start_work", base: BASE, checks, inherits: [], carried: 0 });
     return given;
   }
 

@@ -19,7 +19,7 @@ export type SentCommand = { command: any; actor: Actor };
 const sent = (command: object, actor = AGENT): SentCommand => ({ command, actor });
 const reportOn = ({ number, attempt }: Trace, body: unknown) =>
   sent({ type: "submit_report", trace: number, attempt, report: body });
-const START = { type: "start_work", base: BASE, checks: ["npm test"], inherits: [] };
+const START = { type: "start_work", base: BASE, checks: ["npm test"], inherits: [], carried: 0 };
 const act = (trace: number, action_id: string, drop = false) =>
   sent({ type: "take_action", trace, action_id, note: "Why.", drop });
 const review = ({ number, path, attempt }: Trace, ruling: object, actor: Actor) =>

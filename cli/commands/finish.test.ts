@@ -149,3 +149,52 @@ test("the client does the same for an agent on Node", async ({ onTestFinished })
   const [first, second] = await Promise.all([1, 2].map(() => client.finishWork(run.id, { folder })));
   expect([first.signed, second.signed, first.work.attempts.length]).toEqual([true, true, 2]);
 });
+
+test("a signature never passes for one with another base, another check, or files that changed since", async () => {
+  shop.write("flawed", "committed.js");
+  shop.repository.commit();
+  shop.write("sound");
+  const report = "echo made > report.txt";
+  expect(await finish("--request", "Narrow", "--check", report)).toEqual(saying(0, "1 changed file"));
+  expect(await finish("--check", "false")).toEqual(saying(2, "submitted without `false`"));
+  expect(await finish("--base", "HEAD~")).toEqual(saying(2, "has its base already"));
+  shop.write("code", "report.txt");
+  expect(await finish()).toEqual(saying(1, /NOT signed.*report\.txt/));
+  shop.repository.write({ "report.txt": null });
+  expect(await finish("--request", "Narrow", "--base", "HEAD~")).toEqual(saying(1, "attempt 1 of 3"));
+});
+
+test("review --work again keeps the base, and another plan gives failed work no fresh attempts", async () => {
+  await gate.server.configure({ policy: "person" });
+  await review("Again", "--timeout", "0");
+  await gate.decide("Again", "approve", {});
+  shop.write("flawed", "early.js");
+  expect((await review("Again")).exitCode).toBe(0);
+  shop.write("sound");
+  expect(await finish()).toEqual(saying(1, "attempt 1 of 3"));
+  expect(await review("Other", "--new")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("is open"),
+  });
+});
+
+test("a person's refusal outlasts a stash", async () => {
+  shop.write("sound", "refused.js");
+  await finish("--request", "Refused", "--escalate", "Look.", "--timeout", "0");
+  await gate.decide("Refused", "reject");
+  shop.repository.git("stash", "--include-untracked");
+  shop.write("between", "notes.md");
+  expect(await finish("--request", "Between")).toEqual(saying(0, "Signed"));
+  shop.repository.git("stash", "pop");
+  shop.write("sound");
+  expect(await finish("--request", "After", "--timeout", "2")).toEqual(
+    saying(3, "a person has refused this work"),
+  );
+});
+
+test("a command that holds a secret is no check", async () => {
+  const command = `TOKEN=ghp_${"a1B2".repeat(9)} true`;
+  shop.write("sound");
+  expect((await shop.run(["checks", "add", "--yes", command])).stderr).toContain("holds a secret");
+  expect(await finish("--request", "Secret", "--check", command)).toEqual(saying(2, "holds a secret"));
+});

@@ -3,15 +3,17 @@ import { escalationIn } from "@/cli/hook/markers";
 import { type ReportFlags, waitingNotes } from "@/cli/output/report";
 import { reportWork } from "@/cli/output/report-work";
 import { note, oneLine } from "@/cli/output/terminal";
-import { waitingForWork } from "@/cli/output/work-text";
+import { runName, stillOpen, waitingForWork } from "@/cli/output/work-text";
+import { hasCode } from "@/client/error";
 import { readChange } from "@/client/evidence/change";
 import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
 import type { Client, WorkView } from "@/client/index";
 import { requireCheckout } from "@/client/signing/find-checkout";
+import { type KnownRun, knownRuns, underWay } from "@/client/signing/known-runs";
 import { workResult } from "@/client/signing/result";
-import { type KnownRun, markStarted, takeBase, withRuns } from "@/client/signing/start";
-import { trackedRuns } from "@/client/signing/tracked-runs";
+import { markStarted, takeBase } from "@/client/signing/start";
+import type { TrackedRun } from "@/client/signing/tracked-runs";
 import { sha256 } from "@/server/protocol/digest";
 
 export type FinishFlags = ReportFlags & {
@@ -23,22 +25,30 @@ export type FinishFlags = ReportFlags & {
   escalate?: string;
 };
 
-const named = ({ run }: KnownRun) => `${run?.id} (“${oneLine(run?.title ?? "")}”)`;
-
-/** A run whose work a later one has taken over is left to the person that it waits for. */
-const underWay = (known: KnownRun[]) =>
-  known.filter(({ isOpen, tracked }) => isOpen && tracked.started && !tracked.settled);
-
 /** The run under way, else the newest that is open or was built here. */
 function runHere(known: KnownRun[]): string {
   const open = underWay(known);
   if (open.length > 1)
-    throw new Error(`Several runs are open in this checkout. Name one: ${open.map(named).join(", ")}.`);
-  const found = open[0] ?? known.find(({ isOpen, tracked, run }) => isOpen || (tracked.started && run));
-  if (found) return found.tracked.id;
+    throw new Error(`Several runs are open in this checkout. Name one: ${open.map(runName).join(", ")}.`);
+  const found = open[0] ?? known.find(({ open, tracked }) => open || tracked.started)?.tracked;
+  if (found) return found.id;
   throw new Error(
     'No run is open in this checkout. To have what has changed judged, add --request "what was asked for".',
   );
+}
+
+/** Whether an ended run has signed the checkout as it is, with the base and the checks that are asked for now. */
+async function isSigned(
+  client: Client,
+  checkout: Checkout,
+  { id, ref }: TrackedRun,
+  { base = ref, check = [] }: FinishFlags,
+) {
+  const work = await client
+    .getWork(id)
+    .catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
+  if (!work || base !== ref || check.some((command) => !work.checks.includes(command))) return false;
+  return (await workResult(checkout, work)).signed;
 }
 
 /** Undefined where nothing has changed. */
@@ -51,14 +61,10 @@ async function runFor(
 ) {
   const digest = sha256(request);
   const same = known.find(({ tracked }) => tracked.request === digest);
-  if (same?.isOpen) return same.tracked.id;
+  if (same?.open) return same.open.id;
   const [other] = underWay(known);
-  if (other)
-    throw new Error(
-      `Run ${named(other)} is open in this checkout. Finish it without --request, or stop it on its page: ${other.run?.url}`,
-    );
-  if (same?.run && (await workResult(checkout, await client.getWork(same.tracked.id))).signed)
-    return same.tracked.id;
+  if (other) throw new Error(stillOpen(other));
+  if (same && (await isSigned(client, checkout, same.tracked, flags))) return same.tracked.id;
 
   const taken = await takeBase(client, checkout, flags.base ?? "HEAD");
   if ((await readChange(checkout, taken.baseline, [])).change.files.length === 0) return undefined;
@@ -79,7 +85,7 @@ export async function finish(given: string | undefined, flags: FinishFlags): Pro
     throw new Error("Name a run or give --request, but not both. A run's request never changes.");
   const client = connect();
   const checkout = await requireCheckout(process.cwd(), client.connection());
-  const known = given ? [] : await withRuns(client, trackedRuns(checkout));
+  const known = given ? [] : await knownRuns(client, checkout);
   const id = given ?? (request ? await runFor(client, checkout, known, request, flags) : runHere(known));
   if (!id) {
     note(

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, report, waitAndReport, waitWithNotes } from "@/cli/output/report";
 import { note } from "@/cli/output/terminal";
+import { stillOpen } from "@/cli/output/work-text";
 import { citedAttachments, namedAttachments } from "@/cli/plans/attachments";
 import { type PlanFile, readPlanFile } from "@/cli/plans/plan-file";
 import { findRepository } from "@/cli/plans/repository";
@@ -10,7 +11,8 @@ import { describeCheckout } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
 import { hasCode, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { requireCheckout } from "@/client/signing/find-checkout";
-import { takeBase } from "@/client/signing/start";
+import { knownRuns, underWay } from "@/client/signing/known-runs";
+import { sendBase, takeBase } from "@/client/signing/start";
 import { readTracked, saveTracked } from "@/client/signing/tracked-runs";
 import type { Attachment, Rebuttal } from "@/server/protocol/run/inputs";
 
@@ -49,6 +51,13 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
   const identity = checkout ? `work:${file.identity}` : file.identity;
   const external_id = flags.externalId ?? (flags.new ? restartThread : readThread)(identity).external_id;
   const findRun = () => (flags.run ? client.getRun(flags.run) : client.findRun(external_id));
+
+  // Another plan must not buy fresh attempts for work that has been sent back.
+  const others = checkout ? underWay(await knownRuns(client, checkout)) : [];
+  const tried = others.find(
+    ({ run, attempts }) => attempts.length > 0 && run.external_id !== external_id && run.id !== flags.run,
+  );
+  if (tried) throw new Error(stillOpen(tried));
 
   async function submit(): Promise<Run> {
     const submission = { plan, attachments, rebuttals: flags.rebut };
@@ -102,10 +111,13 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
   }
   if (!checkout) return waitAndReport(client, run, flags, plan);
 
-  // For `finish`, if the approval comes after this command has given up.
-  if (!readTracked(checkout, run.id))
-    saveTracked(checkout, { id: run.id, ...(await takeBase(client, checkout)) });
+  // Taken with each new text, so that `finish` has one if the approval comes after this command has given up.
+  const known = readTracked(checkout, run.id);
+  const keeps = known && (known.started || known.revision === run.revision);
+  if (!keeps)
+    saveTracked(checkout, { id: run.id, revision: run.revision, ...(await takeBase(client, checkout)) });
   const decided = await waitWithNotes(client, run, flags);
-  if (outcomeOf(decided) === "approved") await client.startWork(run.id);
+  if (outcomeOf(decided) === "approved")
+    await (keeps ? sendBase(client, checkout, known) : client.startWork(run.id));
   return report(await client.resultFor(decided, plan), flags.json);
 }

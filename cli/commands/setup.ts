@@ -11,8 +11,7 @@ import { chosenAgents, type Proposal, propose, type SetupFlags } from "@/cli/set
 import { restoreSettings, saveSettings } from "@/cli/setup/saved-settings";
 import { firstAdminVariables } from "@/cli/setup/server-variables";
 import { askAboutWork, setUpRepository } from "@/cli/setup/work-setup";
-import type { Checkout } from "@/client/evidence/checkout";
-import { openCheckout } from "@/client/evidence/checkout";
+import { type Checkout, openCheckout } from "@/client/evidence/checkout";
 import type { Client } from "@/client/index";
 import { notARepository } from "@/client/signing/find-checkout";
 import { dataFolder, readIfPresent } from "@/local/data-folder";

@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isRegularFile } from "@/local/regular-file";
-import type { JsonObject } from "@/server/protocol/text";
-import { tryParseJson } from "@/server/protocol/text";
+import { type JsonObject, tryParseJson } from "@/server/protocol/text";
 import { optionalText, requiredText } from "./agent";
 import { proposedPlan } from "./proposed-plan";
 import { readPart } from "./read-part";

@@ -19,12 +19,10 @@ export type Piece = {
   told?: string;
   /** The agent has been sent back once for changing nothing. */
   nudged?: boolean;
-  /** Its last turn ended in a pause. */
-  paused?: boolean;
+  /** The run has a newer plan, which the user has not accepted. */
+  unaccepted?: boolean;
   /** The working folder when the user started this turn. */
   spoken_at?: string;
-  /** The unchanged work that was judged because the user had spoken. */
-  rejudged?: string;
   /** The length of what the model had said in this turn, when it was last sent back. */
   said?: number;
 };

@@ -15,12 +15,16 @@ export const HOW_TO_FINISH = `When you end your turn, Countersign takes the chan
 If you cannot finish, or a failure does not come from your work, put this one, and a person will decide:
   Countersign-Escalate: why`;
 
+export const HOW_TO_CONFIRM = `A turn in which you change no file is not judged. If what the user says means that the work is done as it is, put this line:
+  Countersign-Done: why`;
+
 // Lines end as in Markdown. The `m` flag and `.` would also end one at U+2028, which is only text.
 const marker = (rest: string) =>
   new RegExp(`(?<![^\\r\\n])[ \\t>*\`-]*Countersign-${rest}(\\S[^\\r\\n]*)`, "gi");
 const REBUTTAL = marker("Rebut:? +(F\\d+)[:=*` ]+");
 const ESCALATION = marker("Escalate:[*` ]*");
 
+const DONE = marker("Done:[*` ]*");
 const PAUSE = marker("Pause:[*` ]*");
 
 const asNote = (text = "") => text.slice(0, LIMITS.noteCharacters).trim();
@@ -37,14 +41,13 @@ export function rebuttalsIn(plan: string, findings: Finding[]): Rebuttal[] {
   });
 }
 
-export function escalationIn(plan: string): string | undefined {
-  return asNote([...plan.matchAll(ESCALATION)].at(-1)?.[1]) || undefined;
-}
-
 export function withoutEscalation(plan: string): string {
   return plan.replace(ESCALATION, "");
 }
 
-export function pauseIn(message: string): string | undefined {
-  return asNote([...message.matchAll(PAUSE)].at(-1)?.[1]) || undefined;
-}
+const lastIn = (pattern: RegExp) => (text: string) =>
+  asNote([...text.matchAll(pattern)].at(-1)?.[1]) || undefined;
+
+export const escalationIn = lastIn(ESCALATION);
+export const pauseIn = lastIn(PAUSE);
+export const doneIn = lastIn(DONE);

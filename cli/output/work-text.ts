@@ -140,3 +140,8 @@ export function personsWords({ validation, waivers }: WorkView): string {
     ...(signed ? [`${oneLine(validation.validated_by.name)} signed:\n${indented(validation.reason)}`] : []),
   ].join("\n");
 }
+
+export const runName = ({ run }: WorkView) => `${run.id} (“${oneLine(run.title)}”)`;
+
+export const stillOpen = (work: WorkView) =>
+  `Run ${runName(work)} is open in this checkout. Go on with \`countersign finish\`, or stop it on its page: ${work.run.url}`;

@@ -4,7 +4,7 @@ import { startBaseline } from "@/client/evidence/baseline";
 import type { Checkout } from "@/client/evidence/checkout";
 import { proposeChecks } from "@/client/evidence/propose-checks";
 import { runChecks } from "@/client/evidence/run-checks";
-import { readAllowances, saveAllowances } from "@/client/signing/allowances";
+import { readAllowances, requireNoSecret, saveAllowances } from "@/client/signing/allowances";
 import { LIMITS } from "@/server/protocol/limits";
 import { checkText } from "@/server/protocol/work/wording";
 
@@ -36,6 +36,7 @@ export async function chooseChecks(proposed: string[]): Promise<string[] | undef
 
 /** Tries each command once, and allows those that start. False if one did not. */
 export async function allowChecks(checkout: Checkout, commands: string[]): Promise<boolean> {
+  requireNoSecret(commands);
   const { checks: known, seconds } = readAllowances(checkout);
   if (new Set([...known, ...commands]).size > LIMITS.checks)
     throw new Error(`A repository has at most ${LIMITS.checks} checks.`);

@@ -5,8 +5,7 @@ import { type AgentName, HOOK_SECONDS } from "@/cli/hook/agent";
 import type { GateMode } from "@/cli/hook/flags";
 import { messageOf } from "@/server/protocol/text";
 import type { Check } from "./check";
-import type { Place } from "./coding-agents";
-import { CODING_AGENTS, installedAgents, placesOf } from "./coding-agents";
+import { CODING_AGENTS, installedAgents, type Place, placesOf } from "./coding-agents";
 import { readHookCommand } from "./hook-command";
 import {
   type InstalledHook,

@@ -3,8 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { parse, quote } from "shell-quote";
 import which from "which";
 import { COMMAND_FILE } from "@/cli/background";
-import type { GateMode } from "@/cli/hook/flags";
-import { GATES } from "@/cli/hook/flags";
+import { GATES, type GateMode } from "@/cli/hook/flags";
 
 export const OUR_COMMAND = /countersign(\.js)?["']? hook (claude|codex|gemini)\b/;
 

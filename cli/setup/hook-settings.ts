@@ -7,8 +7,7 @@ import type { GateMode } from "@/cli/hook/flags";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 import type { JsonObject } from "@/server/protocol/text";
-import type { Place } from "./coding-agents";
-import { CODING_AGENTS, placesOf } from "./coding-agents";
+import { CODING_AGENTS, type Place, placesOf } from "./coding-agents";
 import { OUR_COMMAND, onlyWarning, readHookCommand } from "./hook-command";
 import {
   holdsOnly,

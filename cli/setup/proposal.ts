@@ -3,11 +3,11 @@ import { delimiter, resolve } from "node:path";
 import { COMMAND_FILE } from "@/cli/background";
 import { commaList } from "@/cli/flags";
 import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
-import type { GateMode } from "@/cli/hook/flags";
-import { GATES } from "@/cli/hook/flags";
+import { GATES, type GateMode } from "@/cli/hook/flags";
 import { paragraphs } from "@/cli/output/run-text";
 import { listed } from "@/cli/output/terminal";
 import type { Checkout } from "@/client/evidence/checkout";
+import { isTurnedOff } from "@/client/signing/allowances";
 import { dataFolder, readVariables } from "@/local/data-folder";
 import { isLoopback } from "@/local/loopback";
 import { WHAT_ALLOWING_MEANS } from "./allow-checks";
@@ -167,7 +167,7 @@ export function propose(
     signsWork &&
       remoteUrl &&
       !isLoopback(remoteUrl) &&
-      `${checkout ? `Code is sent from ${checkout.root}. From another` : "From a"} repository it is sent only once you run \`countersign checks enable\` there.`,
+      `${checkout && !isTurnedOff(checkout, remoteUrl) ? `Code is sent from ${checkout.root}. From another` : "From a"} repository, code and your words are sent only once you run \`countersign checks enable\` there.`,
     agents.length > 0 &&
       !signsWork &&
       "Only plans are gated. To have the finished work signed too: --gate work",

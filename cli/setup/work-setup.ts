@@ -2,7 +2,7 @@ import { isCancel, select } from "@clack/prompts";
 import { print } from "@/cli/output/terminal";
 import { commandList } from "@/cli/output/work-text";
 import type { Checkout } from "@/client/evidence/checkout";
-import { allowServer, isOnThisMachine, readAllowances } from "@/client/signing/allowances";
+import { allowServer, isOnThisMachine, isTurnedOff, readAllowances } from "@/client/signing/allowances";
 import type { Connection } from "@/local/connection";
 import { allowChecks, chooseChecks, proposedChecks } from "./allow-checks";
 import { gateOf, type Proposal, type SetupFlags } from "./proposal";
@@ -36,7 +36,8 @@ export async function setUpRepository(
   checkout: Checkout | undefined,
   connection: Connection,
 ) {
-  if (checkout && signsWork && !isOnThisMachine(connection)) allowServer(checkout, connection.url);
+  if (checkout && signsWork && !isOnThisMachine(connection) && !isTurnedOff(checkout, connection.url))
+    allowServer(checkout, connection.url, true);
   const allStart = !checkout || checks.length === 0 || (await allowChecks(checkout, checks));
   if (signsWork && !(checkout && readAllowances(checkout).checks.length > 0)) {
     const found = checkout ? proposedChecks(checkout) : [];

@@ -4,7 +4,7 @@ import { readTips } from "./history";
 import { inheritWork } from "./inherit";
 import { type Baseline, look, view } from "./look";
 import { sweepObjects, sweepScratch } from "./storage";
-import { diffTrees } from "./trees";
+import { diffTrees, editTree } from "./trees";
 
 export type { Baseline };
 
@@ -62,4 +62,19 @@ export async function beginTurn(checkout: Checkout, baseline: Baseline): Promise
 /** Looks once more, and closes the turn. What changed since the last look counts as in an open turn. */
 export async function endTurn(checkout: Checkout, baseline: Baseline): Promise<Baseline> {
   return { ...(await look(checkout, { ...baseline, turnOpen: true })).baseline, turnOpen: false };
+}
+
+/** Takes a signed change, from one tree to another, into the base. What is left is the agent's unsigned work. */
+export async function withoutSigned(
+  checkout: Checkout,
+  baseline: Baseline,
+  from: string,
+  to: string,
+): Promise<Baseline> {
+  const signed = new Map((await diffTrees(checkout, from, to)).map(({ path, after }) => [path, after]));
+  return {
+    ...baseline,
+    base: await editTree(checkout, baseline.base, signed),
+    known: baseline.known.filter(({ path }) => !signed.has(path)),
+  };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Checkout } from "@/client/evidence/checkout";
+import { maskSecrets } from "@/client/evidence/mask";
 import type { Connection } from "@/local/connection";
 import { dataFolder } from "@/local/data-folder";
 import { readJsonFile, writeJsonFile } from "@/local/json-file";
@@ -11,11 +12,11 @@ export type Allowances = {
   checks: string[];
   /** The limit for each check. */
   seconds: number;
-  /** The servers on other machines that may be sent this repository's code. */
-  servers: string[];
+  /** For servers on other machines, by address: whether they may be sent this repository's code. */
+  servers: Record<string, boolean>;
 };
 
-const NOTHING_ALLOWED: Allowances = { checks: [], seconds: 900, servers: [] };
+const NOTHING_ALLOWED: Allowances = { checks: [], seconds: 900, servers: {} };
 
 const fileOf = ({ commonDir }: Checkout) => join(dataFolder().repositories, `${sha256(commonDir)}.json`);
 
@@ -30,10 +31,21 @@ export function saveAllowances(checkout: Checkout, changes: Partial<Allowances>)
 export const isOnThisMachine = ({ url, local }: Connection) => local || isLoopback(url);
 
 export function maySendCode(checkout: Checkout, connection: Connection): boolean {
-  return isOnThisMachine(connection) || readAllowances(checkout).servers.includes(connection.url);
+  return isOnThisMachine(connection) || readAllowances(checkout).servers[connection.url] === true;
 }
 
-export function allowServer(checkout: Checkout, url: string, allowed = true): void {
-  const others = readAllowances(checkout).servers.filter((server) => server !== url);
-  saveAllowances(checkout, { servers: allowed ? [...others, url] : others });
+export function allowServer(checkout: Checkout, url: string, allowed: boolean): void {
+  saveAllowances(checkout, { servers: { ...readAllowances(checkout).servers, [url]: allowed } });
 }
+
+/** A command is sent and shown as it is, since it names the check. */
+export function requireNoSecret(commands: string[]): void {
+  const exposed = commands.find((command) => maskSecrets(command) !== command);
+  if (exposed)
+    throw new Error(
+      `The check \`${maskSecrets(exposed)}\` holds a secret. Pass that in a variable, or put the line in a script.`,
+    );
+}
+
+export const isTurnedOff = (checkout: Checkout, url: string) =>
+  readAllowances(checkout).servers[url] === false;

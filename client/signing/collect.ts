@@ -8,9 +8,10 @@ import { LIMITS } from "@/server/protocol/limits";
 import { clip } from "@/server/protocol/text";
 import type { CheckResult, Evidence, Sign } from "@/server/protocol/work/evidence";
 import { changeDigest, checksToPass, standingFailure, termsOf } from "@/server/protocol/work/terms";
-import { readAllowances } from "./allowances";
-import { type Calls, withRuns } from "./start";
-import { saveTracked, type TrackedRun, trackedRuns } from "./tracked-runs";
+import { readAllowances, requireNoSecret } from "./allowances";
+import type { EvidenceCalls } from "./calls";
+import { knownRuns } from "./known-runs";
+import { saveTracked, type TrackedRun } from "./tracked-runs";
 
 /** The change as it is now. No check has run yet. */
 export type Collected = {
@@ -23,7 +24,7 @@ export type Collected = {
   isRepeat: boolean;
 };
 
-export const isAgentsTurn = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
+export const takesEvidence = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
 
 export async function collect(
   checkout: Checkout,
@@ -31,11 +32,12 @@ export async function collect(
   work: WorkView,
   added: string[] = [],
 ): Promise<Collected> {
+  requireNoSecret(added);
   const allowed = [...readAllowances(checkout).checks, ...added];
   const { baseline, change } = await readChange(checkout, tracked.baseline, checksToPass(work, allowed));
   const terms = termsOf(work, changeDigest(change), allowed);
   return {
-    tracked: saveTracked(checkout, { ...tracked, baseline, settled: false }),
+    tracked: saveTracked(checkout, { ...tracked, baseline, handed_on: false }),
     ...{ change, allowed, terms },
     isRepeat: standingFailure({ ...work, directions: work.run.directions }, terms) !== undefined,
   };
@@ -56,7 +58,7 @@ const LONGEST_MESSAGE = 100_000;
 
 /** Runs the checks, and sends the evidence. */
 export async function submit(
-  calls: Calls,
+  calls: EvidenceCalls,
   checkout: Checkout,
   work: WorkView,
   { tracked, change, allowed, isRepeat }: Collected,
@@ -90,7 +92,7 @@ export async function submit(
   } catch (error) {
     // While the checks ran, a person may have decided, or another copy of the caller may have been first.
     const now = hasCode(error, "stale", "not_allowed") && (await calls.getWork(work.id));
-    if (now && (now.attempt !== work.attempt || !isAgentsTurn(now))) return now;
+    if (now && (now.attempt !== work.attempt || !takesEvidence(now))) return now;
     throw error;
   }
 }
@@ -101,9 +103,10 @@ function notAllowed(command: string): CheckResult {
   return { command, outcome: "not_started", exit_code: null, duration_ms: 0, output, changed_files: [] };
 }
 
-async function otherRuns(calls: Calls, checkout: Checkout, { id }: TrackedRun): Promise<Sign[]> {
-  const others = trackedRuns(checkout).filter((other) => other.id !== id && other.started);
-  const open = (await withRuns(calls, others)).filter(({ isOpen }) => isOpen);
+async function otherRuns(calls: EvidenceCalls, checkout: Checkout, { id }: TrackedRun): Promise<Sign[]> {
+  const open = (await knownRuns(calls, checkout)).filter(
+    ({ open, tracked }) => open && tracked.started && tracked.id !== id,
+  );
   if (open.length === 0) return [];
   const ids = open.slice(0, 10).map(({ tracked }) => tracked.id);
   const detail = `Another run is open in the same checkout (${ids.join(", ")}), so some of this change may be its work.`;

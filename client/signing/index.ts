@@ -2,11 +2,12 @@ import { beginTurn } from "@/client/evidence/baseline";
 import type { Checkout } from "@/client/evidence/checkout";
 import type { PollOptions } from "@/client/poll";
 import type { WorkView } from "@/server/features/work/wire";
-import { collect, isAgentsTurn, type SubmitOptions, submit } from "./collect";
+import type { EvidenceCalls } from "./calls";
+import { collect, type SubmitOptions, submit, takesEvidence } from "./collect";
 import { requireCheckout } from "./find-checkout";
 import { type WorkResult, workResult } from "./result";
-import { type Calls, closeTurn, markStarted, sendBase, takeBase } from "./start";
-import { readTracked } from "./tracked-runs";
+import { closeTurn, markStarted, sendBase, takeBase } from "./start";
+import { readTracked, type TrackedRun } from "./tracked-runs";
 
 export type StartOptions = {
   /** Any folder in the checkout. The default is the current one. */
@@ -24,7 +25,21 @@ export type FinishOptions = StartOptions &
     base?: string;
   };
 
-export function signingCalls(calls: Calls) {
+/** A signature must never be taken for one that holds a base or a check that it does not. */
+function requireHonoured(
+  tracked: TrackedRun | undefined,
+  work: WorkView,
+  { base, checks = [] }: FinishOptions,
+): void {
+  const isSubmitted = work.attempts.length > 0 && !takesEvidence(work);
+  if (base !== undefined && (tracked ? tracked.ref !== base : isSubmitted))
+    throw new Error(`This run has its base already, so it cannot be compared with ${base}.`);
+  const missing = isSubmitted && checks.find((command) => !work.checks.includes(command));
+  if (missing)
+    throw new Error(`This run's work was submitted without \`${missing}\`, and takes no check now.`);
+}
+
+export function signingCalls(calls: EvidenceCalls) {
   const checkoutOf = ({ folder = process.cwd(), sendCode }: StartOptions) =>
     requireCheckout(folder, calls.connection(), sendCode);
 
@@ -64,7 +79,8 @@ export function signingCalls(calls: Calls) {
     async finishWork(id: string, options: FinishOptions = {}): Promise<WorkResult> {
       const checkout = await checkoutOf(options);
       const found = await calls.getWork(id, {}, { signal: options.signal });
-      const work = isAgentsTurn(found) ? await attempt(checkout, found, options) : found;
+      requireHonoured(readTracked(checkout, id), found, options);
+      const work = takesEvidence(found) ? await attempt(checkout, found, options) : found;
       if (!work) return { signed: false, outcome: "nothing_changed", unsigned_files: [], work: found };
       const { timeoutSeconds, reconnectSeconds, onWaiting, onRetry, signal } = options;
       const waiting = {

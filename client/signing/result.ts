@@ -1,9 +1,11 @@
+import { endTurn } from "@/client/evidence/baseline";
 import type { Checkout } from "@/client/evidence/checkout";
 import { shownPath } from "@/client/evidence/paths";
 import { snapshot } from "@/client/evidence/snapshot";
-import { diffTrees } from "@/client/evidence/trees";
+import { diffTrees, type Edit } from "@/client/evidence/trees";
 import type { WorkView } from "@/server/features/work/wire";
-import { settle } from "./start";
+import { hasEnded } from "@/server/protocol/run/state";
+import { noteEnd } from "./known-runs";
 import { readTracked } from "./tracked-runs";
 
 /**
@@ -40,15 +42,24 @@ function outcomeOf({ run, validation }: WorkView): WorkOutcome {
 /** What a run means for this checkout. */
 export async function workResult(checkout: Checkout, work: WorkView): Promise<WorkResult> {
   const { run, signature } = work;
+  let tracked = readTracked(checkout, run.id);
+  if (tracked && !tracked.ended && hasEnded(run)) {
+    if (tracked.baseline.turnOpen) tracked.baseline = await endTurn(checkout, tracked.baseline);
+    tracked = await noteEnd(checkout, tracked, work);
+  }
   if (run.status !== "completed")
     return { signed: false, outcome: outcomeOf(work), unsigned_files: [], work };
   if (!signature?.result) return { signed: false, outcome: "other_work_signed", unsigned_files: [], work };
-  const now = await snapshot(checkout, readTracked(checkout, run.id)?.baseline);
-  const unsigned_files = (await diffTrees(checkout, signature.result, now)).flatMap(({ path, before }) =>
-    // What a check leaves behind, such as a report, is no part of the work.
-    !before && signature.changed_by_checks.includes(shownPath(path)) ? [] : shownPath(path),
-  );
-  settle(checkout, run.id);
-  const signed = unsigned_files.length === 0;
+
+  const now = await snapshot(checkout, tracked?.baseline);
+  const since = await diffTrees(checkout, signature.result, now);
+  const unsettled =
+    since.length > 0 && tracked ? await diffTrees(checkout, tracked.baseline.base, now) : since;
+  const rewritten = new Set(unsettled.map(({ path }) => path));
+  // What a check left behind, such as a report, went into the base. It is no part of the work while it stays so.
+  const isLeftOver = ({ path, before }: Edit) =>
+    !before && !rewritten.has(path) && signature.changed_by_checks.includes(shownPath(path));
+  const unsigned_files = since.flatMap((edit) => (isLeftOver(edit) ? [] : shownPath(edit.path)));
+  const signed = unsigned_files.length + signature.files_left_out === 0;
   return { signed, outcome: signed ? "signed" : "other_work_signed", unsigned_files, work };
 }

@@ -1,56 +1,44 @@
-import { hasCode } from "@/client/error";
 import { endTurn, startBaseline } from "@/client/evidence/baseline";
 import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
-import type { RunView } from "@/server/features/runs/wire";
 import type { WorkView } from "@/server/features/work/wire";
+import { timeOfId } from "@/server/protocol/ids";
 import { LIMITS } from "@/server/protocol/limits";
-import { hasEnded } from "@/server/protocol/run/state";
 import { readAllowances } from "./allowances";
 import type { EvidenceCalls } from "./calls";
-import { forgetTracked, readTracked, saveTracked, type TrackedRun, trackedRuns } from "./tracked-runs";
+import { knownRuns } from "./known-runs";
+import { forgetTracked, readTracked, saveTracked, type TrackedRun } from "./tracked-runs";
 
-export type Calls = EvidenceCalls & { getRun(id: string): Promise<RunView> };
+/** Refused work that is stashed, or on another branch, is looked for until then. */
+const REFUSAL_DAYS = 30;
 
-/** `run` is undefined where this server does not have it: it was purged, or is another server's. */
-export type KnownRun = { tracked: TrackedRun; run: RunView | undefined; isOpen: boolean };
+export type TakenBase = Pick<TrackedRun, "baseline" | "checks" | "inherits" | "ref">;
 
-export function withRuns(calls: Calls, runs: TrackedRun[]): Promise<KnownRun[]> {
-  return Promise.all(
-    runs.map(async (tracked) => {
-      const run = await calls
-        .getRun(tracked.id)
-        .catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
-      return { tracked, run, isOpen: run !== undefined && !hasEnded(run) };
-    }),
-  );
+function mayHoldRefusal({ id, ended, inherits, handed_on }: TrackedRun): boolean {
+  const isRecent = Date.now() - timeOfId(id) < REFUSAL_DAYS * 86_400_000;
+  return isRecent && !handed_on && (ended?.refused === true || inherits.length > 0);
 }
 
-export type TakenBase = Pick<TrackedRun, "baseline" | "checks" | "inherits">;
-
 /** The working folder as it is, or `ref`, without whatever earlier runs have left there unsigned. */
-export async function takeBase(calls: Calls, checkout: Checkout, ref?: string): Promise<TakenBase> {
-  const earlier = await withRuns(
-    calls,
-    trackedRuns(checkout).filter(({ settled }) => !settled),
-  );
-  const unsigned = earlier
-    .filter(({ tracked, run }) => tracked.started && run?.status !== "completed")
-    .toReversed();
+export async function takeBase(calls: EvidenceCalls, checkout: Checkout, ref?: string): Promise<TakenBase> {
+  const earlier = (await knownRuns(calls, checkout)).map(({ tracked }) => tracked).reverse();
+  const unsigned = earlier.filter(({ started, handed_on }) => started && !handed_on);
   const inherit = await Promise.all(
     // What has changed since a run ended, perhaps weeks ago, is not that run's.
-    unsigned.map(({ tracked: { baseline }, isOpen }) =>
-      isOpen && baseline.turnOpen ? endTurn(checkout, baseline) : baseline,
+    unsigned.map(({ baseline, ended }) =>
+      baseline.turnOpen && !ended ? endTurn(checkout, baseline) : { ...baseline, turnOpen: false },
     ),
   );
   const { baseline, inherited } = await startBaseline(checkout, { ref, inherit });
-  const taken = unsigned.filter((_, index) => inherited[index]).map(({ tracked }) => tracked);
-  for (const { tracked, isOpen } of earlier)
-    if (!isOpen && !taken.includes(tracked)) forgetTracked(checkout, tracked);
+  const taken = unsigned.filter((_, index) => inherited[index]);
+  for (const tracked of earlier)
+    if (tracked.ended && !taken.includes(tracked) && !mayHoldRefusal(tracked))
+      forgetTracked(checkout, tracked);
   const inherits = [...new Set(taken.toReversed().flatMap(({ id, inherits }) => [id, ...inherits]))];
   return {
     baseline,
     checks: readAllowances(checkout).checks,
     inherits: inherits.slice(0, LIMITS.inheritedRuns),
+    ref,
   };
 }
 
@@ -58,22 +46,23 @@ export async function takeBase(calls: Calls, checkout: Checkout, ref?: string): 
 export function markStarted(checkout: Checkout, tracked: TrackedRun): TrackedRun {
   if (tracked.started) return tracked;
   const started = saveTracked(checkout, { ...tracked, started: true });
-  for (const id of tracked.inherits) settle(checkout, id);
+  for (const earlier of tracked.inherits.flatMap((id) => readTracked(checkout, id) ?? []))
+    saveTracked(checkout, { ...earlier, handed_on: true });
   return started;
 }
 
-export function settle(checkout: Checkout, id: string): void {
-  const tracked = readTracked(checkout, id);
-  if (tracked) saveTracked(checkout, { ...tracked, settled: true });
-}
-
 /** The server takes a run's base once, so this may be sent again. */
-export async function sendBase(calls: Calls, checkout: Checkout, tracked: TrackedRun): Promise<WorkView> {
-  const { id, baseline, checks, inherits } = markStarted(checkout, tracked);
+export async function sendBase(
+  calls: EvidenceCalls,
+  checkout: Checkout,
+  tracked: TrackedRun,
+): Promise<WorkView> {
+  const { id, baseline, checks, inherits, carried } = markStarted(checkout, tracked);
   return calls.setBase(id, {
     base: { ...(await describeCheckout(checkout)), tree: baseline.base },
     checks,
     inherits,
+    carried,
   });
 }
 

@@ -14,8 +14,16 @@ export type TrackedRun = {
   inherits: string[];
   /** The user has accepted the plan, or there was none. */
   started?: boolean;
-  /** A later run has taken over its unsigned work, or it is signed. */
-  settled?: boolean;
+  /** A later run has taken over its unsigned work. */
+  handed_on?: boolean;
+  /** Set once the run is known to have ended. Whatever was signed has left the baseline by then. */
+  ended?: { refused: boolean };
+  /** What it is compared with, where that is not the working folder. */
+  ref?: string;
+  /** The revision of the plan with which `review` took its base. */
+  revision?: number;
+  /** Attempts that the run before has spent on the same work. */
+  carried?: number;
   /** The digest of the request that `finish` started it with. */
   request?: string;
   /** The coding session whose plan it is, and that plan's digest. */

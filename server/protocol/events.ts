@@ -4,8 +4,7 @@ import type { EventTraits } from "./define-event";
 import { RUN_EVENTS, type RunEvent } from "./run/events";
 import { Count, Timestamp } from "./stored-fields";
 import { TRACE_EVENTS, type TraceEvent } from "./trace/events";
-import type { WorkEvent } from "./work/events";
-import { WORK_EVENTS } from "./work/events";
+import { WORK_EVENTS, type WorkEvent } from "./work/events";
 
 /** Stored with every event. A reader refuses a version that it does not know. */
 export const EVENT_VERSION = 1;

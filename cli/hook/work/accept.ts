@@ -1,12 +1,14 @@
 import { notesAfterApproval } from "@/cli/hook/answer";
-import { type Call, firstCall } from "@/cli/hook/call";
+import type { Call } from "@/cli/hook/call";
 import { Conversation } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
 import { findEarlierRun } from "@/cli/hook/review-plan";
 import { paragraphs } from "@/cli/output/run-text";
 import { beginTurn } from "@/client/evidence/baseline";
+import { takesEvidence } from "@/client/signing/collect";
 import { markStarted, sendBase } from "@/client/signing/start";
 import { saveTracked, trackedRuns } from "@/client/signing/tracked-runs";
+import { readWork, tellAtStart } from "./close";
 import { startedLine, type WorkAnswer } from "./notices";
 import { checkoutOfEvent, openPiece, planningOf, planPrint, retire, standingOf } from "./piece";
 import { sendDirections } from "./words";
@@ -20,19 +22,32 @@ export async function accept(
   const { offer, work: replaced } = conversation.state;
   if (!offer) return;
   const { plan: _, ...piece } = offer;
-  const [checkout, offered] = await openPiece(call, piece);
+  const [checkout, offered] = await openPiece(call, conversation, piece);
   if (!offered) throw new Error("This machine has lost the base of the run.");
   const baseline = late ? offered.baseline : await beginTurn(checkout, offered.baseline);
+  const isSame = replaced?.run === piece.run;
+  const heard = conversation.words().length;
+  // A turn with no plan can be followed by one. Unless the user has spoken, that is the same work.
+  const isContinued = replaced && !isSame && replaced.heard === heard;
+  const carried = isContinued
+    ? (await readWork(call, conversation, replaced)).attempts_spent
+    : offered.carried;
   // Noted here first: if the server is down now, it is told at the turn's end.
-  const tracked = markStarted(checkout, saveTracked(checkout, { ...offered, baseline, offered: undefined }));
-  const work = { ...piece, heard: conversation.words().length, spoken_at: undefined, paused: undefined };
+  const tracked = markStarted(
+    checkout,
+    saveTracked(checkout, { ...offered, baseline, carried, offered: undefined }),
+  );
+  const work = { ...(isSame ? replaced : piece), heard, spoken_at: undefined, unaccepted: undefined };
   conversation.save({ work, offer: undefined, watch: undefined, turn: undefined });
 
-  await firstCall(call, (options) => call.client.health(options));
+  // A person may have decided while the dialog was open.
+  const found = await readWork(call, conversation, piece);
+  if (!takesEvidence(found)) return tellAtStart(conversation, checkout, found);
   const view = await sendBase(call.client, checkout, tracked);
   conversation.saveWork({ told: standingOf(view) });
   await sendDirections(call, conversation, view.run, piece.asked);
-  if (replaced) await retire(call, replaced.run, "The user accepted a new plan, which takes over its work.");
+  if (replaced && !isSame)
+    await retire(call, replaced.run, "The user accepted a new plan, which takes over its work.");
   const { hearsApproval, takesNotesLater } = call.agent;
   return {
     line: startedLine(view),

@@ -1,9 +1,13 @@
 import { type Call, firstCall } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
+import { paragraphs } from "@/cli/output/run-text";
 import type { Checkout } from "@/client/evidence/checkout";
-import { type CallOptions, hasCode, type WorkView } from "@/client/index";
+import { type CallOptions, hasCode, hasEnded, type WorkView } from "@/client/index";
+import { workResult } from "@/client/signing/result";
+import { closeTurn } from "@/client/signing/start";
 import { readTracked } from "@/client/signing/tracked-runs";
-import { watchFrom } from "./piece";
+import { newsFor, PLAN_NOT_ACCEPTED, statusLine, type WorkAnswer } from "./notices";
+import { standingOf, watchFrom } from "./piece";
 import { wordsKnownTo } from "./words";
 
 /** What the user has typed and no validator has read belongs to the next piece of work. */
@@ -15,6 +19,8 @@ export async function closePiece(
   const { run, signature, attempts } = view;
   const directions = run.directions.slice(0, signature ? attempts.at(-1)?.directions : undefined);
   const since = wordsKnownTo({ directions }, conversation.state.work?.asked ?? 0);
+  // The agent may have had it signed itself, and gone on.
+  if (run.status === "completed") await closeTurn(checkout, run.id);
   const watch = await watchFrom(checkout, "end", readTracked(checkout, run.id)?.baseline);
   conversation.save({ work: undefined, transcript: undefined, since, watch });
 }
@@ -31,4 +37,21 @@ export async function readWork(call: Call, conversation: Conversation, piece: Pi
     if (hasCode(error, "not_found")) conversation.save({ work: undefined, since: piece.heard });
     throw error;
   }
+}
+
+/** What the user and the model must know of the run as a turn starts. */
+export async function tellAtStart(
+  conversation: Conversation,
+  checkout: Checkout,
+  view: WorkView,
+): Promise<WorkAnswer> {
+  const { told, unaccepted } = conversation.state.work ?? {};
+  const result = await workResult(checkout, view);
+  const isNews = standingOf(view) !== told;
+  if (hasEnded(view.run)) await closePiece(conversation, checkout, view);
+  else conversation.saveWork({ told: standingOf(view) });
+  return {
+    line: isNews ? statusLine(result) : undefined,
+    context: paragraphs(newsFor(result, isNews), unaccepted && !hasEnded(view.run) && PLAN_NOT_ACCEPTED),
+  };
 }

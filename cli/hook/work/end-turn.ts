@@ -11,7 +11,7 @@ import { closePiece } from "./close";
 import { judgeTurn } from "./judge-turn";
 import { newsFor, paused, sendBackFor, statusLine, type WorkAnswer } from "./notices";
 import { openPiece, standingOf } from "./piece";
-import { endPlanlessTurn } from "./planless";
+import { beginPlanlessTurn, endPlanlessTurn } from "./planless";
 import { waitForSubAgents } from "./sub-agents";
 import { readTranscriptWords, wordsKnownTo } from "./words";
 
@@ -28,25 +28,26 @@ export async function endTurn(
   const piece = conversation.state.work;
   if (!piece) return notice;
 
-  const [checkout, tracked] = await openPiece(call, piece);
+  const [checkout, tracked] = await openPiece(call, conversation, piece);
   const message = moment.message.slice(moment.accumulates ? piece.said : 0);
   const pause = pauseIn(message);
   readTranscriptWords(call, conversation);
-  const found = pause
-    ? paused(pause)
-    : await judgeTurn(call, conversation, { piece, checkout, tracked, message });
-  const answer = "run" in found ? await tell(call, conversation, checkout, piece, found) : found;
-
-  if (answer.sendBack) conversation.log({ kind: "not_the_user", text: answer.sendBack });
-  conversation.saveWork({
-    paused: Boolean(pause) || answer.pauses,
-    spoken_at: undefined,
-    said: moment.message.length,
-  });
-  // A message that was typed meanwhile starts its turn with no further event.
-  const goesOn = answer.sendBack || countPrompts() > prompts;
-  if (conversation.state.work && !goesOn) await closeTurn(checkout, piece.run);
-  return answer;
+  let answer: WorkAnswer | undefined;
+  try {
+    const found = pause
+      ? paused(pause)
+      : await judgeTurn(call, conversation, { piece, checkout, tracked, message });
+    answer = "run" in found ? await tell(call, conversation, checkout, piece, found) : found;
+    if (answer.sendBack) conversation.log({ kind: "not_the_user", text: answer.sendBack });
+    return answer;
+  } finally {
+    conversation.saveWork({ spoken_at: undefined, said: moment.message.length });
+    // A message that was typed meanwhile starts its turn with no further event.
+    const goesOn = Boolean(answer?.sendBack) || countPrompts() > prompts;
+    if (conversation.state.work && !goesOn) await closeTurn(checkout, piece.run);
+    if (!conversation.state.work && goesOn && call.flags.gate === "all")
+      await beginPlanlessTurn(call, conversation, true);
+  }
 }
 
 async function tell(

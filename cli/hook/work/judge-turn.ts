@@ -1,15 +1,15 @@
 import type { Call } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
-import { escalationIn } from "@/cli/hook/markers";
+import { doneIn, escalationIn } from "@/cli/hook/markers";
 import { waitWhile } from "@/cli/hook/wait";
 import type { Checkout } from "@/client/evidence/checkout";
 import type { WorkView } from "@/client/index";
-import { type Collected, collect, isAgentsTurn, submit } from "@/client/signing/collect";
+import { collect, submit, takesEvidence } from "@/client/signing/collect";
 import { sendBase } from "@/client/signing/start";
 import type { TrackedRun } from "@/client/signing/tracked-runs";
 import { hasFailed } from "@/server/protocol/work/terms";
 import { readWork } from "./close";
-import { nothingChanged, unchanged, type WorkAnswer } from "./notices";
+import { nothingChanged, notSigned, PLAN_NOT_ACCEPTED, unchanged, type WorkAnswer } from "./notices";
 import { standingOf } from "./piece";
 import { sendDirections } from "./words";
 
@@ -38,7 +38,8 @@ export async function judgeTurn(
   // An earlier hook may have been killed while it waited.
   let view = await verdict(await readWork(call, conversation, piece));
   view = (await sendDirections(call, conversation, view.run, piece.asked)) ?? view;
-  if (!isAgentsTurn(view)) return view;
+  if (!takesEvidence(view)) return view;
+  if (piece.unaccepted && !escalationIn(message)) return notSigned(PLAN_NOT_ACCEPTED, view.run.url);
   if (!tracked)
     throw new Error("This machine has lost the base of the run. Submit it with `countersign finish`.");
   if (!view.base) view = await sendBase(client, checkout, tracked);
@@ -49,29 +50,15 @@ export async function judgeTurn(
   if (isUntold && !escalate && view.validation?.validated_by.kind === "person") return view;
   const collected = await collect(checkout, tracked, view);
   if (!escalate) {
-    const instead = withoutJudging(conversation, piece, view, collected);
-    if (instead) return instead;
+    const { files, signs, result } = collected.change;
+    if (files.length === 0) {
+      conversation.saveWork({ nudged: true });
+      return nothingChanged(view, signs, !piece.nudged && piece.spoken_at === undefined);
+    }
+    // The user has spoken, and the agent has only talked.
+    if (piece.spoken_at === result && !doneIn(message)) return unchanged(view);
     if (isUntold && last.terms === collected.terms) return view;
   }
   const deadline = call.deadline - secondsLeft() * 1000 * LEFT_FOR_SENDING;
   return verdict(await submit(client, checkout, view, collected, { message, escalate, deadline }));
-}
-
-function withoutJudging(
-  conversation: Conversation,
-  piece: Piece,
-  view: WorkView,
-  { change, terms }: Collected,
-) {
-  if (change.files.length === 0) {
-    conversation.saveWork({ nudged: true });
-    return nothingChanged(view, change.signs, !piece.nudged && piece.spoken_at === undefined);
-  }
-  if (piece.spoken_at !== change.result) return undefined;
-  // The user has spoken, and the agent has only talked. Unless that was a question, it may answer a pause or a failure.
-  const isQuestion = /[?？؟]/.test(conversation.words().at(-1) ?? "");
-  const mayBeDone = (piece.paused || view.attempts.length > 0) && !isQuestion && piece.rejudged !== terms;
-  if (!mayBeDone) return unchanged(view, piece.paused);
-  conversation.saveWork({ rejudged: terms });
-  return undefined;
 }

@@ -1,11 +1,11 @@
 import { reasonAndLink, WHOLE_BYTES } from "@/cli/hook/answer";
 import type { Call } from "@/cli/hook/call";
-import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import { HOW_TO_CONFIRM, HOW_TO_FINISH } from "@/cli/hook/markers";
 import { notesText, paragraphs } from "@/cli/output/run-text";
 import { listed, oneLine, printable } from "@/cli/output/terminal";
 import { commandList, feedbackText, NO_CHECKS, personsWords, resultText } from "@/cli/output/work-text";
 import type { WorkResult, WorkView } from "@/client/index";
-import type { JsonObject } from "@/server/protocol/text";
+import { clip, type JsonObject } from "@/server/protocol/text";
 import type { Sign } from "@/server/protocol/work/evidence";
 import { checksToPass } from "@/server/protocol/work/terms";
 import { AFTER_A_FAILURE } from "@/server/protocol/work/wording";
@@ -18,8 +18,6 @@ export type WorkAnswer = {
   context?: string;
   /** For the model, which may not stop yet. The terminal shows it in place of `line`, so it ends with that. */
   sendBack?: string;
-  /** The turn counts as a pause. */
-  pauses?: boolean;
 };
 
 /** All three agents take these same fields. */
@@ -45,6 +43,9 @@ export function startedLine(work: WorkView): string {
     : `Countersign: When the agent is done, the change will be judged. ${NO_CHECKS}`;
 }
 
+export const PLAN_NOT_ACCEPTED =
+  "The newest plan was not accepted at its prompt. The agent must present the plan that it follows, before its work is judged.";
+
 export const paused = (why: string): WorkAnswer => ({
   line: oneLine(`Countersign: Paused. Nothing was checked or signed. The agent says: ${reasonAndLink(why)}`),
 });
@@ -54,9 +55,8 @@ export function unsignedChanges(what: string, run?: string): WorkAnswer {
   return { line: `Countersign: ${what}. They are not signed. To submit them: ${how}` };
 }
 
-export const unchanged = ({ run }: WorkView, pauses: boolean | undefined): WorkAnswer => ({
+export const unchanged = ({ run }: WorkView): WorkAnswer => ({
   line: `Countersign: Not signed, and nothing changed in this turn. To have it judged as it is: countersign finish ${run.id}`,
-  pauses,
 });
 
 /** The signs may say where the work has gone, as into a stash or a submodule. */
@@ -65,7 +65,6 @@ export function nothingChanged({ run }: WorkView, signs: Sign[], sendsBack: bool
   if (!sendsBack)
     return {
       line: seen("Countersign: Paused. No file has changed, so nothing was checked or signed."),
-      pauses: true,
     };
   const folder = oneLine(run.repository ?? "the checkout");
   const line = seen(
@@ -80,9 +79,24 @@ const signText = ({ path, detail }: Sign) => oneLine(path ? `${path}: ${detail}`
 const HOW_TO_ANSWER =
   'To stop without being done, write the line "Countersign-Pause: why". To call a person, write "Countersign-Escalate: why".';
 
+const LONGEST_NOTES = 1500;
+
+/** What people have written since the approval. It is said again each time, since no hook knows what was heard. */
+function notesOnWork(work: WorkView): string {
+  const { run } = work;
+  const decisions = run.decisions.filter(
+    ({ decision, revision }) => revision === run.revision && decision !== "approve",
+  );
+  return paragraphs(personsWords(work), notesText({ ...run, decisions }));
+}
+
 /** Whatever is longer reaches the model only as a preview. */
 function failureFor(result: WorkResult): string {
-  const end = paragraphs(`${AFTER_A_FAILURE} ${HOW_TO_ANSWER}`, statusLine(result));
+  const end = paragraphs(
+    clip(notesOnWork(result.work), LONGEST_NOTES),
+    `${AFTER_A_FAILURE} ${HOW_TO_ANSWER}`,
+    statusLine(result),
+  );
   const feedback = feedbackText(result.work, WHOLE_BYTES - Buffer.byteLength(end));
   return printable(paragraphs(feedback && `Countersign found:\n${feedback}`, end));
 }
@@ -111,7 +125,7 @@ export function newsFor(result: WorkResult, isNews: boolean): string {
   const isOpen = run.waiting_on !== "nobody";
   const advice =
     run.status === "failed" && "Do not go on with this work. Ask the user what they want instead.";
-  const news = sendBackFor(result) ?? paragraphs(statusLine(result), personsWords(result.work), advice);
-  const notes = result.outcome !== "plan_not_approved" && notesText(run);
-  return printable(paragraphs(isNews && news, isNews && notes, isOpen && HOW_TO_FINISH));
+  const failure = isNews && sendBackFor(result);
+  const news = failure || paragraphs(isNews && statusLine(result), notesOnWork(result.work), advice);
+  return printable(paragraphs(news, isOpen && HOW_TO_FINISH, isOpen && HOW_TO_CONFIRM));
 }

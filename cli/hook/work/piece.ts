@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { optionalText } from "@/cli/hook/agent";
 import type { Call } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
@@ -6,9 +7,9 @@ import type { Baseline } from "@/client/evidence/look";
 import { takeSnapshot } from "@/client/evidence/snapshot";
 import { hasCode, type WorkView } from "@/client/index";
 import { findCheckout, requireCheckout } from "@/client/signing/find-checkout";
-import { readTracked, type TrackedRun } from "@/client/signing/tracked-runs";
+import { readTracked } from "@/client/signing/tracked-runs";
 import { sha256 } from "@/server/protocol/digest";
-import { planText } from "@/server/protocol/text";
+import { messageOf, planText } from "@/server/protocol/text";
 
 // What the steps of a piece of work share.
 
@@ -22,13 +23,24 @@ export function checkoutOfEvent({ event, client }: Call): Promise<Checkout | str
   return findCheckout(optionalText(event.cwd) ?? process.cwd(), client.connection());
 }
 
-/** Where the work began, wherever the agent has gone since. */
-export async function openPiece(
+/** Where the work began, wherever the agent has gone since. If that is gone or turned off, it is given up, once. */
+export async function reopenCheckout(
   { client }: Call,
-  { root, run }: Piece,
-): Promise<[Checkout, TrackedRun | undefined]> {
-  const checkout = await requireCheckout(root, client.connection());
-  return [checkout, readTracked(checkout, run)];
+  conversation: Conversation,
+  root: string,
+): Promise<Checkout> {
+  try {
+    if (!existsSync(root)) throw new Error(`${root} is gone.`);
+    return await requireCheckout(root, client.connection());
+  } catch (error) {
+    conversation.save({ work: undefined, offer: undefined, turn: undefined, watch: undefined });
+    throw new Error(`${messageOf(error)} This work is no longer followed.`);
+  }
+}
+
+export async function openPiece(call: Call, conversation: Conversation, { root, run }: Piece) {
+  const checkout = await reopenCheckout(call, conversation, root);
+  return [checkout, readTracked(checkout, run)] as const;
 }
 
 /** Changes whenever there is something new to say about a run. */

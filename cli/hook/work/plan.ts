@@ -9,8 +9,10 @@ import { restartThread } from "@/cli/plans/thread";
 import { endTurn } from "@/client/evidence/baseline";
 import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
 import { hasEnded, type Run, revisionOf } from "@/client/index";
+import { isOnThisMachine } from "@/client/signing/allowances";
 import { takeBase } from "@/client/signing/start";
 import { readTracked, saveTracked } from "@/client/signing/tracked-runs";
+import type { CreateRunInput } from "@/server/protocol/run/create-run";
 import { messageOf } from "@/server/protocol/text";
 import { accept } from "./accept";
 import { checkoutOfEvent, planningOf, planPrint, retire, watchFrom } from "./piece";
@@ -47,7 +49,9 @@ export async function reviewPlanForWork(call: Call, presented: PresentedPlan): P
   if (checkout && !work && !turn && watch?.after !== "plan")
     conversation.save({ watch: await watchFrom(checkout, "plan") });
 
-  async function origin(earlier: Run | undefined) {
+  async function origin(earlier: Run | undefined): Promise<Partial<CreateRunInput>> {
+    // The user's words may hold code, so they go to another machine only where the code may.
+    if (!checkout && !isOnThisMachine(call.client.connection())) return {};
     const { request, asked } = requestOf(conversation);
     if (earlier && !hasEnded(earlier))
       await sendDirections(call, conversation, earlier, conversation.state.asked ?? asked);
@@ -83,11 +87,8 @@ async function offer(
   const plan = planPrint(approval.plan);
   saveTracked(checkout, { ...known, ...base, id, offered: { conversation: conversation.name, plan } });
 
-  const isSame = work?.run === id;
-  conversation.save({
-    offer: { ...(isSame ? work : { run: id, root, asked, heard: asked }), plan },
-    ...(isSame && { work: undefined, watch: await watchFrom(checkout, "plan", base.baseline) }),
-  });
+  conversation.save({ offer: { run: id, root, asked, heard: asked, plan } });
+  if (work?.run === id) conversation.saveWork({ unaccepted: true });
   // With nobody at a terminal, no dialog will follow.
   if (call.auto && !call.presented?.attended) await accept(call, conversation);
   return { ...approval, message: paragraphs(approval.message, call.agent.hearsApproval && HOW_TO_FINISH) };

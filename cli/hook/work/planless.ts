@@ -5,12 +5,11 @@ import { beginTurn } from "@/client/evidence/baseline";
 import { readChange } from "@/client/evidence/change";
 import { describeCheckout, openCheckout } from "@/client/evidence/checkout";
 import { snapshot } from "@/client/evidence/snapshot";
-import { requireCheckout } from "@/client/signing/find-checkout";
 import { markStarted, takeBase } from "@/client/signing/start";
 import { trackedRuns } from "@/client/signing/tracked-runs";
-import { headline } from "@/server/protocol/text";
+import { headline, messageOf } from "@/server/protocol/text";
 import { unsignedChanges, type WorkAnswer } from "./notices";
-import { checkoutOfEvent } from "./piece";
+import { checkoutOfEvent, reopenCheckout } from "./piece";
 import { requestOf } from "./words";
 
 // Turns that follow no accepted plan.
@@ -21,7 +20,7 @@ export async function beginPlanlessTurn(
   conversation: Conversation,
   spoke: boolean,
 ): Promise<WorkAnswer> {
-  const checkout = await checkoutOfEvent(call);
+  const checkout = await checkoutOfEvent(call).catch(messageOf);
   const { turn, unobserved } = conversation.state;
   if (typeof checkout === "string") {
     conversation.save({ unobserved: checkout });
@@ -32,7 +31,7 @@ export async function beginPlanlessTurn(
   if (turn?.root === checkout.root) {
     if (spoke) conversation.save({ turn: { ...turn, spoken_at: await snapshot(checkout, turn.baseline) } });
   } else {
-    const asksServer = trackedRuns(checkout).some(({ settled }) => !settled);
+    const asksServer = trackedRuns(checkout).some(({ ended }) => !ended);
     if (asksServer) await firstCall(call, (options) => call.client.health(options));
     const taken = await takeBase(call.client, checkout);
     const baseline = await beginTurn(checkout, taken.baseline);
@@ -51,7 +50,7 @@ export async function endPlanlessTurn(
 ): Promise<WorkAnswer | undefined> {
   if (!conversation.state.turn) return warnOfUnsignedChanges(conversation);
   const { root, from, spoken_at, ...taken } = conversation.state.turn;
-  const checkout = await requireCheckout(root, call.client.connection());
+  const checkout = await reopenCheckout(call, conversation, root);
   const { baseline, change } = await readChange(checkout, taken.baseline, []);
   const { request, asked } = requestOf(conversation);
   const hasChanged = change.result !== from && change.files.length > 0;

@@ -4,13 +4,11 @@ import { HOW_TO_FINISH } from "@/cli/hook/markers";
 import { paragraphs } from "@/cli/output/run-text";
 import { beginTurn } from "@/client/evidence/baseline";
 import { snapshot } from "@/client/evidence/snapshot";
-import { hasEnded } from "@/client/index";
-import { workResult } from "@/client/signing/result";
 import { saveTracked } from "@/client/signing/tracked-runs";
 import { accept, followCarriedPlan } from "./accept";
-import { closePiece, readWork } from "./close";
-import { newsFor, statusLine, type WorkAnswer } from "./notices";
-import { openPiece, standingOf } from "./piece";
+import { readWork, tellAtStart } from "./close";
+import type { WorkAnswer } from "./notices";
+import { openPiece } from "./piece";
 import { beginPlanlessTurn } from "./planless";
 import { sendDirections } from "./words";
 
@@ -61,22 +59,22 @@ async function resumeWork(
   piece: Piece,
   spoke: boolean,
 ): Promise<WorkAnswer> {
-  const [checkout, tracked] = await openPiece(call, piece);
-  const wasOpen = !tracked || tracked.baseline.turnOpen;
-  const opened =
-    !wasOpen && saveTracked(checkout, { ...tracked, baseline: await beginTurn(checkout, tracked.baseline) });
-  // Within a turn, this is Countersign's own feedback or a sub-agent's notice.
-  if (!spoke && wasOpen) return {};
-  if (spoke)
-    conversation.saveWork({
-      spoken_at: opened ? opened.baseline.seen : await snapshot(checkout, tracked?.baseline),
+  const [checkout, tracked] = await openPiece(call, conversation, piece);
+  if (tracked && !spoke) {
+    // Within a turn, this is Countersign's own feedback or a sub-agent's notice.
+    if (tracked.baseline.turnOpen) return {};
+    // The agent's background command or schedule has woken it, and may have written files meanwhile.
+    saveTracked(checkout, { ...tracked, baseline: { ...tracked.baseline, turnOpen: true } });
+  } else if (tracked?.baseline.turnOpen === false) {
+    const { baseline } = saveTracked(checkout, {
+      ...tracked,
+      baseline: await beginTurn(checkout, tracked.baseline),
     });
+    conversation.saveWork({ spoken_at: baseline.seen });
+  } else conversation.saveWork({ spoken_at: await snapshot(checkout, tracked?.baseline) });
 
   const view = await passOn(call, conversation, piece);
-  if (!view) return { context: conversation.state.work && HOW_TO_FINISH };
-  const result = await workResult(checkout, view);
-  const isNews = standingOf(view) !== piece.told;
-  if (hasEnded(view.run)) await closePiece(conversation, checkout, view);
-  else conversation.saveWork({ told: standingOf(view) });
-  return { line: isNews ? statusLine(result) : undefined, context: newsFor(result, isNews) };
+  return view
+    ? tellAtStart(conversation, checkout, view)
+    : { context: conversation.state.work && HOW_TO_FINISH };
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { AGENT_NAMES } from "@/cli/hook/agent";
@@ -89,12 +89,12 @@ describe.each(AGENT_NAMES)("%s", (agent) => {
     shop.write("sound");
     expect((await session.stop(PAUSE)).shown).toMatch(/Paused.*I need to know the name/);
     shop.write("mine", "notes.md");
-    expect((await session.say("Why do you need it?")).toModel).toContain("Countersign-Pause");
+    expect((await session.say("Explain why you need it.")).toModel).toContain("Countersign-Pause");
     expect((await session.stop("For the header.")).shown).toContain("nothing changed in this turn");
     expect([shop.checksRun(), shop.validations()]).toEqual([0, []]);
 
     await session.say("Keep the name as it is.");
-    expect((await session.stop()).shown).toContain("Signed by");
+    expect((await session.stop("Countersign-Done: the name stays.")).shown).toContain("Signed by");
     expect(shop.validations()[0]).toContain("Keep the name as it is.");
     expect(await pathsOf(await session.work())).toEqual(["app.js"]);
   });
@@ -406,4 +406,112 @@ test("in mode all, a turn that changes files is a run of its own, and others are
   shop.write("more", "more.js");
   await session.stop();
   expect(await pathsOf(await session.work(`Again ${session.chat.title}`))).toEqual(["more.js"]);
+});
+
+test("after a failure, talk is no attempt, and a direction earns one verdict when the agent says that it is done", async () => {
+  const session = claude();
+  await session.begin();
+  shop.write("flawed");
+  await session.stop();
+  expect((await session.say("Stop. I will look tomorrow.")).toModel).toContain("Countersign-Done");
+  expect([(await session.stop("All right.")).sentBack, shop.validations().length]).toEqual([false, 1]);
+  await session.say("Skip step 3.");
+  expect((await session.stop("Countersign-Done: step 3 is skipped.")).toModel).toContain("attempt 2 of 3");
+  expect((await session.stop("Countersign-Done: really.")).toModel).toContain("unchanged");
+});
+
+test("no row of new plans gives fresh attempts, and work under a declined one is not judged", async () => {
+  const session = claude(["--gate", "all"]);
+  await session.say(`Planless ${session.chat.title}`);
+  shop.write("flawed");
+  await session.stop();
+  await session.present();
+  await session.accept();
+  shop.write("flawed2");
+  expect((await session.stop()).toModel).toContain("attempt 1 of 2");
+
+  const { id } = await session.work();
+  await session.present(`${session.plan}Second.\n`);
+  await session.present(`${session.plan}Third.\n`);
+  shop.write("sound");
+  expect((await session.stop()).shown).toContain("was not accepted");
+  expect((await session.say("Keep to the first plan.")).toModel).toContain(
+    "present the plan that it follows",
+  );
+  expect(await session.work()).toMatchObject({
+    id,
+    attempts_spent: 1,
+    run: { directions: [{ text: "Keep to the first plan." }] },
+  });
+});
+
+test("what the agent changes after its signature, or through a background command, does not escape", async () => {
+  const session = claude(["--gate", "all"]);
+  await session.begin();
+  shop.write("sound");
+  await session.stop(PAUSE, { background_tasks: [{ type: "shell" }] });
+  shop.write("generated", "codemod.js");
+  await session.say("<task-notification>The codemod is done.</task-notification>");
+  expect((await shop.run(["finish"])).stdout).toContain("2 changed files");
+  shop.write("flawed", "after.js");
+  expect((await session.stop()).shown).toMatch(/NOT signed.*after\.js/);
+
+  await session.say(`Next ${session.chat.title}`);
+  shop.write("next", "next.js");
+  expect((await session.stop()).sentBack).toBe(true);
+  expect(await pathsOf(await session.work(`Next ${session.chat.title}`))).toEqual(["after.js", "next.js"]);
+});
+
+test("a person's decision reaches the agent, also one made at the dialog or in the middle of a turn", async () => {
+  const [early, late] = [claude(), claude()];
+  await early.say("Add the column.");
+  await early.present();
+  await gate.server.decide((await early.work()).run, "reject", { reason: "Not this quarter." });
+  expect((await early.accept()).toModel).toMatch(/Not this quarter.*Do not go on/s);
+
+  await late.begin();
+  const parked = await gate.server.decide((await late.work()).run, "escalate", { reason: "Look." });
+  await gate.server.decide(parked, "resume", { reason: "Mind the index." });
+  shop.write("flawed");
+  expect((await late.stop()).toModel).toContain("Mind the index.");
+});
+
+test("after a fault the user's edits are still theirs, and a checkout that is gone is given up once", async () => {
+  const session = claude();
+  await session.begin();
+  shop.write("flawed");
+  await session.stop("Done.", {}, { COUNTERSIGN_KEY: "wrong" });
+  shop.write("mine", "notes.md");
+  await session.say("Try again.");
+  shop.write("flawed2");
+  await session.stop();
+  expect(await pathsOf(await session.work())).toEqual(["app.js"]);
+
+  rmSync(shop.repository.root, { recursive: true });
+  expect((await session.say("Go on.")).shown).toMatch(/is gone.*no longer followed/);
+  expect((await session.stop()).output).toBeUndefined();
+});
+
+test("a server on another machine gets no words from a repository that is not turned on", async ({
+  onTestFinished,
+}) => {
+  // The name leads to this test's own server, and is never looked up.
+  const { port } = new URL(gate.server.url);
+  const preload = gate.box.write(
+    "elsewhere.cjs",
+    `const dns = require("node:dns"); dns.lookup = (_, options, done) => options.all ? done(null, [{ address: "127.0.0.1", family: 4 }]) : done(null, "127.0.0.1", 4);`,
+  );
+  const remote = { COUNTERSIGN_URL: `http://team.test:${port}`, NODE_OPTIONS: `--require "${preload}"` };
+  await gate.server.restart({ COUNTERSIGN_URL: remote.COUNTERSIGN_URL });
+  onTestFinished(() => gate.server.restart());
+  const session = claude();
+  await session.say("Here is our secret sauce.", remote);
+  const { output } = await session.chat.present(session.plan, ["--gate", "work"], remote);
+  expect(output.systemMessage).toMatch(/Approved.*checks enable/s);
+  const [{ id }] = (await gate.server.agent.get("/runs")).items;
+  expect(await gate.server.agent.get(`/runs/${id}`)).toMatchObject({
+    title: session.chat.title,
+    request: null,
+    checkout: null,
+  });
 });

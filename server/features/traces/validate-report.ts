@@ -14,8 +14,12 @@ import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import { ValidatorReply } from "@/server/protocol/trace/records";
 import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { recordNoValidation, recordValidation } from "@/server/protocol/trace/validate";
-import type { ValidatorInput } from "@/server/protocol/trace/validator";
-import { contractIn, readValidation, validatorPrompt } from "@/server/protocol/trace/validator";
+import {
+  contractIn,
+  readValidation,
+  type ValidatorInput,
+  validatorPrompt,
+} from "@/server/protocol/trace/validator";
 import { checklistTicket, freezeChecklist } from "@/server/protocol/work/checklist";
 import { noChecklist } from "@/server/protocol/work/checklist-prompt";
 import type { Contract } from "@/server/protocol/work/contract";

@@ -73,6 +73,7 @@ async function readSignature(app: App, state: State, items: ChecklistItem[]): Pr
     attempt: report.attempt,
     signers: results.map(({ validated_by }) => validated_by),
     created_at: work.attempts.at(-1)?.verdicts.at(-1)?.created_at ?? run.updated_at,
+    base: evidence?.base ?? null,
     result: evidence?.result ?? null,
     changed_by_checks: [...new Set(evidence?.checks.flatMap(({ changed_files }) => changed_files))],
     files: evidence?.files.length ?? 0,

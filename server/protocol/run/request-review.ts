@@ -1,8 +1,7 @@
 import { currentRevision, defineReviewCommand, fromServer } from "@/server/protocol/command";
 import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
 import { requestChecklist } from "@/server/protocol/work/checklist";
-import type { PersonNeed } from "./missing-model";
-import { missingModel } from "./missing-model";
+import { missingModel, type PersonNeed } from "./missing-model";
 import { parkIfOverBudget } from "./park";
 import { askPersonAgain, repeatVerdict } from "./refusals";
 import { modelApproves, policyOf } from "./state";

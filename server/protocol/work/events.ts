@@ -14,7 +14,12 @@ export const WORK_EVENTS = [
     newVersion: false,
   }),
   defineEvent("work_started", {
-    fields: { base: record.Base, checks: record.CheckCommands, inherits: record.InheritedRuns },
+    fields: {
+      base: record.Base,
+      checks: record.CheckCommands,
+      inherits: record.InheritedRuns,
+      carried: Count,
+    },
     wording: ({ checks }) => `started the work, with ${plural(checks.length, "check")}`,
     bodies: noBodies,
     newVersion: false,

@@ -17,7 +17,7 @@ function changesFrom(run: Run, event: Event): Partial<Work> | null {
     case "direction_added":
       return { directions: [...work.directions, { ...event.direction, created_at }] };
     case "work_started":
-      return { base: event.base, checks: event.checks, inherits: event.inherits };
+      return { base: event.base, checks: event.checks, inherits: event.inherits, carried: event.carried };
     case "checklist_requested":
       return { checklist: { revision: event.revision, ticket: event.sequence, body: null } };
     case "checklist_frozen":

@@ -77,6 +77,9 @@ export const Work = z.object({
   repeats: Count.describe("How often failed work has come again unchanged, since the last attempt."),
   resumed_after: Count.describe("How many attempts there were when a person last resumed the run."),
   inherits: z.array(Uuid).describe("Earlier runs whose unsigned work was still in the checkout."),
+  carried: Count.describe(
+    "Attempts that were spent on this work in the run before. They come off this run's.",
+  ),
   refused: WorkRefusal.nullable().describe("A person has refused this work, so a person signs too."),
 });
 export type Work = z.infer<typeof Work>;

@@ -5,7 +5,7 @@ import { ROOT } from "@/server/protocol/ids";
 import { refuse } from "@/server/protocol/request-error";
 import { runningTrace } from "@/server/protocol/trace/guards";
 import { requestChecklist } from "./checklist";
-import { Base, CheckCommands, InheritedRuns } from "./records";
+import { Base, CheckCommands, InheritedRuns, Work } from "./records";
 import { workOf } from "./state";
 
 /** A run starts once, so whoever sends this again changes nothing. */
@@ -17,8 +17,9 @@ export const startWork = defineCommand({
     inherits: InheritedRuns.default([]).describe(
       "Earlier runs whose unsigned work is still in the checkout.",
     ),
+    carried: Work.shape.carried.default(0),
   }),
-  rule(context, { base, checks, inherits }) {
+  rule(context, { base, checks, inherits, carried }) {
     const { run } = context;
     if (workOf(run).base) return;
     if (run.scope === "plan")
@@ -26,7 +27,7 @@ export const startWork = defineCommand({
     if (run.builtin === "all")
       refuse("The built-in builders are building this run, and they have no checkout.");
     runningTrace(context, ROOT, "start in a checkout");
-    context.emit({ type: "work_started", base, checks: [...new Set(checks)], inherits });
+    context.emit({ type: "work_started", base, checks: [...new Set(checks)], inherits, carried });
     requestChecklist(context);
   },
 });

@@ -14,6 +14,7 @@ export const NO_WORK: Work = {
   repeats: 0,
   resumed_after: 0,
   inherits: [],
+  carried: 0,
   refused: null,
 };
 
@@ -36,5 +37,9 @@ export function checklistOf(run: Run): Work["checklist"] {
 }
 
 export function attemptsAllowed(run: Run, settings: ProjectSettings): number {
-  return settings.max_root_validations + (run.extra.root_validations ?? 0);
+  return (
+    settings.max_root_validations +
+    (run.extra.root_validations ?? 0) -
+    Math.min(workOf(run).carried, settings.max_root_validations - 1)
+  );
 }

@@ -27,7 +27,7 @@ describe("the checklist", () => {
     const given = new Scenario({ scope: "full", run: { checkout: CHECKOUT } });
     given.submit();
     expect(types(given.verdict("approve"))).not.toContain("checklist_requested");
-    const start = { type: "start_work", base: BASE, checks: [], inherits: [] };
+    const start = { type: "start_work", base: BASE, checks: [], inherits: [], carried: 0 };
     expect(types(given.send(start))).toEqual(["work_started", "checklist_requested"]);
     expect(given.send({ ...start, base: { ...BASE, tree: "f".repeat(40) } }).events).toEqual([]);
   });
