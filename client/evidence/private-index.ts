@@ -113,10 +113,20 @@ export async function writeTree(checkout: Checkout, index: GitContext, settled: 
   for (const path of deleted) rest.delete(path);
   if (rest.size > 0)
     await git(index, ["update-index", "-z", "--index-info"], { input: indexInfo(checkout, rest) });
-  const removal = ["--force-remove", ...deleted.map((path) => `./${path}`), "--no-force-remove"];
+  // Version 4 is a third smaller, and git hashes the index each time that it writes it.
+  const options = [
+    "--index-version=4",
+    "--force-remove",
+    ...deleted.map((path) => `./${path}`),
+    "--no-force-remove",
+  ];
   if (deleted.length + toRead.length > 0)
-    await git(index, ["update-index", ...removal, "--add", "--remove", "--replace", "-z", "--stdin"], {
+    await git(index, ["update-index", ...options, "--add", "--remove", "--replace", "-z", "--stdin"], {
       input: joinNul(toRead),
     });
-  return git(index, ["write-tree", "--missing-ok"]);
+  // Trees are mostly ids, which do not compress.
+  return git({ ...index, settings: { ...index.settings, "core.compression": "0" } }, [
+    "write-tree",
+    "--missing-ok",
+  ]);
 }

@@ -29,9 +29,10 @@ export function takeSnapshot(checkout: Checkout, allowed?: Filters): Promise<Sna
       for (const line of text.match(/.*Permission denied/g) ?? [])
         unseen.push(hidden(null, `Git said: ${line}.`));
     }
-    const [tracked, untracked] = await Promise.all([
-      findTracked(index, config, onWarning),
+    // The search for untracked files has one thread, so it starts first.
+    const [untracked, tracked] = await Promise.all([
       findUntracked(index, onWarning),
+      findTracked(index, config, onWarning),
     ]);
 
     const settled: Files = new Map(tracked.deleted.map((path) => [path, null]));
