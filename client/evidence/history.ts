@@ -63,8 +63,9 @@ const MAKES_COMMIT =
 
 export const isRebasedCopy = ({ action }: ReflogEntry) => /^(?:rebase|pull)[^:]*\(pick\): /.test(action);
 
+/** From git 2.48 on, a fetch also sets the remote's HEAD, to a commit that may have been pushed from here. */
 export const isFetch = ({ ref, action }: ReflogEntry) =>
-  ref.startsWith("refs/remotes/") && /^(?:fetch|pull)\b/.test(action);
+  ref.startsWith("refs/remotes/") && !ref.endsWith("/HEAD") && /^(?:fetch|pull)\b/.test(action);
 
 /** The commits that were made in this repository. A push tells of one even when its branch and worktree are gone. */
 export function madeHere(reflog: ReflogEntry[]): string[] {

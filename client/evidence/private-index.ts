@@ -46,20 +46,22 @@ export function copyIndex(checkout: Checkout, scratch: string, config: Config, f
 /** An entry of `ls-files -v --stage` that git does not watch, or that is a submodule. */
 const UNUSUAL = /\0(?:([a-zS]) (\d+)|[HM] (160000)) [^\t]+\t([^\0]+)/g;
 
-/** The tracked files that may differ from the index, also those that git was told not to watch. */
-export async function findTracked(index: GitContext, config: Config, onWarning: (text: string) => void) {
-  // Looking into a submodule would run the filters that its own settings name.
-  const compare = () => git(index, ["diff-files", "-z", "--ignore-submodules=dirty"], { onWarning });
-  const [listing, differences] = await Promise.all([
-    git(index, ["ls-files", "-z", "-v", "--stage"]),
-    compare(),
-  ]);
+async function findUnusual(index: GitContext) {
+  const listing = await git(index, ["ls-files", "-z", "-v", "--stage"]);
   const [assumed, skipped, submodules] = [new Set<RawPath>(), new Set<RawPath>(), new Set<RawPath>()];
   for (const [, tag = "", mode, plainMode, path = ""] of `\0${listing}`.matchAll(UNUSUAL)) {
     if (/[hs]/.test(tag)) assumed.add(path);
     if (/s/i.test(tag)) skipped.add(path);
     if ((mode ?? plainMode) === "160000") submodules.add(path);
   }
+  return { assumed, skipped, submodules };
+}
+
+/** The tracked files that may differ from the index, also those that git was told not to watch. */
+export async function findTracked(index: GitContext, config: Config, onWarning: (text: string) => void) {
+  // Looking into a submodule would run the filters that its own settings name.
+  const compare = () => git(index, ["diff-files", "-z", "--ignore-submodules=dirty"], { onWarning });
+  const [differences, { assumed, skipped, submodules }] = await Promise.all([compare(), findUnusual(index)]);
   for (const [option, paths] of [
     ["--no-assume-unchanged", assumed],
     ["--no-skip-worktree", skipped],

@@ -80,6 +80,7 @@ export async function startRig(name: string, scene: string, home: string) {
     },
     write: (path: string, content: string) => agent.write(join(repository, path), content),
     read: (path: string) => readFileSync(join(repository, path), "utf8"),
+    doctor: async () => (await runCommand(["doctor"], env, { cwd: repository })).stdout,
     checksRun: () => readFileSync(checkLog, "utf8").split("\n").length - 1,
     promptsOf: (role: ReturnType<typeof roleOf>) =>
       judges.calls.filter((call) => roleOf(call) === role).map(({ prompt }) => prompt),

@@ -41,6 +41,11 @@ async function story(rig: Rig) {
   assert.notEqual(rig.read("src/auth.js"), OPEN_AUTH);
   await assertSigned(rig);
   assert.deepEqual([promptsOf("checklist").length, promptsOf("validator").length], [1, 2]);
+  assert.match(
+    await rig.doctor(),
+    /Installed, for plans and the work/,
+    "Doctor must agree that the hooks run.",
+  );
 }
 
 async function clearContext(rig: Rig) {
