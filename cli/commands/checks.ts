@@ -50,6 +50,7 @@ export async function listChecks({ json }: { json?: boolean }): Promise<number> 
     paragraphs(
       listed(`Allowed in ${checkout.root}, for ${plural(seconds, "second")} each:`, checks.map(oneLine)) ||
         `No check is allowed in ${checkout.root}, so work there is judged without running anything.`,
+      asks && WHAT_ALLOWING_MEANS,
       !asks &&
         listed('Found here, and not allowed. To allow one: countersign checks add "COMMAND"', proposed),
       !isOnThisMachine(connection) &&

@@ -5,7 +5,6 @@ import { reportWork } from "@/cli/output/report-work";
 import { note, oneLine } from "@/cli/output/terminal";
 import { runName, stillOpen, waitingForWork } from "@/cli/output/work-text";
 import { hasCode } from "@/client/error";
-import { readChange } from "@/client/evidence/change";
 import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
 import type { Client, WorkView } from "@/client/index";
@@ -67,7 +66,7 @@ async function runFor(
   if (same && (await isSigned(client, checkout, same.tracked, flags))) return same.tracked.id;
 
   const taken = await takeBase(client, checkout, flags.base ?? "HEAD");
-  if ((await readChange(checkout, taken.baseline, [])).change.files.length === 0) return undefined;
+  if (taken.baseline.base === taken.baseline.seen) return undefined;
   const { id } = await client.createRun({
     scope: "tasks",
     request: maskSecrets(request),

@@ -24,7 +24,6 @@ export function proposedChecks(checkout: Checkout): string[] {
 
 /** Undefined where the person backs out. */
 export async function chooseChecks(proposed: string[]): Promise<string[] | undefined> {
-  print(`\n${WHAT_ALLOWING_MEANS}`);
   const chosen = await multiselect({
     message: "Which checks may run in this repository?",
     options: proposed.map((value) => ({ value })),

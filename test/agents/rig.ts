@@ -73,6 +73,7 @@ export async function startRig(name: string, scene: string, home: string) {
     agent,
     author,
     terminal,
+    judges,
     admin: await signIn(SERVER),
     async openAgent() {
       await terminal.open(agent.command, repository);

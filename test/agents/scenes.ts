@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { type Agent, HANG } from "./agents/agent";
 import type { Rig } from "./rig";
-import { BROKEN_CART, OBJECTION, OPEN_AUTH, SOUND_CART, TEST_NAME } from "./shop";
+import { BROKEN_CART, judge, OBJECTION, OPEN_AUTH, SOUND_CART, TEST_NAME } from "./shop";
 import {
   acceptPlan,
   askForPlan,
@@ -119,6 +119,38 @@ async function interrupted(rig: Rig) {
   await assertQuiet(rig, { accepted: true });
 }
 
+async function escalated(rig: Rig) {
+  const { admin, author, judges, terminal, write } = rig;
+  async function decide(outcome: string, reason: string) {
+    const [{ id, root_trace_id }] = (await admin.get("/runs")).items;
+    const { attempt } = (await admin.get(`/runs/${id}/work`)).attempts.at(-1);
+    await admin.post(`/traces/${root_trace_id}/validation`, { attempt, outcome, reason });
+  }
+  await acceptPlan(rig);
+  await finishTurn(
+    rig,
+    "parked",
+    write("src/cart.js", BROKEN_CART),
+    "Countersign-Escalate: the test is wrong.",
+  );
+  await terminal.until(/Not signed\. A person must decide\. The agent escalated: the test is wrong/);
+
+  await decide("failed", "The test is right: give the discount a default.");
+  await terminal.type("Go on");
+  assertHolds(await author.nextCall(), "give the discount a default", "What the agent's model got");
+  judges.script(async (call) => {
+    await terminal.until(/waiting for a second signature|Executing Hook/);
+    await terminal.save("waiting");
+    return judge(call);
+  });
+  await finishTurn(rig, "needs-a-person", write("src/cart.js", SOUND_CART), "Fixed.");
+  await terminal.until(/The validator passed the work, and a person has refused/);
+
+  await decide("passed", "That is it.");
+  await userAsks(rig);
+  await assertSigned(rig);
+}
+
 export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<void>> => ({
   story,
   ...(agent.dialog.clearContext && { "clear-context": clearContext }),
@@ -128,4 +160,5 @@ export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<vo
   escaped,
   paused,
   interrupted,
+  escalated,
 });

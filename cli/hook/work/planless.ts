@@ -2,8 +2,8 @@ import { authorOf, type Call, firstCall } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
 import { beginTurn } from "@/client/evidence/baseline";
-import { readChange } from "@/client/evidence/change";
 import { describeCheckout, openCheckout } from "@/client/evidence/checkout";
+import { look } from "@/client/evidence/look";
 import { snapshot } from "@/client/evidence/snapshot";
 import { markStarted, takeBase } from "@/client/signing/start";
 import { trackedRuns } from "@/client/signing/tracked-runs";
@@ -51,9 +51,9 @@ export async function endPlanlessTurn(
   if (!conversation.state.turn) return warnOfUnsignedChanges(conversation);
   const { root, from, spoken_at, ...taken } = conversation.state.turn;
   const checkout = await reopenCheckout(call, conversation, root);
-  const { baseline, change } = await readChange(checkout, taken.baseline, []);
+  const { baseline } = await look(checkout, taken.baseline);
   const { request, asked } = requestOf(conversation);
-  const hasChanged = change.result !== from && change.files.length > 0;
+  const hasChanged = baseline.seen !== from && baseline.seen !== baseline.base;
   if (!hasChanged || !request) {
     conversation.save({ turn: undefined });
     return hasChanged ? unsignedChanges("Files have changed with no request from you") : undefined;

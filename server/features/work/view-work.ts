@@ -5,6 +5,7 @@ import type { StoredRun } from "@/server/engine/store/runs";
 import { runView, waitForRun } from "@/server/features/runs/view-run";
 import { checksFailedBefore, readFrozenChecklist } from "@/server/features/traces/root-material";
 import { ROOT } from "@/server/protocol/ids";
+import { hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationOutcome, type ValidationResult } from "@/server/protocol/trace/records";
@@ -31,6 +32,10 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
   const items = checklist?.items ?? [];
   const verdict = (work.attempts.at(-1)?.verdicts ?? root.report?.validations)?.at(-1)?.body;
   const read = await app.bodies.open(run.id, [work.claim, verdict]);
+  const validation = verdict ? read<ValidationResult>(verdict) : null;
+  const anchor = view.anchor ?? { completion_criteria: [], constraints: [] };
+  // Runs stored in format 1 were validated against their anchor alone.
+  const hadAnchorOnly = hasEnded(run) && validation?.exchange && !validation.contract;
   const { settings } = await app.access.project(run.project_id);
   return {
     ...work,
@@ -42,9 +47,9 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
     checklist: checklist
       ? { ...checklist, status: "frozen" }
       : { items, dropped: 0, fault: null, status: checklistTicket(run) === null ? "none" : "writing" },
-    contract: contractOf(run, view.anchor ?? { completion_criteria: [], constraints: [] }, items),
+    contract: hadAnchorOnly ? anchor : contractOf(run, anchor, items),
     claim: work.claim ? read<TaskReport>(work.claim) : null,
-    validation: verdict ? read<ValidationResult>(verdict) : null,
+    validation,
     needs_person: (run.attention ?? root.attention)?.detail ?? null,
     signature: await readSignature(app, state, items),
     allowed_verdicts: mayDecide(caller, run.project_id)
