@@ -97,6 +97,6 @@ export async function readWhole({ admin }: Pick<TestServer, "admin">, id: string
   const transcripts = await all(
     run.rounds.map(({ transcript }: Json) => `/runs/${id}/transcripts/${transcript}`),
   );
-  const [events] = await all([`/runs/${id}/events?limit=1000`, `/runs/${id}/blockers`]);
+  const [events] = await all([`/runs/${id}/events?limit=1000`, `/runs/${id}/blockers`, `/runs/${id}/work`]);
   return { run, views, plans, transcripts, events: events.items };
 }
