@@ -100,7 +100,7 @@ test.each(["openai:a", "anthropic:a", "google:a", "compatible:a"])(
 test("dense text that is cut is caught, although its count looks ample", async () => {
   const ask = reviewer();
   serverCounting((text) => (text.length < 8192 ? text.length : 4098));
-  expect((await ask(promptOf(6000))).kind).toBe("answer");
+  expect((await ask(promptOf(7500 - promptOf(0).length))).kind).toBe("answer");
   expect((await ask(promptOf(8000, "qzxj vkwp "))).kind).toBe("too_long");
 });
 
