@@ -7,6 +7,9 @@ import { recordNoVerdict, recordVerdict } from "@/server/protocol/run/record-ver
 import { yieldToRefusal } from "@/server/protocol/run/request-review";
 import { checkSilence, heartbeat } from "@/server/protocol/run/silence";
 import { dispute, submitPlan } from "@/server/protocol/run/submit-plan";
+import { reportSubAgent } from "@/server/protocol/sub-agent/report-sub-agent";
+import { reviewSubAgent } from "@/server/protocol/sub-agent/review-sub-agent";
+import { startSubAgent } from "@/server/protocol/sub-agent/start-sub-agent";
 import { takeAction } from "@/server/protocol/trace/actions";
 import { grant } from "@/server/protocol/trace/bounds";
 import { delegate } from "@/server/protocol/trace/delegate";
@@ -18,9 +21,10 @@ import { recordNoValidation, recordValidation } from "@/server/protocol/trace/va
 import { validateReport } from "@/server/protocol/trace/validate-by-person";
 import { addDirection } from "@/server/protocol/work/add-direction";
 import { freezeChecklist } from "@/server/protocol/work/checklist";
+import { revokeSignature } from "@/server/protocol/work/revoke-signature";
 import { startWork } from "@/server/protocol/work/start-work";
 import { submitEvidence } from "@/server/protocol/work/submit-evidence";
-import { waiveCheck } from "@/server/protocol/work/waive-check";
+import { waiveCheck, waiveItem } from "@/server/protocol/work/waive";
 
 const COMMANDS = {
   create_run: createRun,
@@ -55,6 +59,11 @@ const COMMANDS = {
   freeze_checklist: freezeChecklist,
   submit_evidence: submitEvidence,
   waive_check: waiveCheck,
+  waive_item: waiveItem,
+  revoke_signature: revokeSignature,
+  start_sub_agent: startSubAgent,
+  report_sub_agent: reportSubAgent,
+  review_sub_agent: reviewSubAgent,
 };
 
 /** Tests write a command as data, which they can draw at random and look into: a `type`, its input and its facts. */

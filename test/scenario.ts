@@ -6,6 +6,7 @@ import { evolve } from "@/server/protocol/evolve";
 import { RequestError } from "@/server/protocol/request-error";
 import { ProjectSettings } from "@/server/protocol/settings";
 import { initialState } from "@/server/protocol/state";
+import { ownReports } from "@/server/protocol/sub-agent/report-sub-agent";
 import { Ruling, TaskBrief } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
 import { plainResult } from "@/server/protocol/trace/validate";
@@ -292,7 +293,32 @@ export class Scenario {
   /** A person's verdict on the last attempt. */
   verdictCommand = (outcome: string, fields = {}) => ({
     ...{ type: "validate", trace: 0, attempt: this.run.work?.attempts.at(-1)?.attempt ?? 1 },
-    ...{ outcome, reason: "I looked.", ...fields },
+    ...{ outcome, reason: "I looked.", evidence: this.lastEvidence, ...fields },
   });
   judge = (outcome: string, fields = {}) => this.send(this.verdictCommand(outcome, fields), PERSON);
+
+  get lastEvidence() {
+    return this.read(this.run.work?.attempts.at(-1)?.evidence) ?? null;
+  }
+
+  revocationCommand = (fields = {}) => ({
+    ...this.verdictCommand("failed", fields),
+    type: "revoke_signature",
+  });
+
+  startSubAgent = (external_id: string, parent = 0, prompt: string | null = "Add the limit.") =>
+    this.send({ type: "start_sub_agent", trace: parent, external_id, prompt }).made[0];
+
+  /** `content` is what it wrote, if anything. */
+  subAgentReport(trace: number, message: string | null, content?: string) {
+    const verdict = this.read(ownReports(this.trace(trace)).at(-1)?.validations.at(-1)?.body) ?? null;
+    return { type: "report_sub_agent", trace, message, evidence: content && evidence(content, []), verdict };
+  }
+
+  subAgentReview = (trace: number, can_go_on = true) => ({
+    type: "review_sub_agent",
+    trace,
+    attempt: this.trace(trace).attempt,
+    can_go_on,
+  });
 }

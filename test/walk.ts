@@ -137,8 +137,38 @@ export function randomWorkCommand(given: Scenario, dice: Dice): SentCommand {
     sent(given.verdictCommand(dice(4) ? "failed" : "passed"), PERSON),
     sent({ type: "waive_check", command: "npm test", reason: "No." }, dice(4) ? AGENT : PERSON),
     sent(given.evidenceCommand(observed, { escalate: "I cannot." })),
+    sent(given.revocationCommand(), dice(4) ? PERSON : AGENT),
+    sent(
+      { ...given.verdictCommand("failed"), type: "waive_item", text: "Leave it.", contract: CONTRACT },
+      PERSON,
+    ),
   ];
-  return others[dice(16)] ?? sent(given.evidenceCommand(observed));
+  return others[dice(20)] ?? sent(given.evidenceCommand(observed));
+}
+
+const CONTRACT = { completion_criteria: ["Do it."], constraints: ["Leave it."] };
+
+/** Word of a sub-agent, in any order. */
+export function randomSubAgentCommand(given: Scenario, dice: Dice): SentCommand {
+  const numbers = [...given.state.traces.values()].flatMap(({ sub_agent, number }) =>
+    sub_agent ? number : [],
+  );
+  const trace = numbers[dice(numbers.length + 1)] ?? 0;
+  if (trace === 0 || dice(6) === 0)
+    return sent({
+      type: "start_sub_agent",
+      trace,
+      external_id: `call ${dice(3)}`,
+      prompt: dice(5) ? "Do it." : null,
+    });
+  if (dice(2)) return sent(given.subAgentReview(trace, dice(4) > 0));
+  return sent(
+    given.subAgentReport(
+      trace,
+      dice(8) ? `Done ${dice(2)}.` : null,
+      dice(4) ? `Change ${dice(4)}` : undefined,
+    ),
+  );
 }
 
 /** A command that brings the run nearer to its end. A person acts only if the inbox asks, so a run that is stuck unnoticed gives none. */

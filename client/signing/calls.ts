@@ -1,8 +1,12 @@
 import type { z } from "zod";
 import { poller } from "@/client/poll";
 import type { CallOptions, Transport } from "@/client/transport";
+import type { TraceView } from "@/server/features/traces/wire";
 import type { EvidenceView, WorkView } from "@/server/features/work/wire";
 import { ROUTES } from "@/server/protocol/routes";
+import type { reportSubAgent } from "@/server/protocol/sub-agent/report-sub-agent";
+import type { reviewSubAgent } from "@/server/protocol/sub-agent/review-sub-agent";
+import type { startSubAgent } from "@/server/protocol/sub-agent/start-sub-agent";
 import type { addDirection } from "@/server/protocol/work/add-direction";
 import type { startWork } from "@/server/protocol/work/start-work";
 import type { submitEvidence } from "@/server/protocol/work/submit-evidence";
@@ -25,6 +29,12 @@ export function evidenceCalls({ call }: Transport) {
       call<WorkView>(work.start, { ...body, id }, options),
     submitEvidence: (id: string, body: Given<typeof submitEvidence>, options?: CallOptions) =>
       call<WorkView>(work.submit, { ...body, id }, options),
+    startSubAgent: (parentId: string, body: Given<typeof startSubAgent>, options?: CallOptions) =>
+      call<{ id: string }>(work.startSubAgent, { ...body, id: parentId }, options),
+    reportSubAgent: (id: string, body: Given<typeof reportSubAgent>, options?: CallOptions) =>
+      call<TraceView>(work.reportSubAgent, { ...body, id }, options),
+    reviewSubAgent: (id: string, body: Given<typeof reviewSubAgent>, options?: CallOptions) =>
+      call<TraceView>(work.reviewSubAgent, { ...body, id }, options),
     /** Waits, across restarts of the server, until it is the agent's turn or the run has ended. */
     waitForWork: poller<WorkView>({
       read: getWork,

@@ -2,6 +2,7 @@ import {
   Bot,
   CircleCheck,
   CircleDashed,
+  CircleDot,
   CircleEllipsis,
   CircleMinus,
   CirclePlay,
@@ -31,6 +32,7 @@ export const STATUSES: Record<TraceStatus, StatusLook> = {
   superseded: { tone: "neutral", icon: CircleMinus, label: "Superseded" },
   revision_requested: { tone: "warning", icon: Undo2, label: "Sent back" },
   abandoned: { tone: "neutral", icon: CircleSlash, label: "Abandoned" },
+  recorded: { tone: "neutral", icon: CircleDot, label: "Recorded" },
 };
 
 export const VALIDATIONS: Record<ValidationOutcome, StatusLook> = {

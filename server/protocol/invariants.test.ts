@@ -2,8 +2,8 @@ import assert from "node:assert";
 import { expect, test } from "vitest";
 import { seededDice } from "@/test/dice";
 import { CHECKOUT } from "@/test/sample-evidence";
-import { replay, Scenario } from "@/test/scenario";
-import { forwardCommand, randomCommand, randomWorkCommand } from "@/test/walk";
+import { PERSON, replay, Scenario } from "@/test/scenario";
+import { forwardCommand, randomCommand, randomSubAgentCommand, randomWorkCommand } from "@/test/walk";
 import type { Event } from "./events";
 import { hasEnded } from "./run/state";
 import type { State } from "./state";
@@ -139,11 +139,21 @@ test("random agents, models and people never break the rules, and every walk can
     try {
       for (let step = 0; step < 250 && (!hasEnded(given.run) || step < 40); step++)
         play(
-          inCheckout && dice(4) === 0 ? randomWorkCommand(given, dice) : randomCommand(given, dice, asked),
+          ((inCheckout && [randomWorkCommand, randomSubAgentCommand][dice(4)]) || randomCommand)(
+            given,
+            dice,
+            asked,
+          ),
         );
       checkCounts(given.state);
-      for (let step = 0; !hasEnded(given.run); step++) {
+      let revokes = inCheckout && dice(2) === 0;
+      for (let step = 0; !hasEnded(given.run) || revokes; step++) {
         assert(step < 500, "the walk does not end");
+        if (hasEnded(given.run)) {
+          play({ command: given.revocationCommand(), actor: PERSON });
+          revokes = false;
+          continue;
+        }
         const refusal = play(forwardCommand(given));
         assert(
           !refusal || refusal.message.includes("alarmed"),
@@ -171,6 +181,10 @@ test("random agents, models and people never break the rules, and every walk can
     "work_repeated",
     "check_waived",
     "work_signed",
+    "item_waived",
+    "signature_revoked",
+    "sub_agent_resumed",
+    "report_recorded",
   ];
   const reasons = [
     "round_cap",

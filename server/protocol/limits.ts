@@ -31,6 +31,8 @@ export const LIMITS = {
   /** Of one check: the start and the end of what it printed. */
   outputCharacters: 12_000,
   signs: 200,
+  /** With one decision. */
+  comments: 200,
   directions: 500,
   checklistItems: 30,
   inheritedRuns: 20,

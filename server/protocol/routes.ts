@@ -34,6 +34,9 @@ export const ROUTES = {
     direct: "POST /runs/{id}/directions",
     submit: "POST /runs/{id}/evidence",
     evidence: "GET /runs/{id}/evidence/{attempt}",
+    startSubAgent: "POST /traces/{id}/sub-agents",
+    reportSubAgent: "POST /traces/{id}/sub-agent-report",
+    reviewSubAgent: "POST /traces/{id}/sub-agent-review",
   },
   system: {
     status: "GET /status",

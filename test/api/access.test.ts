@@ -107,6 +107,11 @@ const RULES: Record<string, Row> = {
   "work.start": [["key"], onRun({ base: BASE })],
   "work.submit": [["key"], onRun({ attempt: 1, evidence: evidence() })],
   "work.waive": [DECIDERS, onRun({ command: "npm test", reason })],
+  "work.waiveItem": [DECIDERS, onRun({ attempt: 1, text: "It is done.", reason })],
+  "work.revoke": [DECIDERS, onRun({ attempt: 1, reason })],
+  "work.startSubAgent": [["key"], onTrace({ external_id: "call" })],
+  "work.reportSubAgent": [["key"], onTrace({ message: "Done." })],
+  "work.reviewSubAgent": [["key"], onTrace({ attempt: 1, can_go_on: true })],
 
   "inbox.list": [ANY_PERSON],
   "inbox.count": [ANY_PERSON],

@@ -148,8 +148,8 @@ export class ImportCheck {
     const { run, plan, traces } = this.state;
     if (!("trace" in event)) {
       const notes = plan.findings.reduce((sum, { history }) => sum + history.length / 10, 0);
-      const { directions, attempts, waivers } = workOf(run);
-      const lists = [...Object.values(plan), directions, attempts, waivers];
+      const { directions, attempts, waivers, item_waivers, revocations } = workOf(run);
+      const lists = [...Object.values(plan), directions, attempts, waivers, item_waivers, revocations];
       return lists.reduce((sum, list) => sum + list.length, notes) <= IMPORT_LIMITS.planEntries;
     }
     const others =

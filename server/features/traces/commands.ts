@@ -13,6 +13,7 @@ import { stopTrace } from "@/server/protocol/trace/stop";
 import { validateReport } from "@/server/protocol/trace/validate-by-person";
 import { isObserved } from "@/server/protocol/work/state";
 import { commandTrace, includeBatchesOf, includeLiveBelow, includeRefsOf } from "./command-trace";
+import { commentedChange } from "./observed";
 import { addressOf, include } from "./open-trace";
 import { pendingChildren } from "./queries";
 
@@ -52,7 +53,10 @@ export function validateByPerson(ctx: Ctx, input: z.infer<typeof validateReport.
       if (input.review) await includeForReview(ctx.app, stored, trace, input.review);
       if (trace.number === ROOT && isObserved(stored.state.run))
         await includeLiveBelow(ctx.app, stored, trace);
-      return validateReport.with(input, { trace: trace.number });
+      return validateReport.with(input, {
+        trace: trace.number,
+        ...(await commentedChange(ctx.app, stored.state.run, trace, input)),
+      });
     },
   });
 }

@@ -6,10 +6,10 @@ import type { State } from "@/server/protocol/state";
 import type { Plan } from "@/server/protocol/text";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { RootMaterial } from "@/server/protocol/trace/validator";
-import { contractOf, textsOf } from "@/server/protocol/work/contract";
+import { contractOf, holdsOutright, textsOf, withoutWaived } from "@/server/protocol/work/contract";
 import type { Evidence } from "@/server/protocol/work/evidence";
 import type { Observed } from "@/server/protocol/work/evidence-material";
-import type { Checklist } from "@/server/protocol/work/records";
+import type { Checklist, ItemWaiver } from "@/server/protocol/work/records";
 import { checklistOf, workOf } from "@/server/protocol/work/state";
 import { hasFailed } from "@/server/protocol/work/terms";
 
@@ -34,7 +34,7 @@ export async function rootMaterial(
   const items = (await readFrozenChecklist(app, run))?.items ?? [];
   const approved = run.approval && plan.revisions[run.approval.revision - 1];
   return {
-    contract: contractOf(run, anchor, items),
+    contract: withoutWaived(run, contractOf(run, anchor, items)),
     manual: textsOf(items, "manual"),
     directions: await readDirections(app, run),
     plan: approved ? await app.bodies.read<Plan>(run.id, approved.body) : null,
@@ -53,6 +53,9 @@ async function readObserved(app: App, run: Run): Promise<Observed | null> {
   return {
     evidence: read<Evidence>(last.evidence),
     waived: waivers.map(({ command }) => command),
+    waived_items: await Promise.all(
+      workOf(run).item_waivers.map((waiver) => readWaivedItem(app, run, waiver)),
+    ),
     failed_before: await checksFailedBefore(app, run),
     inherited_requests: await Promise.all(earlierRuns.map((earlier) => usersWords(app, earlier))),
     earlier:
@@ -60,6 +63,15 @@ async function readObserved(app: App, run: Run): Promise<Observed | null> {
         ? { evidence: read<Evidence>(judged.evidence), result: read<ValidationResult>(answer) }
         : null,
   };
+}
+
+async function readWaivedItem(app: App, run: Run, waiver: ItemWaiver) {
+  if (holdsOutright(run, waiver)) return waiver;
+  const verdicts = workOf(run).attempts.find(({ attempt }) => attempt === waiver.attempt)?.verdicts;
+  const body = verdicts?.find(({ by }) => by.kind === "model")?.body;
+  const result = body ? await app.bodies.read<ValidationResult>(run.id, body) : null;
+  const answer = result?.constraints[result.contract?.constraints.indexOf(waiver.text) ?? -1];
+  return { ...waiver, found: answer && !answer.met ? answer.evidence : "Nothing." };
 }
 
 /** The checks that failed on the last attempt's very change, in an earlier attempt. */

@@ -1,7 +1,9 @@
 import { traceId } from "@/server/protocol/ids";
 import type { State } from "@/server/protocol/state";
+import { RECORDED_TEXTS } from "@/server/protocol/sub-agent/recorded";
 import { nextForTrace, waitsOn } from "@/server/protocol/trace/next";
 import { parentOf, standingOutcome, type Trace } from "@/server/protocol/trace/state";
+import { observedAttempts } from "./observed";
 import type { TraceRow } from "./wire";
 
 export function traceRow(state: State, trace: Trace): TraceRow {
@@ -21,6 +23,13 @@ export function traceRow(state: State, trace: Trace): TraceRow {
     validation: standingOutcome(trace.report),
     waits_on: waitsOn(trace),
     attention: attention && { ...attention, child_trace_id: idOf(attention.child) },
+    sub_agent: trace.sub_agent
+      ? {
+          ...trace.sub_agent,
+          recorded: trace.report?.recorded ? RECORDED_TEXTS[trace.report.recorded] : null,
+          changes: observedAttempts(state.run, trace).map(({ attempt, files }) => ({ attempt, files })),
+        }
+      : null,
     children,
     descendants: trace.below,
     next: nextForTrace(state, trace),

@@ -23,9 +23,12 @@ import {
 import { checklistTicket, freezeChecklist } from "@/server/protocol/work/checklist";
 import { noChecklist } from "@/server/protocol/work/checklist-prompt";
 import type { Contract } from "@/server/protocol/work/contract";
+import type { Evidence } from "@/server/protocol/work/evidence";
+import { withPlaces } from "@/server/protocol/work/find-places";
 import { loadTrace } from "./open-trace";
 import { childrenFrom, contextItems } from "./queries";
 import { rootMaterial } from "./root-material";
+import { subAgentMaterial } from "./sub-agent-material";
 
 const MOST_CHILDREN = 100;
 const MOST_DOCUMENTS = 20;
@@ -73,12 +76,14 @@ export async function validateWithModel(
 
   const { family } = trace.author;
   let contract: Contract | undefined;
+  let evidence: Evidence | undefined;
   await askReviewers(app, job, signal, {
     run: state.run,
     family,
     async prepare() {
       const material = await gather(app, state, trace);
       contract = material.contract;
+      evidence = material.observed?.evidence;
       return {
         parts: validatorPrompt(material),
         saw: { attachments: material.documents.map(({ ref_id }) => ref_id), conventions: false },
@@ -93,7 +98,7 @@ export async function validateWithModel(
           const exchange = exchangeIn(bodies);
           const independence = independenceOf(exchange.family, family);
           const result = {
-            ...value,
+            ...(evidence ? withPlaces(value, evidence) : value),
             validated_by: actor,
             exchange: { ...exchange, independence },
             ...(contract && { contract }),
@@ -158,7 +163,7 @@ async function gather(app: App, state: State, trace: Trace): Promise<ValidatorIn
   }));
   const anchor = read<RootTaskAnchor>(run.anchor);
   return {
-    ...(trace.number === ROOT && (await rootMaterial(app, state, anchor))),
+    ...(await (trace.number === ROOT ? rootMaterial(app, state, anchor) : subAgentMaterial(app, run, trace))),
     anchor,
     brief: trace.brief === null ? null : read<TaskBrief>(trace.brief),
     report,

@@ -37,6 +37,16 @@ export const TraceRow = z
         child_trace_id: z.string().nullable(),
       })
       .nullable(),
+    sub_agent: z
+      .object({
+        brief_known: z.boolean(),
+        recorded: z.string().nullable().describe("Why its report has no verdict."),
+        changes: z
+          .array(z.object({ attempt: z.int(), files: z.int() }))
+          .describe("The attempts that have evidence."),
+      })
+      .nullable()
+      .describe("A coding agent started it, and its hooks tell of it."),
     children: Counts,
     descendants: Counts,
     next: z.string().describe("What its agent should do now."),

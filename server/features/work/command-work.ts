@@ -1,16 +1,35 @@
+import type { App } from "@/server/engine/app";
 import type { Ctx } from "@/server/engine/calls/caller";
 import { callerOnRun, execute } from "@/server/engine/execute";
 import { includeLiveBelow } from "@/server/features/traces/command-trace";
+import { readFrozenChecklist } from "@/server/features/traces/root-material";
 import type { Command } from "@/server/protocol/command";
+import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
+import type { Run } from "@/server/protocol/run/state";
+import type { State } from "@/server/protocol/state";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import { traceAt } from "@/server/protocol/trace/state";
+import type { Contract } from "@/server/protocol/work/contract";
+import { contractOf, NO_CONTRACT } from "@/server/protocol/work/contract";
 import { workOf } from "@/server/protocol/work/state";
 import { type SubmitEvidenceInput, submitEvidence } from "@/server/protocol/work/submit-evidence";
 import { answerWithWork } from "./view-work";
 
-export async function commandWork(ctx: Ctx, id: string, command: Command) {
-  return answerWithWork(ctx, await execute(ctx.app, { ...callerOnRun(ctx, id), command: () => command }));
+export async function commandWork(
+  ctx: Ctx,
+  id: string,
+  command: (state: State) => Command | Promise<Command>,
+) {
+  return answerWithWork(
+    ctx,
+    await execute(ctx.app, { ...callerOnRun(ctx, id), command: ({ state }) => command(state) }),
+  );
+}
+
+export async function readContract(app: App, run: Run): Promise<Contract> {
+  const anchor = run.anchor ? await app.bodies.read<RootTaskAnchor>(run.id, run.anchor) : NO_CONTRACT;
+  return contractOf(run, anchor, (await readFrozenChecklist(app, run))?.items ?? []);
 }
 
 export async function fileEvidence(ctx: Ctx, input: SubmitEvidenceInput) {

@@ -1,6 +1,5 @@
 import type { App } from "@/server/engine/app";
-import { type Ctx, mayDecide, notFound } from "@/server/engine/calls/caller";
-import { openRun } from "@/server/engine/open-run";
+import { type Ctx, mayDecide } from "@/server/engine/calls/caller";
 import type { StoredRun } from "@/server/engine/store/runs";
 import { runView, waitForRun } from "@/server/features/runs/view-run";
 import { checksFailedBefore, readFrozenChecklist } from "@/server/features/traces/root-material";
@@ -9,15 +8,17 @@ import { hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationOutcome, type ValidationResult } from "@/server/protocol/trace/records";
-import { reportsOf, traceAt } from "@/server/protocol/trace/state";
+import { traceAt } from "@/server/protocol/trace/state";
 import { checklistTicket } from "@/server/protocol/work/checklist";
-import { contractOf, textsOf } from "@/server/protocol/work/contract";
+import { contractOf, NO_CONTRACT, textsOf } from "@/server/protocol/work/contract";
 import { checkVerdict } from "@/server/protocol/work/decide-work";
 import type { Evidence } from "@/server/protocol/work/evidence";
 import type { ChecklistItem } from "@/server/protocol/work/records";
+import { isSigned } from "@/server/protocol/work/revoke-signature";
 import { itemsSetAside, signedChecks } from "@/server/protocol/work/signature";
 import { attemptsAllowed, workOf } from "@/server/protocol/work/state";
-import type { EvidenceView, GetEvidenceInput, Signature, WorkView } from "./wire";
+import { whyNotWaivable } from "@/server/protocol/work/waive";
+import type { Signature, WorkView } from "./wire";
 
 /** How every call on a run's work answers. A `wait` holds while a model is judging. */
 export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number): Promise<WorkView> {
@@ -33,10 +34,12 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
   const verdict = (work.attempts.at(-1)?.verdicts ?? root.report?.validations)?.at(-1)?.body;
   const read = await app.bodies.open(run.id, [work.claim, verdict]);
   const validation = verdict ? read<ValidationResult>(verdict) : null;
-  const anchor = view.anchor ?? { completion_criteria: [], constraints: [] };
+  const anchor = view.anchor ?? NO_CONTRACT;
   // Runs stored in format 1 were validated against their anchor alone.
   const hadAnchorOnly = hasEnded(run) && validation?.exchange && !validation.contract;
   const { settings } = await app.access.project(run.project_id);
+  const contract = hadAnchorOnly ? anchor : contractOf(run, anchor, items);
+  const decides = mayDecide(caller, run.project_id);
   return {
     ...work,
     id: run.id,
@@ -47,12 +50,19 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
     checklist: checklist
       ? { ...checklist, status: "frozen" }
       : { items, dropped: 0, fault: null, status: checklistTicket(run) === null ? "none" : "writing" },
-    contract: hadAnchorOnly ? anchor : contractOf(run, anchor, items),
+    contract,
     claim: work.claim ? read<TaskReport>(work.claim) : null,
     validation,
     needs_person: (run.attention ?? root.attention)?.detail ?? null,
     signature: await readSignature(app, state, items),
-    allowed_verdicts: mayDecide(caller, run.project_id)
+    may_revoke: decides && isSigned(run),
+    waivable_items:
+      decides && !hasEnded(run)
+        ? [...contract.completion_criteria, ...contract.constraints].filter(
+            (text) => !whyNotWaivable(run, contract, text),
+          )
+        : [],
+    allowed_verdicts: decides
       ? ValidationOutcome.options
           .map((outcome) => checkVerdict(state, outcome))
           .filter((one) => typeof one !== "string")
@@ -86,24 +96,7 @@ async function readSignature(app: App, state: State, items: ChecklistItem[]): Pr
     unread: evidence?.files.flatMap(({ path, unread }) => (unread ? { path, reason: unread } : [])) ?? [],
     checks: signedChecks(work, evidence, await checksFailedBefore(app, run)),
     manual: textsOf(items, "manual"),
+    waived: work.item_waivers.map(({ text, reason, by }) => ({ text, reason, by })),
     set_aside: results.flatMap(itemsSetAside),
-  };
-}
-
-export async function getEvidence(ctx: Ctx, { id, attempt }: GetEvidenceInput): Promise<EvidenceView> {
-  const { state } = await openRun(ctx, id);
-  const found = workOf(state.run).attempts.find((each) => each.attempt === attempt);
-  if (!found) throw notFound("attempt");
-  const claim = reportsOf(traceAt(state, ROOT)).find((report) => report.attempt === attempt)?.body;
-  const read = await ctx.app.bodies.open(id, [
-    found.evidence,
-    claim,
-    ...found.verdicts.map(({ body }) => body),
-  ]);
-  return {
-    ...found,
-    observed: read<Evidence>(found.evidence),
-    claimed: claim ? read<TaskReport>(claim) : null,
-    validations: found.verdicts.map(({ body }) => read<ValidationResult>(body)),
   };
 }

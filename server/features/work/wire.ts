@@ -5,7 +5,7 @@ import { Id, Wait } from "@/server/protocol/fields";
 import { TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationOutcome, ValidationResult } from "@/server/protocol/trace/records";
 import { Evidence, UnreadReason } from "@/server/protocol/work/evidence";
-import { Attempt, Checklist, Work } from "@/server/protocol/work/records";
+import { Attempt, Checklist, ItemWaiver, Work } from "@/server/protocol/work/records";
 
 export const Signature = z
   .object({
@@ -26,6 +26,9 @@ export const Signature = z
       }),
     ),
     manual: z.array(z.string()).describe("What is left to a person."),
+    waived: z
+      .array(ItemWaiver.pick({ text: true, reason: true, by: true }))
+      .describe("Items that a person waived."),
     set_aside: z
       .array(z.object({ text: z.string(), why: z.string() }))
       .describe("Items that a direction from the user outranked."),
@@ -46,6 +49,8 @@ export const WorkView = Work.omit({ directions: true, checklist: true, claim: tr
     validation: ValidationResult.nullable().describe("The verdict that stands on the last attempt."),
     needs_person: z.string().nullable().describe("Why, where the run waits for one."),
     signature: Signature.nullable(),
+    may_revoke: z.boolean().describe("The caller may revoke the signature."),
+    waivable_items: z.array(z.string()).describe("The items of `contract` that the caller may waive now."),
     allowed_verdicts: z
       .array(
         z.object({
@@ -69,5 +74,9 @@ export type EvidenceView = z.infer<typeof EvidenceView>;
 
 export const GetWorkInput = z.strictObject({ id: Id, wait: Wait });
 
-export const GetEvidenceInput = z.strictObject({ id: Id, attempt: z.int() });
+export const GetEvidenceInput = z.strictObject({
+  id: Id,
+  attempt: z.int(),
+  trace_id: Id.optional().describe("A sub-agent's, for its own change."),
+});
 export type GetEvidenceInput = z.infer<typeof GetEvidenceInput>;

@@ -25,7 +25,7 @@ export const DecideInput = z.strictObject({
   reason: z.string().trim().max(20_000).nullish(),
   comments: z
     .array(z.strictObject({ text: Note, quote: Note.nullish() }))
-    .max(200)
+    .max(LIMITS.comments)
     .nullish(),
   plan: PlanField.nullish().describe(
     "With `approve`: your edited text, which becomes the approved revision.",

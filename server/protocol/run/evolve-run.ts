@@ -153,6 +153,8 @@ function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partia
         external_id: null,
         imported: run.imported ?? { id: run.id, status: run.status },
       };
+    case "signature_revoked":
+      return { ...UNDER_WAY, phase: "build" };
     case "checklist_frozen":
       return { tokens_spent: run.tokens_spent + (event.exchange ? totalTokens(event.exchange.tokens) : 0) };
     case "direction_added":
@@ -162,6 +164,7 @@ function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partia
     case "evidence_filed":
     case "work_repeated":
     case "check_waived":
+    case "item_waived":
     case "work_refusal_recalled":
     case "work_signed":
     case "findings_waived":

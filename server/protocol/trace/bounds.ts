@@ -38,6 +38,16 @@ function usage({ given: { settings } }: DecisionContext, bound: TraceBound, pare
   }
 }
 
+export function hasReached(
+  context: DecisionContext,
+  bound: TraceBound,
+  parent: Trace,
+  child: Trace,
+): boolean {
+  const { owner, used, limit } = usage(context, bound, parent, child);
+  return used >= limit + (owner.extra[bound] ?? 0);
+}
+
 /** If an agent's command would pass the bound, raises the alarm, refuses the command, and says so. */
 export function stoppedByBound(
   context: DecisionContext,
@@ -45,10 +55,10 @@ export function stoppedByBound(
   parent: Trace,
   child: Trace,
 ): boolean {
-  if (!bound || context.given.actor.kind === "person") return false;
-  const { owner, used, limit, what } = usage(context, bound, parent, child);
-  if (used < limit + (owner.extra[bound] ?? 0)) return false;
+  if (!bound || context.given.actor.kind === "person" || !hasReached(context, bound, parent, child))
+    return false;
 
+  const { owner, what } = usage(context, bound, parent, child);
   if (!owner.attention) {
     const detail = `“${owner.title}” ${what}, and its agent asks for one more.`;
     context.follow({

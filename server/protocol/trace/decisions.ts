@@ -70,6 +70,9 @@ export const EFFECTS: Record<ReviewDecision, Effect> = {
   },
 };
 
+/** The others leave the parent an action, which a coding agent has no way to take. */
+const FOR_SUB_AGENTS: ReviewDecision[] = ["ASCEND", "REVISE_CHILD", "FAIL"];
+
 export function allowedReviews(child: Trace): ReviewDecision[] {
   if (child.status !== "awaiting_review" || child.path.length === 0) return [];
   const met = {
@@ -77,7 +80,9 @@ export function allowedReviews(child: Trace): ReviewDecision[] {
     "a pass": hasPassed(child),
     "a pass and a suggestion": hasPassed(child) && child.report?.suggests_task,
   };
-  return ReviewDecision.options.filter((decision) => met[EFFECTS[decision].needs]);
+  return (child.sub_agent ? FOR_SUB_AGENTS : ReviewDecision.options).filter(
+    (decision) => met[EFFECTS[decision].needs],
+  );
 }
 
 /** Settled when the validation lands, so that a later change of settings leaves no report waiting unseen. */

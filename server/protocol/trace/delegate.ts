@@ -4,7 +4,9 @@ import type { DecisionContext } from "@/server/protocol/decision-context";
 import { Label, Wait } from "@/server/protocol/fields";
 import { badField, type Issue, refuse } from "@/server/protocol/request-error";
 import { AuthorInput, authorOf, ExternalId } from "@/server/protocol/run/inputs";
+import type { Author } from "@/server/protocol/run/records";
 import { withinDocumentLimit } from "@/server/protocol/size";
+import type { State } from "@/server/protocol/state";
 import { headline, plural } from "@/server/protocol/text";
 import { runningTrace } from "./guards";
 import { type OnTrace, TraceInput } from "./inputs";
@@ -80,14 +82,29 @@ export type DelegateInput = z.infer<typeof DelegateInput>;
 type ChildRequest = DelegateInput["children"][number];
 
 /** A child that states no model or family is its parent's author under another name. */
+export function authorBelow(parent: Trace, author: ChildRequest["author"]): Author {
+  return author?.model || author?.family
+    ? authorOf(author)
+    : { ...parent.author, name: author?.name ?? null };
+}
+
+/** The loaded children of a trace, by their `external_id`. */
+export function knownChildren({ traces }: State, parent: number) {
+  const known = new Map<string | null | undefined, number>();
+  for (const other of traces.values()) {
+    const findable = parentOf(other) === parent && other.external_id !== null && other.status !== "abandoned";
+    if (findable) known.set(other.external_id, other.number);
+  }
+  return known;
+}
+
 function childOf(context: DecisionContext, parent: Trace, child: ChildRequest, index: number) {
   const { brief, goal_id = null, external_id = null, author } = child;
   return {
     brief: keepBrief(context, parent, brief, ["children", index, "brief"]),
     goal_id,
     external_id,
-    author:
-      author?.model || author?.family ? authorOf(author) : { ...parent.author, name: author?.name ?? null },
+    author: authorBelow(parent, author),
   };
 }
 
@@ -96,12 +113,7 @@ export const delegate = defineCommand({
   rule(context, { children }, { trace }: OnTrace) {
     for (const [index, { brief }] of children.entries())
       withinDocumentLimit(brief, "The brief", ["children", index, "brief"]);
-    const known = new Map<string | null | undefined, number>();
-    for (const other of context.state.traces.values()) {
-      const findable =
-        parentOf(other) === trace && other.external_id !== null && other.status !== "abandoned";
-      if (findable) known.set(other.external_id, other.number);
-    }
+    const known = knownChildren(context.state, trace);
     requireDistinctIds(children);
 
     const fresh = [...children.entries()].filter(([, { external_id }]) => !known.has(external_id));

@@ -43,9 +43,27 @@ export const TRACE_EVENTS = [
     newVersion: false,
   }),
   defineEvent("report_filed", {
-    fields: { trace, report: record.Report.pick({ body: true, outcome: true, suggests_task: true }) },
+    fields: {
+      trace,
+      report: record.Report.pick({ body: true, outcome: true, suggests_task: true, observed: true }),
+    },
     wording: ({ report }) => `reported ${report.outcome.replace("_", " ")}`,
-    bodies: ({ report }) => named("report", report.body),
+    bodies: ({ report }) => [
+      ...named("report", report.body),
+      ...named("evidence", report.observed?.evidence),
+    ],
+    newVersion: false,
+  }),
+  defineEvent("report_recorded", {
+    fields: { trace, reason: record.RecordedReason },
+    wording: () => "recorded the report, with no verdict",
+    bodies: noBodies,
+    newVersion: false,
+  }),
+  defineEvent("sub_agent_resumed", {
+    fields: { trace },
+    wording: () => "saw the sub-agent go on",
+    bodies: noBodies,
     newVersion: false,
   }),
   defineEvent("validation_requested", {
@@ -155,7 +173,11 @@ export const TRACE_EVENTS = [
   defineEvent("traces_restored", {
     fields: { trace, works: z.array(record.TraceProgress.extend({ number: Count })) },
     wording: ({ works }) => `restored ${plural(works.length, "trace")}`,
-    bodies: ({ works }) => works.flatMap(bodiesOfProgress),
+    bodies: ({ works }) =>
+      works.flatMap((work) => [
+        ...bodiesOfProgress(work),
+        ...reportsOf(work).flatMap(({ observed }) => named("evidence", observed?.evidence)),
+      ]),
     newVersion: false,
   }),
 ];

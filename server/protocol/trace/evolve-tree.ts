@@ -96,6 +96,14 @@ function changesFrom(trace: Trace, event: Exclude<StoredTraceEvent, { type: OnTr
       const report = { ...event.report, attempt: trace.attempt, sequence, validations: [] };
       return { ...withoutReport(trace), ...SETTLED, status: "validating", report };
     }
+    case "report_recorded":
+      return {
+        ...SETTLED,
+        status: "recorded",
+        report: trace.report && { ...trace.report, recorded: event.reason },
+      };
+    case "sub_agent_resumed":
+      return { ...withoutReport(trace), ...nextAttempt(trace) };
     case "validation_requested":
       return { ticket: sequence, attention: null };
     case "validation_given": {

@@ -76,6 +76,8 @@ export function nextForTrace(state: State, trace: Trace): string {
       return "Wait: the report was sent back, and the parent has yet to resume this trace.";
     case "accepted":
       return "Nothing is left to do: the report was accepted.";
+    case "recorded":
+      return "Nothing is left to do: the report was recorded, with no verdict.";
     default:
       return `Stop: this trace is ${trace.status}, and takes no more work.`;
   }

@@ -120,3 +120,10 @@ export const Ruling = z
 export type Ruling = z.infer<typeof Ruling>;
 
 export const TaskReview = Ruling.safeExtend({ parent_trace_id: Text, child_trace_id: Text });
+
+export const plainRuling = (decision: ReviewDecision, reason: string): Ruling => ({
+  decision,
+  reason,
+  approved_next_task: null,
+  retry_from: null,
+});

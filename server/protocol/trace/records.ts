@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Actor } from "@/server/protocol/actor";
 import { Author, Exchange, Round, TraceItemReason } from "@/server/protocol/run/records";
 import { Count, RefId, Sha256, ShortText, Timestamp } from "@/server/protocol/stored-fields";
+import { LineComment, Place } from "@/server/protocol/work/place";
 import { ReportOutcome, RetryFrom, ReviewDecision } from "./objects";
 
 export const TraceStatus = z.enum([
@@ -13,6 +14,7 @@ export const TraceStatus = z.enum([
   "superseded",
   "revision_requested",
   "abandoned",
+  "recorded",
 ]);
 export type TraceStatus = z.infer<typeof TraceStatus>;
 
@@ -30,10 +32,17 @@ export const ValidatorReply = z.strictObject({
   retry_from: RetryFrom.nullable(),
 });
 
+const JudgedItem = Check.extend({
+  places: z.array(Place).optional().describe("Where in the observed change its `evidence` leads."),
+});
+
 export const ValidationResult = z
   .object({
     outcome: ValidationOutcome,
     ...ValidatorReply.shape,
+    criteria: z.array(JudgedItem),
+    constraints: z.array(JudgedItem),
+    comments: z.array(LineComment).optional().describe("A person's, on the observed change."),
     validated_by: Actor,
     unclear: z.boolean(),
     /** Null where no model was asked. */
@@ -68,6 +77,19 @@ export type Counts = z.infer<typeof Counts>;
 export const Brief = z.object({ body: Sha256, title: ShortText, refs: z.array(RefId) });
 export type Brief = z.infer<typeof Brief>;
 
+/** Why a sub-agent's report ends with no verdict. */
+export const RecordedReason = z.enum(["unchanged", "no_brief", "too_large", "no_model", "overtaken"]);
+export type RecordedReason = z.infer<typeof RecordedReason>;
+
+/** The change that a hook saw a sub-agent make. */
+export const ObservedChange = z.object({
+  evidence: Sha256,
+  change: Sha256,
+  files: Count,
+  collected_by: Actor,
+  created_at: Timestamp,
+});
+
 export const Report = z.object({
   body: Sha256,
   outcome: ReportOutcome,
@@ -76,6 +98,8 @@ export const Report = z.object({
   sequence: Count,
   /** The last one stands; a person has overruled any before it. */
   validations: z.array(z.object({ outcome: ValidationOutcome, body: Sha256 })),
+  observed: ObservedChange.optional(),
+  recorded: RecordedReason.optional(),
 });
 export type Report = z.infer<typeof Report>;
 
@@ -108,6 +132,8 @@ export const NewChild = z.object({
   goal_id: ShortText.nullable(),
   external_id: ShortText.nullable(),
   author: Author,
+  /** A coding agent started it, and a hook tells of it. */
+  sub_agent: z.object({ brief_known: z.boolean() }).optional(),
 });
 export type NewChild = z.infer<typeof NewChild>;
 export type TraceOrigin = Omit<NewChild, "number" | "brief">;

@@ -12,6 +12,7 @@ import { frameworkReport } from "./framework-report";
 import { requireAttempt, runningTrace } from "./guards";
 import { GetTraceInput, type OnTrace } from "./inputs";
 import { type TaskReport, TaskReportSubmission } from "./objects";
+import type { Report } from "./records";
 import { isLive, openCount, parentOf, type Trace } from "./state";
 import { plainResult, requestValidation, settleValidation } from "./validate";
 
@@ -94,13 +95,18 @@ function requireNothingPending(context: DecisionContext, trace: Trace): void {
   );
 }
 
-export function recordReport(context: DecisionContext, trace: number, report: TaskReport): void {
+export function recordReport(
+  context: DecisionContext,
+  trace: number,
+  report: TaskReport,
+  observed?: Report["observed"],
+): void {
   const { outcome, next_step_suggestion } = report;
   const suggests_task = next_step_suggestion.suggested_next_task !== null;
   context.emit({
     type: "report_filed",
     trace,
-    report: { body: context.given.keep(report), outcome, suggests_task },
+    report: { body: context.given.keep(report), outcome, suggests_task, ...(observed && { observed }) },
   });
 }
 

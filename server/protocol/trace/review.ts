@@ -10,7 +10,7 @@ import { keepBrief } from "./delegate";
 import { requireAttempt, requireBuilding } from "./guards";
 import type { OnTrace } from "./inputs";
 import { Ruling } from "./objects";
-import type { Replan } from "./records";
+import type { Brief, Replan } from "./records";
 import { isOpen, parentOf, type Trace, traceAt } from "./state";
 
 export const reviewReport = defineCommand({
@@ -42,21 +42,36 @@ export function applyRuling(
   if (child.status !== "awaiting_review") refuse(whyNothingToReview(child));
   requireAttempt(child, attempt);
 
-  const { decision, retry_from, approved_next_task: task } = ruling;
+  const { decision, approved_next_task: task } = ruling;
   if (context.given.actor.kind !== "person" && isPersonsToReview(child))
     refuse("In this project a person reviews this report. Wait for their decision.");
   const allowed = allowedReviews(child);
   if (!allowed.includes(decision)) {
-    refuse(
-      `${decision} needs ${EFFECTS[decision].needs}, which this report lacks. Choose from ${allowed.join(", ")}.`,
-    );
+    const why =
+      child.sub_agent && decision !== "ASCEND"
+        ? "is not for a sub-agent"
+        : `needs ${EFFECTS[decision].needs}, which this report lacks`;
+    refuse(`${decision} ${why}. Choose from ${allowed.join(", ")}.`);
   }
   const next_brief = task && keepBrief(context, parent, task, ["approved_next_task"]);
   if (stoppedByBound(context, EFFECTS[decision].bound, parent, child)) return;
 
-  const review = { decision, retry_from, body: context.given.keep(ruling) };
-  context.emit({ type: "report_reviewed", trace: number, review, next_brief });
+  emitReview(context, number, ruling, next_brief);
   releaseReplans(context, trace);
+}
+
+export function emitReview(
+  context: DecisionContext,
+  trace: number,
+  ruling: Ruling,
+  next_brief: Brief | null,
+): void {
+  const review = {
+    decision: ruling.decision,
+    retry_from: ruling.retry_from,
+    body: context.given.keep(ruling),
+  };
+  context.emit({ type: "report_reviewed", trace, review, next_brief });
 }
 
 function whyNothingToReview({ status, reviews }: Trace): string {

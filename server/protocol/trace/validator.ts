@@ -35,7 +35,7 @@ ${MATERIAL_RULES}`;
 
 export const REPORT_LABEL = "claimed: the agent's report";
 
-/** What the root answers to, besides its anchor. */
+/** What the root answers to, besides its anchor. A sub-agent has the directions and its own change. */
 export type RootMaterial = {
   contract: Contract;
   directions: string[];

@@ -1,13 +1,16 @@
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { Run } from "@/server/protocol/run/state";
-import type { ChecklistItem } from "./records";
-import { isObserved } from "./state";
+import type { ChecklistItem, ItemWaiver } from "./records";
+import { isObserved, workOf } from "./state";
 
 export type Contract = Pick<RootTaskAnchor, "completion_criteria" | "constraints">;
 
 const MET_AS_PLANNED = "The request is met, as the approved plan describes.";
 const MET = "The request is met.";
-const NO_TEST_WEAKENED = "No test or check is weakened in order to pass.";
+export const NO_TEST_WEAKENED = "No test or check is weakened in order to pass.";
+
+export const NO_CONTRACT: Contract = { completion_criteria: [], constraints: [] };
+export const STANDING_CRITERIA = [MET_AS_PLANNED, MET];
 
 const AS_PLANNED: Contract = {
   completion_criteria: [MET_AS_PLANNED],
@@ -46,4 +49,16 @@ export function contractOf(run: Run, anchor: Contract, items: ChecklistItem[]): 
 
 export function textsOf(items: ChecklistItem[], kind: ChecklistItem["kind"]): string[] {
   return items.flatMap((item) => (item.kind === kind ? item.text : []));
+}
+
+/** A later change could break a waived constraint further, so the validator is asked about it again then. */
+export function holdsOutright(run: Run, { kind, change }: ItemWaiver): boolean {
+  return kind === "criterion" || change === workOf(run).attempts.at(-1)?.change;
+}
+
+/** What the validator must answer for the last attempt. */
+export function withoutWaived(run: Run, contract: Contract): Contract {
+  const waived = workOf(run).item_waivers.filter((waiver) => holdsOutright(run, waiver));
+  const kept = (texts: string[]) => texts.filter((text) => !waived.some((waiver) => waiver.text === text));
+  return { completion_criteria: kept(contract.completion_criteria), constraints: kept(contract.constraints) };
 }

@@ -1,15 +1,17 @@
 import type { DecisionContext } from "@/server/protocol/decision-context";
 import { ROOT } from "@/server/protocol/ids";
-import { badField, RequestError, refuse } from "@/server/protocol/request-error";
+import { badField, refuse } from "@/server/protocol/request-error";
 import { endedMessage } from "@/server/protocol/run/guards";
 import { hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import { closeBelowRoot, returnRoot } from "@/server/protocol/trace/close";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 import { standingOutcome, traceAt } from "@/server/protocol/trace/state";
-import { emitValidation, plainResult } from "@/server/protocol/trace/validate";
+import { emitValidation } from "@/server/protocol/trace/validate";
+import { commentedResult } from "./comments";
+import type { LineComment } from "./place";
 import { completeRun } from "./sign";
-import { attemptsAllowed, workOf } from "./state";
+import { attemptsAllowed, requireLastAttempt, workOf } from "./state";
 
 export type AllowedVerdict = {
   outcome: ValidationOutcome;
@@ -40,23 +42,29 @@ export function checkVerdict(state: State, outcome: ValidationOutcome): AllowedV
   return { outcome, label: "Send back", effect, needs_reason: true };
 }
 
-type Verdict = { attempt: number; outcome: ValidationOutcome; reason?: string | null };
+type Verdict = {
+  attempt: number;
+  outcome: ValidationOutcome;
+  reason?: string | null;
+  comments: LineComment[];
+};
 
 /** Also while the agent is at its next attempt: the verdict is bound to the evidence that the person saw. */
-export function decideWork(context: DecisionContext, { attempt, outcome, reason }: Verdict): void {
+export function decideWork(context: DecisionContext, { attempt, outcome, reason, comments }: Verdict): void {
   const allowed = checkVerdict(context.state, outcome);
   if (typeof allowed === "string") refuse(allowed);
+  requireLastAttempt(context.run, attempt);
   const { report } = traceAt(context.state, ROOT);
-  if (attempt !== report?.attempt)
-    throw new RequestError(
-      "stale",
-      `The last attempt is ${report?.attempt}, not ${attempt}. Read its evidence first.`,
-    );
   if (allowed.needs_reason && !reason) throw badField(["reason"], "This decision needs a reason.");
 
   const standing = standingOutcome(report);
   const overrules = standing !== null && !(standing === "passed" && outcome === "passed");
-  const result = plainResult(outcome, reason ?? "Signed after the validator's pass.", context.given.actor);
+  const result = commentedResult(
+    outcome,
+    reason ?? "Signed after the validator's pass.",
+    comments,
+    context.given.actor,
+  );
   emitValidation(context, ROOT, result, overrules);
   if (outcome === "failed") {
     sendBack(context);
@@ -67,7 +75,7 @@ export function decideWork(context: DecisionContext, { attempt, outcome, reason 
 }
 
 /** A person who asks for another attempt grants it. */
-function sendBack(context: DecisionContext): void {
+export function sendBack(context: DecisionContext): void {
   const { root_validations_spent: spent } = traceAt(context.state, ROOT);
   const by = spent + 1 - attemptsAllowed(context.run, context.given.settings);
   if (by > 0) context.follow({ type: "bound_raised", bound: "root_validations", by });

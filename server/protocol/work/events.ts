@@ -64,6 +64,12 @@ export const WORK_EVENTS = [
     bodies: noBodies,
     newVersion: false,
   }),
+  defineEvent("item_waived", {
+    fields: record.ItemWaiver.omit({ by: true, created_at: true }).shape,
+    wording: () => "waived an item of the checklist",
+    bodies: noBodies,
+    newVersion: false,
+  }),
   defineEvent("work_refusal_recalled", {
     fields: { refusal: record.WorkRefusal },
     wording: () => "found that a person has refused this work before",
@@ -75,6 +81,12 @@ export const WORK_EVENTS = [
     wording: ({ attempt }) => `signed the work of attempt ${attempt}`,
     bodies: noBodies,
     newVersion: false,
+  }),
+  defineEvent("signature_revoked", {
+    fields: { attempt: Count },
+    wording: ({ attempt }) => `revoked the signature on attempt ${attempt}`,
+    bodies: noBodies,
+    newVersion: true,
   }),
 ];
 

@@ -7,6 +7,8 @@ import { checkOutcomeText, UNREAD_LABELS } from "./wording";
 export type Observed = {
   evidence: Evidence;
   waived: string[];
+  /** `found` is what stood against a constraint when it was waived, where the change has moved on since. */
+  waived_items: { text: string; reason: string; found?: string }[];
   /** The checks that failed on this same change, before they passed. */
   failed_before: string[];
   /** What was asked of the runs whose unsigned work this change holds. */
@@ -21,9 +23,10 @@ export const OBSERVED_RULES = `- Pieces labelled "observed" were collected from 
 - An unmet item must name what is missing or wrong, and in which file. Taste, style and doubt that you cannot point to are no reason. A sound departure from the plan that the report owns up to is no fault, unless the request or the plan rules it out.
 - Judge a file marked "inherited" by the earlier requests too. An unread file is known only by its name: ask whether the work calls for changing it.
 - Where there is an earlier answer, first see whether its issues are dealt with, and raise a new one only for a real fault.
+- In "evidence", name each file by its whole path, and copy the lines that you rely on between backticks. People are led to them.
 - Begin "reason" with what is wrong, if anything is, in one sentence for the user.`;
 
-const quoted = (path: string) => JSON.stringify(path);
+const quoted = (text: string) => JSON.stringify(text);
 
 function fileLine({ path, renamed_from, before, after, bytes, unread, inherited }: FileChange): string {
   const kind = renamed_from
@@ -51,6 +54,14 @@ function changedSince(earlier: Evidence, now: Evidence): string {
     return `${quoted(path)}: ${after.has(path) ? "changed since" : "put back as it was before the work"}`;
   });
   return lines.join("\n") || "No file.";
+}
+
+function waiverLine({ text, reason, found }: Observed["waived_items"][number]): string {
+  const scope =
+    found === undefined
+      ? "Do not hold it against the work."
+      : `It is met, unless the change breaks it beyond what was found then: ${quoted(found)}`;
+  return `${quoted(text)}, because ${quoted(reason)}. ${scope}`;
 }
 
 const listed = (label: string, lines: string[]): Material[] =>
@@ -83,6 +94,7 @@ export function evidenceMaterial(observed: Observed): Material[] {
       content: check.output,
     })),
     ...listed("observed: signs to look at", signs),
+    ...listed("waived by a person", observed.waived_items.map(waiverLine)),
     ...(earlier
       ? [
           {

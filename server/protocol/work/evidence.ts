@@ -7,7 +7,7 @@ import { Count, ShortText } from "@/server/protocol/stored-fields";
 export const GitId = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, "must be a full git object id");
 
 /** From the checkout's root. A name that is not UTF-8, or starts with a quotation mark, is quoted as git does. */
-const Path = z.string().min(1).max(20_000);
+export const Path = z.string().min(1).max(20_000);
 
 export const CheckCommand = z.string().min(1).max(LIMITS.commandCharacters);
 

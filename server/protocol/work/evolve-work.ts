@@ -33,6 +33,14 @@ function changesFrom(run: Run, event: Event): Partial<Work> | null {
       return { repeats: work.repeats + 1, claim: null };
     case "check_waived":
       return { waivers: [...work.waivers, { command: event.command, reason: event.reason, by, created_at }] };
+    case "item_waived": {
+      const { kind, text, reason, attempt, change } = event;
+      return {
+        item_waivers: [...work.item_waivers, { kind, text, reason, attempt, change, by, created_at }],
+      };
+    }
+    case "signature_revoked":
+      return { revocations: [...work.revocations, { attempt: event.attempt, by, created_at }] };
     case "work_refusal_recalled":
       return { refused: event.refusal };
     case "validation_given":

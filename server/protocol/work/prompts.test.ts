@@ -70,7 +70,7 @@ test("the validator is told what is observed, what is claimed, and what changed 
   const result = { reason: "It changes auth.", issues: [], validated_by: { kind: "model" } };
   const observed = {
     evidence: evidence("x", [check()], { files: now }),
-    ...{ waived: [], failed_before: ["npm test"], inherited_requests: [] },
+    ...{ waived: [], waived_items: [], failed_before: ["npm test"], inherited_requests: [] },
     earlier: { evidence: evidence("x", [], { files: before }), result },
   };
   const pieces = Object.fromEntries(

@@ -61,6 +61,15 @@ export const Waiver = z.object({
   created_at: Timestamp,
 });
 
+/** A criterion is waived for the run. A constraint is waived as it was broken in the change that the person saw. */
+export const ItemWaiver = Waiver.omit({ command: true }).extend({
+  kind: z.enum(["criterion", "constraint"]),
+  text: z.string(),
+  attempt: Count,
+  change: Sha256,
+});
+export type ItemWaiver = z.infer<typeof ItemWaiver>;
+
 export const Direction = z.object({ key: ShortText, body: Sha256, bytes: Count, created_at: Timestamp });
 
 /** What a run's head holds about its result. */
@@ -68,6 +77,8 @@ export const Work = z.object({
   base: Base.nullable(),
   checks: z.array(CheckCommand).describe("Each must pass, unless it is waived."),
   waivers: z.array(Waiver),
+  item_waivers: z.array(ItemWaiver),
+  revocations: z.array(z.object({ attempt: Count, by: Actor, created_at: Timestamp })),
   directions: z.array(Direction),
   /** With a ticket it is being written, and with a body it is frozen. */
   checklist: z.object({ revision: Count, ticket: Count.nullable(), body: Sha256.nullable() }).nullable(),

@@ -1,12 +1,15 @@
+import { RequestError } from "@/server/protocol/request-error";
 import type { Run } from "@/server/protocol/run/state";
 import type { ProjectSettings } from "@/server/protocol/settings";
 import type { CheckoutFacts } from "./evidence";
-import type { Work } from "./records";
+import type { Attempt, Work } from "./records";
 
 export const NO_WORK: Work = {
   base: null,
   checks: [],
   waivers: [],
+  item_waivers: [],
+  revocations: [],
   directions: [],
   checklist: null,
   claim: null,
@@ -41,5 +44,15 @@ export function attemptsAllowed(run: Run, settings: ProjectSettings): number {
     settings.max_root_validations +
     (run.extra.root_validations ?? 0) -
     Math.min(workOf(run).carried, settings.max_root_validations - 1)
+  );
+}
+
+/** A person's decision is bound to the evidence that they saw. */
+export function requireLastAttempt(run: Run, attempt: number): Attempt {
+  const last = workOf(run).attempts.at(-1);
+  if (last?.attempt === attempt) return last;
+  throw new RequestError(
+    "stale",
+    `The last attempt is ${last?.attempt ?? "yet to come"}, not ${attempt}. Read its evidence first.`,
   );
 }

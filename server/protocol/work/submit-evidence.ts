@@ -8,11 +8,10 @@ import { LIMITS } from "@/server/protocol/limits";
 import { badField, refuse } from "@/server/protocol/request-error";
 import { parkIfRepeating } from "@/server/protocol/run/park";
 import type { Run } from "@/server/protocol/run/state";
-import { byteSize, requireWithin, withinDocumentLimit } from "@/server/protocol/size";
 import { plural } from "@/server/protocol/text";
 import { closeBelowRoot } from "@/server/protocol/trace/close";
 import { requireAttempt, runningTrace } from "@/server/protocol/trace/guards";
-import { TaskReport } from "@/server/protocol/trace/objects";
+import type { TaskReport } from "@/server/protocol/trace/objects";
 import { recordReport, settleUnfinished } from "@/server/protocol/trace/report";
 import {
   askPersonToValidate,
@@ -21,7 +20,9 @@ import {
   requestValidation,
   settleValidation,
 } from "@/server/protocol/trace/validate";
+import { closingReport } from "./closing-report";
 import { type CheckResult, Evidence } from "./evidence";
+import { requireDiffWithinLimit, unsentFiles } from "./evidence-size";
 import { recallWork, repeatedResult, subjectOf } from "./refusals";
 import { workOf } from "./state";
 import { changeDigest, checksToPass, standingFailure, termsOf } from "./terms";
@@ -72,8 +73,7 @@ export const submitEvidence = defineReviewCommand({
     requireAttempt(runningTrace(context, ROOT, "take evidence"), input.attempt);
     if (!work.base)
       refuse("This run has no base, so there is nothing to compare with. Start its work first.");
-    const diffBytes = evidence.files.reduce((sum, { diff }) => sum + byteSize(diff), 0);
-    requireWithin(diffBytes, LIMITS.diffBytes, "The diff", ["evidence", "files"]);
+    requireDiffWithinLimit(evidence);
 
     const submission = submissionOf(context.run, input, facts);
     const failure = !submission.unfinished && standingFailure(work, submission.terms);
@@ -87,7 +87,8 @@ export const submitEvidence = defineReviewCommand({
     if (checks.length > LIMITS.checks)
       throw badField(["evidence", "checks"], `A run has at most ${LIMITS.checks} checks.`);
 
-    const report = reportFor(context.run, input, facts);
+    const report =
+      (!escalate && facts.claim) || closingReport(traceId(context.run.id, ROOT), input.message, escalate);
     const body = context.given.keep(evidence);
     context.emit({ type: "evidence_filed", submission: { ...submission, evidence: body }, checks });
     closeBelowRoot(context);
@@ -116,22 +117,10 @@ function requireEveryCheck(run: Run, { checks }: Evidence): void {
   if (missing) throw badField(["evidence", "checks"], `The evidence lacks this run's check \`${missing}\`.`);
 }
 
-function reportFor(run: Run, { message, escalate }: Input, { claim }: Facts): TaskReport {
-  if (claim && !escalate) return claim;
-  return TaskReport.parse({
-    summary: withinDocumentLimit(message?.trim() || "(No closing message.)", "The message", ["message"]),
-    outcome: escalate ? "partial" : "satisfied",
-    validation: { hard_passed: !escalate, open_issues: escalate ? [escalate] : [] },
-    next_step_suggestion: { direction: "NONE", reason: "The agent ended its turn." },
-    child_trace_id: traceId(run.id, ROOT),
-  });
-}
-
 function judge(context: ReviewContext, evidence: Evidence): void {
   const { person, model } = recallWork(context);
   const failures = failuresIn(context.run, evidence);
-  const unsent =
-    evidence.files_left_out + evidence.files.filter(({ unread }) => unread === "too_large").length;
+  const unsent = unsentFiles(evidence);
   const askPerson = (why: string) => askPersonToValidate(context, ROOT, why, "validation_needed");
   if (failures.length > 0) failChecks(context, failures);
   else if (person?.same) {

@@ -28,8 +28,9 @@ export function checksToPass({ checks, waivers }: Checks, added: string[] = []):
   return [...new Set([...checks, ...added])].filter((command) => !isWaived(command));
 }
 
-export function termsOf(work: Checks, change: string, added: string[]): string {
-  return sha256(JSON.stringify([change, checksToPass(work, added).sort()]));
+export function termsOf(work: Checks & Pick<Work, "item_waivers">, change: string, added: string[]): string {
+  const waived = work.item_waivers.map((waiver) => [waiver.text, waiver.change]);
+  return sha256(JSON.stringify([change, checksToPass(work, added).sort(), ...waived]));
 }
 
 /** An agent's own word that it is not done is no verdict on the work. */

@@ -87,6 +87,7 @@ function countRunEvent(tally: Tally, event: Event): void {
       break;
     case "anchor_confirmed":
     case "run_resumed":
+    case "signature_revoked":
       tally.step = undefined;
       break;
     case "run_ended":
