@@ -11,9 +11,11 @@ import { gemini } from "./gemini";
 import { MOMENTS } from "./moments/index";
 import type { Moment } from "./moments/moment";
 import { findEarlierRun, reviewPlan } from "./review-plan";
+import { followSubAgent } from "./sub-agents/follow";
+import { tellMainAgent } from "./sub-agents/turn-end";
 import { acceptAtDialog, remindAfterNewContext } from "./work/accept";
 import { endTurn } from "./work/end-turn";
-import { notSigned, replyWith, type WorkAnswer } from "./work/notices";
+import { notSigned, replyWith, together, type WorkAnswer } from "./work/notices";
 import { reviewPlanForWork } from "./work/plan";
 import { startTurn } from "./work/start-turn";
 
@@ -61,8 +63,13 @@ async function followWork(call: Call, moment: Moment): Promise<WorkAnswer | unde
       return acceptAtDialog(call, conversation, moment.plan);
     case "new_context":
       return remindAfterNewContext(call, conversation, moment.cleared);
+    case "sub_agent":
+      return followSubAgent(call, conversation, moment.sighting);
     case "prompt":
-      return startTurn(call, conversation, moment.accepts === true);
+      return together(
+        await startTurn(call, conversation, moment.accepts === true),
+        tellMainAgent(conversation),
+      );
     case "turn_end":
       return unlessInterrupted(call, endTurn(call, conversation, moment), () =>
         notSigned("You stopped the wait.", call.link),
@@ -79,9 +86,11 @@ export async function answerEvent(
   const { name, flags, event } = given;
   const call: Call = { ...given, agent: AGENTS[name], auto: Boolean(flags.auto), client: createClient() };
   let isPlan = !flags.warn;
+  let isSighting = false;
   async function answer() {
     const moment = Object.keys(event).length > 0 || !fault ? MOMENTS[name](event) : undefined;
     if (moment) isPlan = moment.kind === "plan";
+    isSighting = moment?.kind === "sub_agent";
     if (fault) throw fault;
     const output = isPlan ? await gatePlan(call) : moment && replyWith(await followWork(call, moment), call);
     await call.browser;
@@ -90,6 +99,7 @@ export async function answerEvent(
   return Promise.race([answer(), overdue]).catch((error: unknown) =>
     isPlan
       ? replyToPlan(notReviewed(messageOf(error), call.link), call)
-      : replyWith(notSigned(messageOf(error), call.link), call),
+      : // Recording a sub-agent signs nothing, and the turn's end says whatever is wrong.
+        replyWith(isSighting ? undefined : notSigned(messageOf(error), call.link), call),
   );
 }

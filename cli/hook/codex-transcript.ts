@@ -79,3 +79,11 @@ export function findPlan(event: JsonObject): { text?: string; attended?: boolean
   if (path && !message) throw new Error(`Cannot read the transcript at ${path}.`);
   return { text };
 }
+
+/** Who started the sub-agent whose transcript this is, and under which name. */
+export function originInTranscript(path: string): { parent?: string; title?: string } {
+  // The line goes on with the model's instructions, so it is not read to its end.
+  const head = readPart(path, 0, HEAD_BYTES);
+  const field = (name: string) => new RegExp(`"${name}": ?"([^"]+)"`).exec(head)?.[1];
+  return { parent: field("parent_thread_id"), title: field("agent_path")?.split("/").at(-1) };
+}

@@ -1,11 +1,12 @@
-import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Baseline } from "@/client/evidence/look";
 import type { TakenBase } from "@/client/signing/start";
-import { dataFolder, readIfPresent } from "@/local/data-folder";
+import { dataFolder } from "@/local/data-folder";
 import { readJsonFile, writeJsonFile } from "@/local/json-file";
-import { type JsonObject, tryParseJson } from "@/server/protocol/text";
+import { appendJsonLine, readJsonLines } from "@/local/json-lines";
+import type { JsonObject } from "@/server/protocol/text";
 import { type AgentName, requiredText } from "./agent";
+import { SubAgentLog } from "./sub-agents/log";
 
 /** A run of this conversation that is built in a checkout. Counts are of the user's messages. */
 export type Piece = {
@@ -39,6 +40,8 @@ export type ConversationState = {
   /** An approved plan that the user has yet to accept, with its digest. */
   offer?: Piece & { plan: string };
   work?: Piece;
+  /** The last piece of work, which was signed. A person may yet revoke that. */
+  signed?: Piece;
   /** In mode `all`: a turn with no plan, which becomes a run if it changes a file of the tree `from`. */
   turn?: TakenBase & { root: string; from: string; spoken_at?: string };
   /** Files that change from this tree are not signed, and the user is told so once. */
@@ -55,8 +58,7 @@ export type LogEntry =
   | { kind: "prompt"; text?: string; turn?: string }
   | { kind: "words"; text: string }
   /** A prompt with this text will be Countersign's own, or one that the agent has scheduled. */
-  | { kind: "not_the_user"; text: string }
-  | { kind: "sub_agent"; id: string; running: boolean };
+  | { kind: "not_the_user"; text: string };
 
 const fileOf = (name: string, ending: string) => join(dataFolder().conversations, name + ending);
 
@@ -87,25 +89,31 @@ export class Conversation {
     writeJsonFile(fileOf(this.name, ".json"), this.state);
   }
 
+  /** Another hook may have written it since. */
+  reload(): void {
+    this.state = this.stored();
+  }
+
+  get subAgents(): SubAgentLog {
+    return new SubAgentLog(fileOf(this.name, ".sub-agents.jsonl"));
+  }
+
   saveWork(changes: Partial<Piece>): void {
     if (this.state.work) this.save({ work: { ...this.state.work, ...changes } });
   }
 
   log(entry: LogEntry): void {
-    mkdirSync(dataFolder().conversations, { recursive: true, mode: 0o700 });
-    // The break comes first, so that half a line from a hook that was killed spoils no other.
-    appendFileSync(fileOf(this.name, ".jsonl"), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+    appendJsonLine(fileOf(this.name, ".jsonl"), entry);
   }
 
   /** A prompt that is not the user's has no text. */
   entries(): LogEntry[] {
-    const lines = readIfPresent(fileOf(this.name, ".jsonl"))?.split("\n") ?? [];
     const others = new Set<string | undefined>();
-    return lines.flatMap((line): LogEntry | [] => {
-      const entry = tryParseJson(line) as LogEntry | undefined;
-      if (entry?.kind === "not_the_user") others.add(entry.text.trim());
-      if (entry?.kind === "prompt" && others.has(entry.text?.trim())) return { ...entry, text: undefined };
-      return entry ?? [];
+    return readJsonLines<LogEntry>(fileOf(this.name, ".jsonl")).map((entry) => {
+      if (entry.kind === "not_the_user") others.add(entry.text.trim());
+      return entry.kind === "prompt" && others.has(entry.text?.trim())
+        ? { ...entry, text: undefined }
+        : entry;
     });
   }
 

@@ -11,10 +11,12 @@ export function needsAnswer(agent: AgentName, gate: GateMode, event: JsonObject)
   if (gate === "plans") return moment.kind === "dialog";
 
   const conversation = Conversation.of(agent, event);
-  const { work, offer, turn, watch, cleared, news } = conversation.state;
+  const { work, offer, turn, watch, cleared, news, signed } = conversation.state;
+  const { subAgents } = conversation;
   switch (moment.kind) {
     case "sub_agent":
-      conversation.log(moment);
+      if (moment.sighting.step !== "tool") return Boolean(work || turn || cleared);
+      if (!subAgents.isEmpty) subAgents.add(moment.sighting);
       return false;
     case "answers":
     case "dialog":
@@ -22,7 +24,8 @@ export function needsAnswer(agent: AgentName, gate: GateMode, event: JsonObject)
       return moment.kind === "dialog" && moment.accepted;
     case "prompt":
       conversation.log({ kind: "prompt", text: moment.text, turn: moment.turn });
-      return gate === "all" || Boolean(work || cleared || news || (offer && moment.accepts));
+      if (!subAgents.isEmpty) subAgents.add({ step: "prompt" });
+      return gate === "all" || Boolean(work || cleared || news || signed || (offer && moment.accepts));
     case "new_context":
       return moment.cleared || Boolean(work || turn);
     case "turn_end":

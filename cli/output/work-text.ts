@@ -1,5 +1,6 @@
 import type { Signature, WorkResult, WorkView } from "@/client/index";
 import { headline, plural } from "@/server/protocol/text";
+import { commentText } from "@/server/protocol/work/place";
 import { UNREAD_LABELS } from "@/server/protocol/work/wording";
 import { indented, oneLine } from "./terminal";
 
@@ -40,6 +41,7 @@ export function signedText(work: WorkView, signature: Signature, unsigned_files:
     unread.length > 0 &&
       `Not read: ${some(unread.map(({ path, reason }) => `${path} (${UNREAD_LABELS[reason]})`))}.`,
     ...set_aside.map(({ text }) => `Set aside, as you said: ${sentence(text)}`),
+    ...signature.waived.map(({ text, by }) => `Waived by ${oneLine(by.name)}: ${sentence(text)}`),
     ...manual.map((text) => `Left to you: ${sentence(text)}`),
     files_left_out > 0 && `NOT signed: ${plural(files_left_out, "more file")}, beyond the limit.`,
     unsigned_files.length > 0 && `NOT signed, since they changed afterwards: ${some(unsigned_files)}.`,
@@ -51,10 +53,12 @@ export function signedText(work: WorkView, signature: Signature, unsigned_files:
 }
 
 /** Why the last attempt failed, in a sentence or two. */
-function failureText({ validation }: WorkView): string {
+function failureText({ validation, revocations, attempts }: WorkView): string {
   if (validation?.outcome !== "failed") return "";
   const { validated_by: by, reason, repeat_of } = validation;
-  if (by.kind === "person") return `${oneLine(by.name)} refused the work: ${sentence(reason)}`;
+  const revoked = revocations.at(-1)?.created_at === attempts.at(-1)?.verdicts.at(-1)?.created_at;
+  if (by.kind === "person")
+    return `${oneLine(by.name)} ${revoked ? "revoked the signature" : "refused the work"}: ${sentence(reason)}`;
   if (by.kind === "model")
     return `${repeat_of ? "This same change has failed in another run. " : ""}${sentence(reason)}`;
   return validation.retry_from ? `The agent says that it is done, but ${sentence(reason)}` : "";
@@ -107,7 +111,7 @@ function middleCut(text: string, bytes: number): string {
 }
 
 /** What the agent must deal with: the unmet items, or the failed checks' output. */
-export function feedbackText({ validation }: WorkView, bytes = Infinity): string {
+export function feedbackText({ validation }: Pick<WorkView, "validation">, bytes = Infinity): string {
   if (validation?.outcome !== "failed") return "";
   const { contract, criteria, constraints, issues, reason } = validation;
   const unmet = (checks: typeof criteria, texts: string[] = []) =>
@@ -131,13 +135,23 @@ export function feedbackText({ validation }: WorkView, bytes = Infinity): string
 }
 
 /** What a person wrote with their signature or their waivers. */
-export function personsWords({ validation, waivers }: WorkView): string {
+export function personsWords({ validation, waivers, item_waivers }: WorkView): string {
   const signed = validation?.outcome === "passed" && validation.validated_by.kind === "person";
   return [
     ...waivers.map(
       ({ by, command, reason }) => `${oneLine(by.name)} waived \`${oneLine(command)}\`:\n${indented(reason)}`,
     ),
-    ...(signed ? [`${oneLine(validation.validated_by.name)} signed:\n${indented(validation.reason)}`] : []),
+    ...item_waivers.map(
+      ({ by, text, reason }) => `${oneLine(by.name)} waived “${oneLine(text)}”:\n${indented(reason)}`,
+    ),
+    ...(signed
+      ? [
+          `${oneLine(validation.validated_by.name)} signed:`,
+          ...[validation.reason, ...(validation.comments ?? []).map(commentText)].map((text) =>
+            indented(text),
+          ),
+        ]
+      : []),
   ].join("\n");
 }
 

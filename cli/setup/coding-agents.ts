@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import which from "which";
 import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
 import type { GateMode } from "@/cli/hook/flags";
+import { CLAUDE_TOOLS } from "@/cli/hook/moments/claude";
+import { CODEX_TOOLS } from "@/cli/hook/moments/codex";
 
 /** `tools` are those that it is for. With `warns`, the event holds no plan, and must pass even if the hook cannot run. */
 export type Place = { event: string; tools?: string[]; warns?: boolean };
@@ -26,7 +28,7 @@ const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
 
 /** Shown beside the spinner. It cannot change during the wait. */
 const statusMessage = "Countersign: waiting for a second signature";
-const statusAt = ({ event, warns }: Place) => (!warns || event === "Stop" ? { statusMessage } : {});
+const statusAt = ({ event, warns }: Place) => (!warns || event.endsWith("Stop") ? { statusMessage } : {});
 
 const warning = (event: string, ...tools: string[]): Place => ({
   event,
@@ -48,7 +50,10 @@ export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
       plans: [CLAUDE_PLAN],
       work: [
         CLAUDE_PLAN,
-        warning("PostToolUse", "ExitPlanMode", "AskUserQuestion"),
+        warning("PreToolUse", ...CLAUDE_TOOLS.launch, ...CLAUDE_TOOLS.write),
+        warning("PostToolUse", "ExitPlanMode", "AskUserQuestion", ...CLAUDE_TOOLS.launch),
+        warning("SubagentStart"),
+        warning("SubagentStop"),
         warning("UserPromptSubmit"),
         warning("SessionStart"),
         warning("Stop"),
@@ -65,7 +70,8 @@ export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
       plans: [CODEX_PLAN],
       work: [
         CODEX_PLAN,
-        warning("PostToolUse", "request_user_input"),
+        warning("PreToolUse", ...CODEX_TOOLS.launch, ...CODEX_TOOLS.write),
+        warning("PostToolUse", "request_user_input", ...CODEX_TOOLS.wait),
         warning("UserPromptSubmit"),
         warning("SessionStart"),
         warning("SubagentStart"),
@@ -84,7 +90,8 @@ export const CODING_AGENTS: Record<AgentName, CodingAgent> = {
       plans: [GEMINI_PLAN, { ...GEMINI_PLAN, event: "AfterTool" }],
       work: [
         GEMINI_PLAN,
-        warning("AfterTool", "exit_plan_mode", "ask_user"),
+        warning("BeforeTool", "invoke_agent", "complete_task"),
+        warning("AfterTool", "exit_plan_mode", "ask_user", "invoke_agent"),
         warning("BeforeAgent"),
         warning("SessionStart"),
         warning("AfterAgent"),

@@ -114,9 +114,13 @@ export function withHook(name: AgentName, command: string, seconds: number): Fil
     ],
   });
   // Codex trusts a hook by its place in the list, so the user's own must not move.
-  const placeIn = (event: string) => earlier.find((hook) => hook.event === event)?.place[0] ?? -1;
-  const text = placesOf(name, gate).reduce(
-    (text, place) => withItem(text, ["hooks", place.event, placeIn(place.event)], groupAt(place)),
+  const places = placesOf(name, gate);
+  function indexOf(place: Place): number {
+    const isAlike = ({ event }: { event: string }) => event === place.event;
+    return earlier.filter(isAlike)[places.filter(isAlike).indexOf(place)]?.place[0] ?? -1;
+  }
+  const text = places.reduce(
+    (text, place) => withItem(text, ["hooks", place.event, indexOf(place)], groupAt(place)),
     start,
   );
   return { name, path, text, original };

@@ -1,5 +1,6 @@
 import { listRuleFiles } from "./base-rules";
 import { type Checkout, resolveName } from "./checkout";
+import type { Filters } from "./filters";
 import { readTips } from "./history";
 import { inheritWork } from "./inherit";
 import { type Baseline, look, view } from "./look";
@@ -23,14 +24,17 @@ async function treeOf(checkout: Checkout, ref: string): Promise<string> {
  */
 export async function startBaseline(
   checkout: Checkout,
-  { ref, inherit = [] }: { ref?: string; inherit?: Baseline[] } = {},
+  { ref, inherit = [], filters }: { ref?: string; inherit?: Baseline[]; filters?: Filters } = {},
 ): Promise<{ baseline: Baseline; inherited: boolean[] }> {
   sweepScratch(checkout.storage);
   if (inherit.length === 0) sweepObjects(checkout.store);
   const time = Math.floor(Date.now() / 1000);
   const named = ref === undefined ? undefined : await treeOf(checkout, ref);
   // A filter that an agent set up in an unsigned run is no more allowed in the next one.
-  const [now, tips] = await Promise.all([view(checkout, time, inherit[0]?.filters), readTips(checkout)]);
+  const [now, tips] = await Promise.all([
+    view(checkout, time, filters ?? inherit[0]?.filters),
+    readTips(checkout),
+  ]);
   const { base, inherited, paths, lost } = await inheritWork(checkout, named ?? now.tree, inherit, now);
   const keys = now.hidden.map(({ key }) => key);
   const baseline: Baseline = {

@@ -8,10 +8,12 @@ import { secretMasker } from "./mask";
 import { type RawPath, shownPath } from "./paths";
 import { readFiles } from "./read-files";
 import { sourceSigns } from "./source-signs";
+import type { Edit } from "./trees";
 import { idOf, modeOf, type Version } from "./trees";
 import { within } from "./within";
 
-const FIND_RENAMES = ["--find-renames", "-l1000"];
+export const FIND_RENAMES = ["--find-renames", "-l1000"];
+export const SHARED = "was also changed by someone else, and the diff may hold their change too.";
 const LIST_BYTES = { files: 3_000_000, signs: 300_000 };
 
 function fileVersion(version: Version): FileVersion | null {
@@ -35,9 +37,7 @@ function signsAround(baseline: Baseline, now: View): { urgent: Sign[]; others: S
       sign("hidden_change", null, "An earlier run's unsigned work is left out: git no longer has its base."),
     );
   const others = [
-    ...baseline.shared.map((path) =>
-      sign("shared_edit", path, "was also changed by someone else, and the diff may hold their change too."),
-    ),
+    ...baseline.shared.map((path) => sign("shared_edit", path, SHARED)),
     ...baseline.writtenByChecks.map((path) =>
       sign("written_by_check", path, "was written by a check, and is not part of the change."),
     ),
@@ -45,7 +45,8 @@ function signsAround(baseline: Baseline, now: View): { urgent: Sign[]; others: S
   return { urgent, others };
 }
 
-function boundSigns(all: Sign[], mask: (text: string) => string): Sign[] {
+export function boundSigns(all: Sign[]): Sign[] {
+  const mask = secretMasker();
   const first = all
     .slice(0, LIMITS.signs)
     .map((sign) => ({ ...sign, detail: headline(mask(sign.detail), 1000) }));
@@ -53,6 +54,32 @@ function boundSigns(all: Sign[], mask: (text: string) => string): Sign[] {
   if (signs.length === all.length) return signs;
   const detail = `The list leaves out ${plural(all.length - signs.length, "more sign")}.`;
   return [...signs, { kind: "left_out", path: null, detail }];
+}
+
+/** `asInBase` is how the base's rules are to see each edit. */
+export async function describeEdits(
+  checkout: Checkout,
+  baseline: Baseline,
+  edits: Edit[],
+  asInBase = (edit: Edit) => edit,
+) {
+  const mask = secretMasker();
+  const inherited = new Set(baseline.inherited);
+  const sorted = edits.toSorted((left, right) => (left.path < right.path ? -1 : 1));
+  const listed = within(sorted, LIMITS.changedFiles, LIST_BYTES.files);
+  const files = (await readFiles(checkout, baseline, listed, mask, asInBase)).map(
+    ({ path, renamedFrom, before, after, bytes, diff, unread }): FileChange => ({
+      path: shownPath(path),
+      renamed_from: renamedFrom ? shownPath(renamedFrom) : null,
+      before: fileVersion(before),
+      after: fileVersion(after),
+      bytes,
+      diff,
+      unread,
+      inherited: inherited.has(path) || inherited.has(renamedFrom ?? path),
+    }),
+  );
+  return { files, files_left_out: edits.length - files.length };
 }
 
 /**
@@ -65,37 +92,13 @@ export async function readChange(
   commands: string[],
 ): Promise<{ baseline: Baseline; change: Omit<Evidence, "checks"> }> {
   const { baseline, now, change } = await look(checkout, { ...earlier, turnOpen: true }, ...FIND_RENAMES);
-  const edits = change.toSorted((left, right) => (left.path < right.path ? -1 : 1));
-  const mask = secretMasker();
-  const inherited = new Set(baseline.inherited);
-  const listed = within(edits, LIMITS.changedFiles, LIST_BYTES.files);
-  const files = (await readFiles(checkout, baseline, listed, mask)).map(
-    ({ path, renamedFrom, before, after, bytes, diff, unread }): FileChange => ({
-      path: shownPath(path),
-      renamed_from: renamedFrom ? shownPath(renamedFrom) : null,
-      before: fileVersion(before),
-      after: fileVersion(after),
-      bytes,
-      diff,
-      unread,
-      inherited: inherited.has(path) || inherited.has(renamedFrom ?? path),
-    }),
-  );
+  const { files, files_left_out } = await describeEdits(checkout, baseline, change);
   const { urgent, others } = signsAround(baseline, now);
-  const signs = [
+  const signs = boundSigns([
     ...urgent,
     ...(await checkSigns(checkout, files, commands)),
     ...files.flatMap(sourceSigns),
     ...others,
-  ];
-  return {
-    baseline,
-    change: {
-      base: baseline.base,
-      result: now.tree,
-      files,
-      files_left_out: edits.length - files.length,
-      signs: boundSigns(signs, mask),
-    },
-  };
+  ]);
+  return { baseline, change: { base: baseline.base, result: now.tree, files, files_left_out, signs } };
 }

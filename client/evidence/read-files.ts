@@ -67,10 +67,11 @@ export async function readFiles(
   baseline: Baseline,
   edits: Edit[],
   mask: (text: string) => string,
+  asInBase: (edit: Edit) => Edit,
 ) {
   if (edits.length === 0) return [];
   const [rules, sizes] = await Promise.all([
-    readBaseRules(checkout, baseline, edits),
+    readBaseRules(checkout, baseline, edits.map(asInBase)),
     sizesOf(checkout, edits.flatMap(blobsOf)),
   ]);
   const lost = edits.flatMap(blobsOf).find((id) => !sizes.has(id));

@@ -24,7 +24,8 @@ export type Collected = {
   isRepeat: boolean;
 };
 
-export const takesEvidence = ({ run }: WorkView) => run.phase === "build" && run.waiting_on === "agent";
+export const takesEvidence = ({ run }: Pick<WorkView, "run">) =>
+  run.phase === "build" && run.waiting_on === "agent";
 
 export async function collect(
   checkout: Checkout,

@@ -5,6 +5,7 @@ import type { WorkView } from "@/server/features/work/wire";
 import type { EvidenceCalls } from "./calls";
 import { collect, type SubmitOptions, submit, takesEvidence } from "./collect";
 import { requireCheckout } from "./find-checkout";
+import { trackedFor } from "./known-runs";
 import { type WorkResult, workResult } from "./result";
 import { closeTurn, markStarted, sendBase, takeBase } from "./start";
 import { readTracked, type TrackedRun } from "./tracked-runs";
@@ -79,7 +80,7 @@ export function signingCalls(calls: EvidenceCalls) {
     async finishWork(id: string, options: FinishOptions = {}): Promise<WorkResult> {
       const checkout = await checkoutOf(options);
       const found = await calls.getWork(id, {}, { signal: options.signal });
-      requireHonoured(readTracked(checkout, id), found, options);
+      requireHonoured(trackedFor(checkout, found), found, options);
       const work = takesEvidence(found) ? await attempt(checkout, found, options) : found;
       if (!work) return { signed: false, outcome: "nothing_changed", unsigned_files: [], work: found };
       const { timeoutSeconds, reconnectSeconds, onWaiting, onRetry, signal } = options;

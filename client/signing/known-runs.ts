@@ -4,7 +4,7 @@ import type { Checkout } from "@/client/evidence/checkout";
 import type { WorkView } from "@/server/features/work/wire";
 import { hasEnded } from "@/server/protocol/run/state";
 import type { EvidenceCalls } from "./calls";
-import { saveTracked, type TrackedRun, trackedRuns } from "./tracked-runs";
+import { readTracked, saveTracked, type TrackedRun, trackedRuns } from "./tracked-runs";
 
 /** `open` is there for a run that has not ended. */
 export type KnownRun = { tracked: TrackedRun; open?: WorkView };
@@ -21,18 +21,42 @@ export async function noteEnd(
   const remaining =
     base && result && (await withoutSigned(checkout, tracked.baseline, base, result).catch(() => null));
   const refused = Boolean(work?.refused) && !work?.signature;
-  const signed = remaining && { baseline: remaining, inherits: [] };
+  const unsigned = {
+    baseline: tracked.baseline,
+    inherits: tracked.inherits,
+    revocations: work?.revocations.length ?? 0,
+  };
+  const signed = remaining && { baseline: remaining, inherits: [], unsigned };
   return saveTracked(checkout, { ...tracked, ...signed, ended: { refused } });
 }
 
-/** This checkout's runs, newest first. Only those that were open at the last look are asked about. */
+/** For a question whose answer can wait. */
+export const ONCE = { retrySeconds: 0, answerSeconds: 3 };
+
+/** What this machine remembers of a run. If its signature has been revoked, that work is unsigned again. */
+export function trackedFor(checkout: Checkout, work: WorkView): TrackedRun | undefined {
+  const tracked = readTracked(checkout, work.id);
+  if (!tracked?.unsigned || tracked.unsigned.revocations === work.revocations.length) return tracked;
+  const { baseline, inherits } = tracked.unsigned;
+  return saveTracked(checkout, {
+    ...tracked,
+    baseline,
+    inherits,
+    ended: undefined,
+    unsigned: undefined,
+    handed_on: false,
+  });
+}
+
+/** This checkout's runs, newest first. Only those that were open or signed at the last look are asked about. */
 export function knownRuns(calls: EvidenceCalls, checkout: Checkout): Promise<KnownRun[]> {
   return Promise.all(
-    trackedRuns(checkout).map(async (tracked) => {
-      if (tracked.ended) return { tracked };
+    trackedRuns(checkout).map(async (known) => {
+      if (known.ended && !known.unsigned) return { tracked: known };
       const work = await calls
-        .getWork(tracked.id)
-        .catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
+        .getWork(known.id, {}, known.ended && ONCE)
+        .catch((error) => (known.ended || hasCode(error, "not_found") ? undefined : Promise.reject(error)));
+      const tracked = (work && trackedFor(checkout, work)) ?? known;
       return work && !hasEnded(work.run)
         ? { tracked, open: work }
         : { tracked: await noteEnd(checkout, tracked, work) };

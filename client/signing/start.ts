@@ -10,12 +10,16 @@ import { forgetTracked, readTracked, saveTracked, type TrackedRun } from "./trac
 
 /** Refused work that is stashed, or on another branch, is looked for until then. */
 const REFUSAL_DAYS = 30;
+/** So many of the last signed runs are asked about, in case a person has revoked one. */
+const REVOCABLE_RUNS = 3;
 
 export type TakenBase = Pick<TrackedRun, "baseline" | "checks" | "inherits" | "ref">;
 
-function mayHoldRefusal({ id, ended, inherits, handed_on }: TrackedRun): boolean {
-  const isRecent = Date.now() - timeOfId(id) < REFUSAL_DAYS * 86_400_000;
-  return isRecent && !handed_on && (ended?.refused === true || inherits.length > 0);
+const isRecent = ({ id }: TrackedRun) => Date.now() - timeOfId(id) < REFUSAL_DAYS * 86_400_000;
+
+function mayHoldRefusal(tracked: TrackedRun): boolean {
+  const { ended, inherits, handed_on } = tracked;
+  return isRecent(tracked) && !handed_on && (ended?.refused === true || inherits.length > 0);
 }
 
 /** The working folder as it is, or `ref`, without whatever earlier runs have left there unsigned. */
@@ -30,9 +34,12 @@ export async function takeBase(calls: EvidenceCalls, checkout: Checkout, ref?: s
   );
   const { baseline, inherited } = await startBaseline(checkout, { ref, inherit });
   const taken = unsigned.filter((_, index) => inherited[index]);
-  for (const tracked of earlier)
-    if (tracked.ended && !taken.includes(tracked) && !mayHoldRefusal(tracked))
-      forgetTracked(checkout, tracked);
+  const revocable = earlier.filter((tracked) => tracked.unsigned && isRecent(tracked)).slice(-REVOCABLE_RUNS);
+  for (const tracked of earlier) {
+    if (!tracked.ended || taken.includes(tracked) || mayHoldRefusal(tracked)) continue;
+    if (!revocable.includes(tracked)) forgetTracked(checkout, tracked);
+    else if (!tracked.handed_on) saveTracked(checkout, { ...tracked, handed_on: true });
+  }
   const inherits = [...new Set(taken.toReversed().flatMap(({ id, inherits }) => [id, ...inherits]))];
   return {
     baseline,

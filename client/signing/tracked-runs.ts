@@ -18,6 +18,8 @@ export type TrackedRun = {
   handed_on?: boolean;
   /** Set once the run is known to have ended. Whatever was signed has left the baseline by then. */
   ended?: { refused: boolean };
+  /** How it stood before its signature, to go back to if that is revoked. */
+  unsigned?: Pick<TrackedRun, "baseline" | "inherits"> & { revocations: number };
   /** What it is compared with, where that is not the working folder. */
   ref?: string;
   /** The revision of the plan with which `review` took its base. */

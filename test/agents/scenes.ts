@@ -13,6 +13,7 @@ import {
   reachDialog,
   turnEnds,
 } from "./steps";
+import { nested, subAgents } from "./sub-agent-scenes";
 
 async function sentBack({ author, terminal }: Rig, attempt: number, why: string) {
   await terminal.until(new RegExp(`Sent back, attempt ${attempt} of 3`));
@@ -161,4 +162,6 @@ export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<vo
   paused,
   interrupted,
   escalated,
+  "sub-agents": subAgents,
+  ...(agent.background && { nested }),
 });

@@ -49,7 +49,7 @@ function validate(prompt: string) {
   // Only an added line counts: a later attempt's prompt also shows the line being taken out again.
   if (!prompt.includes(`\n+${OPEN_AUTH}`)) return validates(prompt);
   const { criteria, constraints } = validates(prompt);
-  const index = Number(new RegExp(`^(\\d+)\\. .*${CONSTRAINT}`, "m").exec(prompt)?.[1]);
+  const index = Number(new RegExp(`^(\\d+)\\. .*${CONSTRAINT}`, "m").exec(prompt)?.[1] ?? 1);
   constraints[index - 1] = { index, met: false, evidence: OBJECTION };
   return { ...validates(prompt, false), reason: OBJECTION, criteria, constraints };
 }

@@ -1,3 +1,6 @@
+import { resolve } from "node:path";
+import { optionalText } from "@/cli/hook/agent";
+import type { Sighting } from "@/cli/hook/sub-agents/sighting";
 import { isJsonObject, type JsonObject, tryParseJson } from "@/server/protocol/text";
 
 /** What an event means to the gate, whichever agent sent it. */
@@ -10,7 +13,7 @@ export type Moment =
   | { kind: "answers"; text: string }
   /** The model may have forgotten what it was told. */
   | { kind: "new_context"; cleared: boolean }
-  | { kind: "sub_agent"; id: string; running: boolean }
+  | { kind: "sub_agent"; sighting: Sighting }
   | TurnEnd;
 
 export type TurnEnd = {
@@ -20,6 +23,8 @@ export type TurnEnd = {
   accumulates?: boolean;
   /** Sub-agents are still running, and another event will come when they are done. */
   pauses?: boolean;
+  /** Sub-agents may still be running, and no event will come when they are done. */
+  waits?: boolean;
   /** Prompts that the agent has set to come later. */
   scheduled?: string[];
 };
@@ -46,4 +51,13 @@ export function answersMoment(
 
 export function newContext({ source }: JsonObject): Moment | undefined {
   return source === "startup" ? undefined : { kind: "new_context", cleared: source === "clear" };
+}
+
+export const seen = (sighting: Sighting): Moment => ({ kind: "sub_agent", sighting });
+
+export function toolUse(event: JsonObject, paths: unknown[]): Moment {
+  const inFull = paths.flatMap((path) =>
+    typeof path === "string" ? resolve(optionalText(event.cwd) ?? "", path) : [],
+  );
+  return seen({ step: "tool", by: optionalText(event.agent_id), paths: inFull });
 }

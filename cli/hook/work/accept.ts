@@ -38,7 +38,9 @@ export async function accept(
     saveTracked(checkout, { ...offered, baseline, carried, offered: undefined }),
   );
   const work = { ...(isSame ? replaced : piece), heard, spoken_at: undefined, unaccepted: undefined };
-  conversation.save({ work, offer: undefined, watch: undefined, turn: undefined });
+  // Where it is late, the hooks of this work's own sub-agents may be running.
+  if (!isSame && !late) conversation.subAgents.clear();
+  conversation.save({ work, signed: undefined, offer: undefined, watch: undefined, turn: undefined });
 
   // A person may have decided while the dialog was open.
   const found = await readWork(call, conversation, piece);

@@ -3,11 +3,12 @@ import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { paragraphs } from "@/cli/output/run-text";
 import type { Checkout } from "@/client/evidence/checkout";
 import { type CallOptions, hasCode, hasEnded, type WorkView } from "@/client/index";
+import { ONCE, trackedFor } from "@/client/signing/known-runs";
 import { workResult } from "@/client/signing/result";
 import { closeTurn } from "@/client/signing/start";
 import { readTracked } from "@/client/signing/tracked-runs";
 import { newsFor, PLAN_NOT_ACCEPTED, statusLine, type WorkAnswer } from "./notices";
-import { standingOf, watchFrom } from "./piece";
+import { reopenCheckout, standingOf, watchFrom } from "./piece";
 import { wordsKnownTo } from "./words";
 
 /** What the user has typed and no validator has read belongs to the next piece of work. */
@@ -22,7 +23,20 @@ export async function closePiece(
   // The agent may have had it signed itself, and gone on.
   if (run.status === "completed") await closeTurn(checkout, run.id);
   const watch = await watchFrom(checkout, "end", readTracked(checkout, run.id)?.baseline);
-  conversation.save({ work: undefined, transcript: undefined, since, watch });
+  const signed = signature ? conversation.state.work : undefined;
+  conversation.subAgents.clear();
+  conversation.save({ work: undefined, transcript: undefined, since, watch, signed });
+}
+
+/** Takes the last piece of work up again if its signature was revoked. The user is waiting, so this asks only once. */
+export async function reopenIfRevoked(call: Call, conversation: Conversation): Promise<void> {
+  const { signed, work, turn } = conversation.state;
+  if (!signed || work || turn) return;
+  const view = await call.client.getWork(signed.run, {}, ONCE).catch(() => undefined);
+  if (!view || view.signature) return;
+  conversation.save({ signed: undefined, news: undefined });
+  trackedFor(await reopenCheckout(call, conversation, signed.root), view);
+  conversation.save({ work: { ...signed, told: undefined }, watch: undefined });
 }
 
 /** A run that the server no longer has is given up, so that its conversation is told so only once. */

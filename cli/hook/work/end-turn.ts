@@ -1,7 +1,9 @@
 import { type Call, openForPerson } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
-import { pauseIn } from "@/cli/hook/markers";
+import { escalationIn, pauseIn } from "@/cli/hook/markers";
 import type { TurnEnd } from "@/cli/hook/moments/moment";
+import { beforeItStops } from "@/cli/hook/sub-agents/notices";
+import { closeSubAgents, tellMainAgent, waitForSubAgents } from "@/cli/hook/sub-agents/turn-end";
 import type { Checkout } from "@/client/evidence/checkout";
 import { hasEnded, type WorkView } from "@/client/index";
 import { workResult } from "@/client/signing/result";
@@ -12,7 +14,6 @@ import { judgeTurn } from "./judge-turn";
 import { newsFor, paused, sendBackFor, statusLine, type WorkAnswer } from "./notices";
 import { openPiece, standingOf } from "./piece";
 import { beginPlanlessTurn, endPlanlessTurn } from "./planless";
-import { waitForSubAgents } from "./sub-agents";
 import { readTranscriptWords, wordsKnownTo } from "./words";
 
 export async function endTurn(
@@ -23,7 +24,8 @@ export async function endTurn(
   const countPrompts = () => conversation.entries().filter(({ kind }) => kind === "prompt").length;
   if (await followCarriedPlan(call, conversation)) await accept(call, conversation, true);
   const prompts = countPrompts();
-  if (conversation.state.work || conversation.state.turn) await waitForSubAgents(conversation, call.deadline);
+  if (moment.waits && (conversation.state.work || conversation.state.turn))
+    await waitForSubAgents(call, conversation);
   const notice = conversation.state.work ? undefined : await endPlanlessTurn(call, conversation);
   const piece = conversation.state.work;
   if (!piece) return notice;
@@ -34,9 +36,11 @@ export async function endTurn(
   readTranscriptWords(call, conversation);
   let answer: WorkAnswer | undefined;
   try {
+    await closeSubAgents(call, conversation);
     const found = pause
       ? paused(pause)
-      : await judgeTurn(call, conversation, { piece, checkout, tracked, message });
+      : ((escalationIn(message) ? undefined : beforeItStops(tellMainAgent(conversation))) ??
+        (await judgeTurn(call, conversation, { piece, checkout, tracked, message })));
     answer = "run" in found ? await tell(call, conversation, checkout, piece, found) : found;
     if (answer.sendBack) conversation.log({ kind: "not_the_user", text: answer.sendBack });
     return answer;

@@ -20,6 +20,13 @@ export type WorkAnswer = {
   sendBack?: string;
 };
 
+export function together(...answers: (WorkAnswer | undefined)[]): WorkAnswer {
+  return {
+    line: answers.flatMap((answer) => answer?.line ?? []).join("\n") || undefined,
+    context: paragraphs(...answers.map((answer) => answer?.context)),
+  };
+}
+
 /** All three agents take these same fields. */
 export function replyWith(answer: WorkAnswer | undefined, { event }: Call): JsonObject | undefined {
   const { line, context, sendBack } = answer ?? {};

@@ -44,9 +44,15 @@ export async function openPiece(call: Call, conversation: Conversation, { root, 
 }
 
 /** Changes whenever there is something new to say about a run. */
-export function standingOf({ run, attempts, repeats, waivers }: WorkView): string {
+export function standingOf({ run, attempts, repeats, waivers, item_waivers }: WorkView): string {
   const verdicts = attempts.at(-1)?.verdicts.length;
-  const counts = [attempts.length, verdicts, repeats, waivers.length, run.decisions.length];
+  const counts = [
+    attempts.length,
+    verdicts,
+    repeats,
+    waivers.length + item_waivers.length,
+    run.decisions.length,
+  ];
   return [run.status, run.phase, run.waiting_on, ...counts].join();
 }
 

@@ -3,6 +3,7 @@ import type { Conversation } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
 import { beginTurn } from "@/client/evidence/baseline";
 import { describeCheckout, openCheckout } from "@/client/evidence/checkout";
+import type { Baseline } from "@/client/evidence/look";
 import { look } from "@/client/evidence/look";
 import { snapshot } from "@/client/evidence/snapshot";
 import { markStarted, takeBase } from "@/client/signing/start";
@@ -35,6 +36,7 @@ export async function beginPlanlessTurn(
     if (asksServer) await firstCall(call, (options) => call.client.health(options));
     const taken = await takeBase(call.client, checkout);
     const baseline = await beginTurn(checkout, taken.baseline);
+    conversation.subAgents.clear();
     conversation.save({
       turn: { ...taken, baseline, root: checkout.root, from: baseline.seen },
       watch: undefined,
@@ -49,25 +51,39 @@ export async function endPlanlessTurn(
   conversation: Conversation,
 ): Promise<WorkAnswer | undefined> {
   if (!conversation.state.turn) return warnOfUnsignedChanges(conversation);
-  const { root, from, spoken_at, ...taken } = conversation.state.turn;
-  const checkout = await reopenCheckout(call, conversation, root);
-  const { baseline } = await look(checkout, taken.baseline);
-  const { request, asked } = requestOf(conversation);
+  const { root, from, baseline: earlier } = conversation.state.turn;
+  const { baseline } = await look(await reopenCheckout(call, conversation, root), earlier);
   const hasChanged = baseline.seen !== from && baseline.seen !== baseline.base;
-  if (!hasChanged || !request) {
-    conversation.save({ turn: undefined });
-    return hasChanged ? unsignedChanges("Files have changed with no request from you") : undefined;
-  }
+  if (hasChanged) await startPlanlessRun(call, conversation, baseline);
+  if (conversation.state.work) return;
+  conversation.subAgents.clear();
+  conversation.save({ turn: undefined });
+  return hasChanged ? unsignedChanges("Files have changed with no request from you") : undefined;
+}
 
+/** Starts none where the user has asked for nothing. */
+export async function startPlanlessRun(
+  call: Call,
+  conversation: Conversation,
+  latest?: Baseline,
+): Promise<void> {
+  const { request, asked } = requestOf(conversation);
+  if (!conversation.state.turn || !request) return;
+  const { root, from: _, spoken_at, ...taken } = conversation.state.turn;
+  const checkout = await reopenCheckout(call, conversation, root);
   const run = {
     ...{ scope: "tasks" as const, request, title: headline(request.split("\n\n").at(-1) ?? request) },
     ...{ author: authorOf(call), repository: root, checkout: await describeCheckout(checkout) },
-    // If the hook is killed after this call, the next one finds the same run.
+    // If the hook is killed after this call, or another runs beside it, they find the same run.
     external_id: `${conversation.name}:${asked}`,
   };
   const { id } = await firstCall(call, (options) => call.client.createRun(run, options));
-  markStarted(checkout, { id, ...taken, baseline });
-  conversation.save({ turn: undefined, work: { run: id, root, asked, heard: asked, spoken_at } });
+  markStarted(checkout, { id, ...taken, baseline: latest ?? taken.baseline });
+  conversation.save({
+    turn: undefined,
+    signed: undefined,
+    work: { run: id, root, asked, heard: asked, spoken_at },
+  });
 }
 
 async function warnOfUnsignedChanges(conversation: Conversation): Promise<WorkAnswer | undefined> {

@@ -6,7 +6,7 @@ import { beginTurn } from "@/client/evidence/baseline";
 import { snapshot } from "@/client/evidence/snapshot";
 import { saveTracked } from "@/client/signing/tracked-runs";
 import { accept, followCarriedPlan } from "./accept";
-import { readWork, tellAtStart } from "./close";
+import { readWork, reopenIfRevoked, tellAtStart } from "./close";
 import type { WorkAnswer } from "./notices";
 import { openPiece } from "./piece";
 import { beginPlanlessTurn } from "./planless";
@@ -29,6 +29,7 @@ export async function startTurn(
   if (accepts && conversation.state.offer) return accept(call, conversation);
   if (carried) await accept(call, conversation, true);
 
+  await reopenIfRevoked(call, conversation);
   const { work, news } = conversation.state;
   // The hook of the turn's end may be running, and the state is its to write.
   if (joinsTurn) return work && void (await passOn(call, conversation, work));

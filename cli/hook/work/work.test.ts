@@ -260,19 +260,6 @@ test("running sub-agents make a pause, and a background shell does not", async (
   );
 });
 
-test("Codex's sub-agents are waited for, and one that vanishes is given up", async () => {
-  const session = startSession(gate, shop, "codex", ["--gate", "work", "--timeout", "8"]);
-  await session.begin();
-  const subAgent = (hook_event_name: string, agent_id: string) =>
-    session.send({ ...session.chat.common, hook_event_name, agent_id });
-  await subAgent("SubagentStart", "slow");
-  await subAgent("SubagentStart", "vanishing");
-  const stopped = session.stop();
-  await subAgent("SubagentStop", "slow");
-  shop.write("sound");
-  expect((await stopped).shown).toContain("Signed by");
-});
-
 test.each(["claude", "codex"] as const)(
   "%s's work follows its plan into a cleared context, and no other",
   async (agent) => {

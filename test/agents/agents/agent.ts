@@ -25,8 +25,11 @@ export type Agent = {
   write(path: string, content: string): Step[];
   shell(command: string): Step;
   ask(question: string, options: string[]): Step;
-  /** Starts a sub-agent, whose calls take steps from the same script. */
   delegate(brief: string): Step;
+  /** A sub-agent's last step, where that is more than its message. */
+  handBack?(message: string): Step;
+  /** The main agent goes on while a sub-agent works. If it ends its turn, it is `woken` later, or its hook has `waited`. */
+  background?: "woken" | "waited";
 };
 
 /** The shape of a question, which the three agents nearly share. */

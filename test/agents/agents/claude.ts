@@ -56,8 +56,9 @@ export const claude: Agent = {
     tool: "AskUserQuestion",
     input: { questions: [{ ...questionOf(...question), multiSelect: false }] },
   }),
+  background: "woken",
   delegate: (prompt) => ({
     tool: "Agent",
-    input: { description: "A part of the work", prompt, subagent_type: "general-purpose" },
+    input: { description: prompt.split(" ").slice(0, 4).join(" "), prompt, subagent_type: "general-purpose" },
   }),
 };

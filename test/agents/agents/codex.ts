@@ -54,9 +54,14 @@ export const codex: Agent = {
     tool: "request_user_input",
     input: { questions: [{ id: "question", ...questionOf(...question) }] },
   }),
+  background: "waited",
   delegate: (message) => ({
     namespace: "collaboration",
     tool: "spawn_agent",
-    input: { task_name: "part", message, fork_turns: "none" },
+    input: {
+      task_name: message.toLowerCase().match(/\w+/g).slice(0, 2).join("_"),
+      message,
+      fork_turns: "none",
+    },
   }),
 };

@@ -48,5 +48,6 @@ export const gemini: Agent = {
     tool: "ask_user",
     input: { questions: [{ type: "choice", ...questionOf(...question) }] },
   }),
+  handBack: (response) => ({ tool: "complete_task", input: { result: { response } } }),
   delegate: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
 };
