@@ -7,6 +7,7 @@ import { type Figure, interleave, median, reported, slowdown, spread, timed } fr
 import type { Lab } from "@/bench/lab/lab";
 import { COMMAND } from "@/test/harness/processes";
 import { BASE, CHECKOUT, changedFile, evidence } from "@/test/sample-evidence";
+import { subAgentEvents } from "@/test/sub-agent-events";
 
 const SIZES = { "3 files": 3, "1,000 files and 2 MB": 1000 };
 const source = () => Array.from({ length: 45 }, () => `call("${randomUUID()}");`).join("\n");
@@ -20,6 +21,8 @@ export async function work(lab: Lab): Promise<Figure[]> {
   const hook = (agent: string, gate: string, cwd: string, event: object) =>
     node([COMMAND, "hook", agent, "--gate", gate], cwd, JSON.stringify({ cwd, ...event }));
 
+  const send = (root: string, event: object) => hook("claude", "all", root, { session_id: root, ...event });
+
   const folder = lab.folder();
   const session = { session_id: randomUUID() };
   const quiet = (event: object) => () =>
@@ -30,6 +33,7 @@ export async function work(lab: Lab): Promise<Figure[]> {
     {
       prompt: quiet({ hook_event_name: "UserPromptSubmit", prompt: "What does this do?" }),
       stop: quiet({ hook_event_name: "Stop", last_assistant_message: "It starts the server." }),
+      tool: quiet({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" } }),
       node: () => timed(() => node(["-e", "0"], folder)),
     },
     lab.quick ? 21 : 101,
@@ -38,6 +42,7 @@ export async function work(lab: Lab): Promise<Figure[]> {
   const figures = [
     slowdown("A prompt with no plan, times starting Node", { large: idle.prompt, small: idle.node }, 1.5),
     slowdown("The end of that turn, times starting Node", { large: idle.stop, small: idle.node }, 1.5),
+    slowdown("An edit or a command in it, times starting Node", { large: idle.tool, small: idle.node }, 1.5),
   ];
 
   for (const [size, count] of Object.entries(SIZES)) {
@@ -69,8 +74,6 @@ export async function work(lab: Lab): Promise<Figure[]> {
         );
       },
       async "the hook"() {
-        const send = (root: string, event: object) =>
-          hook("claude", "all", root, { session_id: root, ...event });
         const root = await changed((empty) =>
           send(empty, { hook_event_name: "UserPromptSubmit", prompt: "Add calls." }),
         );
@@ -81,6 +84,28 @@ export async function work(lab: Lab): Promise<Figure[]> {
     };
     for (const [name, times] of Object.entries(await interleave(sides, lab.quick ? 3 : 7)))
       figures.push(reported(`Signing ${size} through ${name}, ms`, median(times), spread(times, "ms")));
+
+    const times: Record<string, number[]> = { start: [], end: [] };
+    for (let round = 0; round < (lab.quick ? 3 : 7); round++) {
+      const root = await changed((empty) =>
+        send(empty, { hook_event_name: "UserPromptSubmit", prompt: "Add calls." }),
+      );
+      await send(root, {
+        hook_event_name: "Stop",
+        last_assistant_message: "Countersign-Pause: now the rest.",
+      });
+      const child = subAgentEvents("claude", root, "Change every call.");
+      times.start.push(await timed(() => send(root, child.launch)));
+      for (const event of [child.comeBack("async_launched"), child.edit()]) await send(root, event);
+      for (const name of names) writeFileSync(join(root, name), source());
+      times.end.push(await timed(() => send(root, child.stop())));
+      const [{ id }] = (await site.agent.get("/runs?limit=1")).items;
+      assert.equal((await site.agent.get(`/runs/${id}/traces`)).items[1].status, "accepted");
+    }
+    for (const [moment, each] of Object.entries(times))
+      figures.push(
+        reported(`The hook at a sub-agent's ${moment}, with ${size}, ms`, median(each), spread(each, "ms")),
+      );
   }
   return figures;
 }

@@ -192,10 +192,24 @@ test("a new hook gates work, --yes keeps an installed mode, and every event is t
   const setup = (...flags: string[]) => box.run(["setup", "--yes", "--no-start", ...flags]);
   const events = (file = ".claude/settings.json") => Object.keys(JSON.parse(read(file)).hooks).sort();
   expect((await setup()).stdout).toContain("No test runs until you allow it");
-  expect(events()).toEqual(["PostToolUse", "PreToolUse", "SessionStart", "Stop", "UserPromptSubmit"]);
+  expect(events()).toEqual([
+    "PostToolUse",
+    "PreToolUse",
+    "SessionStart",
+    "Stop",
+    "SubagentStart",
+    "SubagentStop",
+    "UserPromptSubmit",
+  ]);
   await setup("--gate", "all");
   await setup();
-  expect(read(".claude/settings.json").match(/--gate all/g)).toHaveLength(5);
+  expect(read(".claude/settings.json").match(/--gate all/g)).toHaveLength(8);
+  const settings = JSON.parse(read(".claude/settings.json"));
+  settings.hooks.PreToolUse.splice(-1, 0, { matcher: "Read", hooks: [{ type: "command", command: "mine" }] });
+  box.write(".claude/settings.json", JSON.stringify(settings));
+  await setup();
+  expect(JSON.parse(read(".claude/settings.json"))).toEqual(settings);
+  box.write(".claude/settings.json", CLAUDE_SETTINGS);
 
   await setup("--gate", "plans");
   expect((await setup("--agents", "claude,codex")).stdout).toContain("Only plans are gated");

@@ -290,3 +290,35 @@ test("an export holds the evidence, its import signs nothing, and a purge leaves
     await server.admin.post(`/runs/${run}/purge`, { reason: "It held a secret." });
   expect(await tablesHolding(server, mark)).toEqual([]);
 });
+
+test("an unmet item leads to the lines that the validator quoted, and once waived it is not asked again", async () => {
+  models.script(({ prompt }) => {
+    if (!isValidation(prompt)) return script({ prompt });
+    const answer = validates(prompt);
+    const index = Number(/^(\d+)\. src\/auth.js stays/m.exec(prompt)?.[1]);
+    if (index) answer.constraints[index - 1] = { index, met: false, evidence: "src/auth.js has `open();`" };
+    return answer;
+  });
+  const observed = evidence("x", [check()], { files: [changedFile("src/auth.js", unique("open(); //"))] });
+  const failed = await submit(await start(), observed);
+  expect(failed.validation.constraints.at(-1).places).toEqual([
+    { path: "src/auth.js", side: "after", line: 1, last_line: null },
+  ]);
+
+  const waiver = { attempt: 1, text: ITEMS[0].text, reason: "It had to be." };
+  await server.admin.post(`/runs/${failed.id}/item-waivers`, waiver);
+  const { signature } = await submit(failed, observed);
+  expect(signature.waived).toMatchObject([{ text: waiver.text, reason: waiver.reason }]);
+});
+
+test("a revoked change needs a person in any run, and its comments reach the agent's token", async () => {
+  const observed = evidence(unique("sound"));
+  const { id, run } = await submit(await start(), observed);
+  const comments = [{ path: "src/limit.js", line: 1, text: "It leaks." }];
+  const revoked = await server.admin.post(`/runs/${id}/revocation`, { attempt: 1, reason: "No.", comments });
+  expect(revoked).toMatchObject({ signature: null, may_revoke: false, run: { waiting_on: "agent" } });
+  expect((await server.agent.get(`/traces/${run.root_trace_id}`)).feedback.issues[1]).toMatch(
+    /^src\/limit.js:1\n> sound.*\nIt leaks\.$/,
+  );
+  expect((await submit(await start(), observed)).needs_person).toContain("refused this same change");
+});

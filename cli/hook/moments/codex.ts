@@ -37,6 +37,7 @@ function beforeTool(event: JsonObject): Moment | undefined {
     by,
     title,
     prompt,
+    needsStart: true,
   });
 }
 

@@ -3,7 +3,7 @@ import type { Conversation } from "@/cli/hook/conversation";
 import { accept, followCarriedPlan } from "@/cli/hook/work/accept";
 import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { ONCE } from "@/client/signing/known-runs";
-import { isAtWork, isWithin } from "./lineage";
+import { isAtWork, isPlaced, isWithin } from "./lineage";
 import { beforeItStops, tellParent } from "./notices";
 import { baseNow, worktreeBase } from "./observe";
 import { traceOf } from "./record";
@@ -30,8 +30,7 @@ export async function followSubAgent(
   if (one && sighting.step === "stop") answer = await atStop(call, conversation, one, roster);
   else if (one?.launch && one.state === "stopped" && sighting.step === "return")
     await settle(call, conversation, one, roster, { canGoOn: false, deadline: call.deadline });
-  else if (one?.launch && one.parent !== null && conversation.state.work)
-    await traceOf(call, conversation, one, ONCE);
+  else if (one && isPlaced(one) && conversation.state.work) await traceOf(call, conversation, one, ONCE);
   if (sighting.step !== "return") return answer;
 
   const { all } = readRoster(log.entries());
@@ -66,7 +65,6 @@ async function atStop(call: Call, conversation: Conversation, one: SubAgent, ros
   const isEarly = roster.all.some(
     (other) => other !== one && isWithin(other, one) && isAtWork(other, Date.now()),
   );
-  if (isEarly || !one.launch || one.parent === null)
-    return void log.add({ step: "let_go", key: one.key, undecided: true });
+  if (isEarly || !isPlaced(one)) return void log.add({ step: "let_go", key: one.key, undecided: true });
   return settle(call, conversation, one, roster, { canGoOn: !one.returned, deadline: call.deadline });
 }

@@ -44,3 +44,7 @@ export function filesOf(one: SubAgent, { all, tools }: Roster) {
       !all.filter(isBeside).some(isUnseen),
   };
 }
+
+/** Enough is known to put it in its place in the tree. */
+export const isPlaced = ({ launch, agent, parent }: SubAgent) =>
+  Boolean(launch && parent !== null && (agent || !launch.needsStart));

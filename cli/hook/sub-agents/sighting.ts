@@ -19,6 +19,8 @@ export type Launch = Names & {
   /** Missing where the coding agent hides it. */
   prompt?: string;
   type?: string;
+  /** It has no trace until a start is paired with it, since that pairing may fail. */
+  needsStart?: boolean;
   /** Its parent waits for it, and no event tells of its tools or of its start. */
   unseen?: boolean;
 };

@@ -3,7 +3,7 @@ import type { Call } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { ONCE } from "@/client/signing/known-runs";
-import { ancestorsOf, isAtWork } from "./lineage";
+import { ancestorsOf, isAtWork, isPlaced } from "./lineage";
 import { tellParent } from "./notices";
 import { traceOf } from "./record";
 import type { SubAgent } from "./roster";
@@ -30,9 +30,9 @@ export async function closeSubAgents(call: Call, conversation: Conversation): Pr
   const log = conversation.subAgents;
   const deadline = halfway(call);
   const roster = readRoster(log.entries());
-  // One that has only started may be any of the calls that never came back, which have their traces.
+  // A call and a start that were never paired may be one sub-agent, which gets one trace.
   const open = roster.all.filter(
-    ({ state, settled, launch, end }) => (launch || end) && (state !== "let_go" || !settled),
+    (one) => (one.end || isPlaced(one) || one.trace) && (one.state !== "let_go" || !one.settled),
   );
   if (open.length === 0) return;
   // Parents are traced before their children, and report after them.

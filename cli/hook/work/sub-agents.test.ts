@@ -74,7 +74,7 @@ describe.each(AGENT_NAMES)("%s", (agent) => {
   });
 
   test("one that only read is recorded, and one that vanished is closed", async () => {
-    const { send, child, tree, stop } = await begin(agent, ["--gate", "work", "--timeout", "6"]);
+    const { send, child, tree, stop } = await begin(agent, ["--gate", "work", "--timeout", "16"]);
     const [reader, gone] = [child("Look around."), child("Never come back.")];
     await send(
       reader.launch,

@@ -5,10 +5,11 @@ import type { DecisionContext } from "@/server/protocol/decision-context";
 import { traceId } from "@/server/protocol/ids";
 import { badField } from "@/server/protocol/request-error";
 import { missingModel } from "@/server/protocol/run/missing-model";
+import { budgetOf } from "@/server/protocol/run/state";
 import { closeTraces, liveBelow } from "@/server/protocol/trace/close";
 import type { OnTrace } from "@/server/protocol/trace/inputs";
 import { GetTraceInput } from "@/server/protocol/trace/inputs";
-import type { ValidationResult } from "@/server/protocol/trace/records";
+import type { RecordedReason, ValidationResult } from "@/server/protocol/trace/records";
 import { recordReport } from "@/server/protocol/trace/report";
 import type { Trace } from "@/server/protocol/trace/state";
 import { isLive, reportsOf } from "@/server/protocol/trace/state";
@@ -79,16 +80,20 @@ const sameVerdict = (verdict: ValidationResult): ValidationResult => ({
   exchange: null,
 });
 
-function judge(
-  context: DecisionContext,
-  { number, path, sub_agent, author }: Trace,
+function whyNotJudged(
+  { run, given }: DecisionContext,
+  trace: Trace,
   evidence: Evidence,
-): void {
-  const reason = !sub_agent?.brief_known
-    ? "no_brief"
-    : unsentFiles(evidence) > 0
-      ? "too_large"
-      : missingModel(context.given, author.family) && "no_model";
+): RecordedReason | undefined {
+  if (!trace.sub_agent?.brief_known) return "no_brief";
+  if (unsentFiles(evidence) > 0) return "too_large";
+  if (missingModel(given, trace.author.family)) return "no_model";
+  if (run.tokens_spent >= budgetOf(run, given.settings) / 2) return "budget";
+}
+
+function judge(context: DecisionContext, trace: Trace, evidence: Evidence): void {
+  const { number, path } = trace;
+  const reason = whyNotJudged(context, trace, evidence);
   if (!reason) requestValidation(context, number);
   // The whole work is judged later, so a person is called now only where the project asks for one.
   else if (path.length > context.given.settings.person_review_depth)

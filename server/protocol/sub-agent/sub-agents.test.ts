@@ -46,6 +46,7 @@ describe("a sub-agent", () => {
   test.each([
     ["no_brief", {}, null],
     ["no_model", { reviewers: [] }, "Do it."],
+    ["budget", { settings: { token_budget: 200 } }, "Do it."],
   ])(
     "that cannot be judged (%s) is recorded with its change, and calls nobody",
     (recorded, setup, prompt) => {

@@ -78,7 +78,14 @@ export const Brief = z.object({ body: Sha256, title: ShortText, refs: z.array(Re
 export type Brief = z.infer<typeof Brief>;
 
 /** Why a sub-agent's report ends with no verdict. */
-export const RecordedReason = z.enum(["unchanged", "no_brief", "too_large", "no_model", "overtaken"]);
+export const RecordedReason = z.enum([
+  "unchanged",
+  "no_brief",
+  "too_large",
+  "no_model",
+  "budget",
+  "overtaken",
+]);
 export type RecordedReason = z.infer<typeof RecordedReason>;
 
 /** The change that a hook saw a sub-agent make. */
