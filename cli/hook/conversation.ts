@@ -3,9 +3,9 @@ import type { Baseline } from "@/client/evidence/look";
 import type { TakenBase } from "@/client/signing/start";
 import { dataFolder } from "@/local/data-folder";
 import { readJsonFile, writeJsonFile } from "@/local/json-file";
-import { appendJsonLine, readJsonLines } from "@/local/json-lines";
 import type { JsonObject } from "@/server/protocol/text";
 import { type AgentName, requiredText } from "./agent";
+import { appendJsonLine, readJsonLines } from "./json-lines";
 import { SubAgentLog } from "./sub-agents/log";
 
 /** A run of this conversation that is built in a checkout. Counts are of the user's messages. */

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
+import { appendJsonLine, readJsonLines } from "@/cli/hook/json-lines";
 import type { Baseline } from "@/client/evidence/baseline";
-import { appendJsonLine, readJsonLines } from "@/local/json-lines";
 import type { Sighting } from "./sighting";
 
 /** What the hooks have done about the sub-agent with this key. */

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { readIfPresent } from "@/local/data-folder";
 import { tryParseJson } from "@/server/protocol/text";
-import { readIfPresent } from "./data-folder";
 
 // For logs in the data folder that several processes add to at once.
 
