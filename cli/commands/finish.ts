@@ -47,7 +47,7 @@ async function isSigned(
     .getWork(id)
     .catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
   if (!work || base !== ref || check.some((command) => !work.checks.includes(command))) return false;
-  return (await workResult(checkout, work)).signed;
+  return (await workResult(client, checkout, work)).signed;
 }
 
 /** Undefined where nothing has changed. */

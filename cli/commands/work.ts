@@ -126,9 +126,10 @@ async function reportHandover(client: Client, id: string, checkout: Checkout | u
   const work = await waitWhile(client.waitForWork, await client.getWork(id), LAST_VERDICT_SECONDS, isJudging);
   const { run, signature, needs_person } = work;
   if (signature) {
-    const unsigned = checkout ? (await workResult(checkout, work)).unsigned_files : [];
-    print(`${signedText(work, signature, unsigned)}\n${run.url}`, unsigned.length > 0 ? "yellow" : "green");
-    return unsigned.length > 0 ? 3 : 0;
+    const result = checkout && (await workResult(client, checkout, work));
+    const isShort = result && result.unsigned_files.length + result.revoked_files.length > 0;
+    print(`${signedText(work, signature, result)}\n${run.url}`, isShort ? "yellow" : "green");
+    return isShort ? 3 : 0;
   }
   if (hasEnded(run)) return report(await client.resultFor(run));
   const next = checkout ? `To have the work judged as it is: countersign finish ${id}` : run.next;

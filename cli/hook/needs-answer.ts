@@ -16,7 +16,9 @@ export function needsAnswer(agent: AgentName, gate: GateMode, event: JsonObject)
   switch (moment.kind) {
     case "sub_agent":
       if (moment.sighting.step !== "tool") return Boolean(work || turn || cleared);
-      if (!subAgents.isEmpty) subAgents.add(moment.sighting);
+      // A command in the background may still be writing when a sub-agent starts.
+      if (!subAgents.isEmpty || (moment.sighting.background && (work || turn)))
+        subAgents.add(moment.sighting);
       return false;
     case "answers":
     case "dialog":

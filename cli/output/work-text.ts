@@ -28,7 +28,11 @@ const CHECK_OUTCOMES: Record<Signature["checks"][number]["outcome"], string> = {
   waived: "was waived",
 };
 
-export function signedText(work: WorkView, signature: Signature, unsigned_files: string[] = []): string {
+export function signedText(
+  work: WorkView,
+  signature: Signature,
+  { unsigned_files = [], revoked_files = [] }: Partial<WorkResult> = {},
+): string {
   const { signers, checks, unread, manual, set_aside, files, files_left_out } = signature;
   const by = signers.map(({ name }) => oneLine(name)).join(" and ");
   if (signature.rests_on === "claimed")
@@ -45,6 +49,7 @@ export function signedText(work: WorkView, signature: Signature, unsigned_files:
     ...manual.map((text) => `Left to you: ${sentence(text)}`),
     files_left_out > 0 && `NOT signed: ${plural(files_left_out, "more file")}, beyond the limit.`,
     unsigned_files.length > 0 && `NOT signed, since they changed afterwards: ${some(unsigned_files)}.`,
+    revoked_files.length > 0 && `NOT signed, since a person revoked an earlier run: ${some(revoked_files)}.`,
   ];
   return [
     `Signed by ${by}, at attempt ${signature.attempt}.`,
@@ -84,7 +89,7 @@ export function waitingForWork(work: WorkView): string {
 export function resultText(result: WorkResult): string {
   const { work } = result;
   const reason = sentence(work.run.end_reason ?? "");
-  if (work.signature) return signedText(work, work.signature, result.unsigned_files);
+  if (work.signature) return signedText(work, work.signature, result);
   switch (result.outcome) {
     case "sent_back":
       return sentBackText(work);

@@ -104,7 +104,7 @@ const GATED: Record<GateMode, string> = {
 };
 
 const SENT_FOR_WORK =
-  "what you type to the agent, the diff of its work, its closing message and the output of your checks. Ignored files are never sent, .env and key files only by name, and recognised secrets are masked.";
+  "what you type to the agent, the diff of its work, its closing message, its sub-agents' prompts and last messages, and the output of your checks. Ignored files are never sent, .env and key files only by name, and recognised secrets are masked.";
 
 export function propose(
   flags: SetupFlags,

@@ -4,6 +4,7 @@ import type { Filters } from "./filters";
 import { readTips } from "./history";
 import { inheritWork } from "./inherit";
 import { type Baseline, look, view } from "./look";
+import { shownPath } from "./paths";
 import { sweepObjects, sweepScratch } from "./storage";
 import { diffTrees, editTree } from "./trees";
 
@@ -81,4 +82,12 @@ export async function withoutSigned(
     base: await editTree(checkout, baseline.base, signed),
     known: baseline.known.filter(({ path }) => !signed.has(path)),
   };
+}
+
+/** The files of these runs' work that are still in the working folder, and not on the default branch. */
+export async function filesLeftBy(checkout: Checkout, baselines: Baseline[]): Promise<string[]> {
+  const inherit = baselines.map((baseline) => ({ ...baseline, turnOpen: false }));
+  return inherit.length > 0
+    ? (await startBaseline(checkout, { inherit })).baseline.inherited.map(shownPath)
+    : [];
 }

@@ -10,6 +10,8 @@ import { readFiles } from "./read-files";
 import { sourceSigns } from "./source-signs";
 import type { Edit } from "./trees";
 import { idOf, modeOf, type Version } from "./trees";
+import type { UnreadAmong } from "./unread";
+import { unreadUnder } from "./unread";
 import { within } from "./within";
 
 export const FIND_RENAMES = ["--find-renames", "-l1000"];
@@ -56,18 +58,17 @@ export function boundSigns(all: Sign[]): Sign[] {
   return [...signs, { kind: "left_out", path: null, detail }];
 }
 
-/** `asInBase` is how the base's rules are to see each edit. */
 export async function describeEdits(
   checkout: Checkout,
-  baseline: Baseline,
   edits: Edit[],
-  asInBase = (edit: Edit) => edit,
+  unreadAmong: UnreadAmong,
+  inheritedPaths: RawPath[] = [],
 ) {
   const mask = secretMasker();
-  const inherited = new Set(baseline.inherited);
+  const inherited = new Set(inheritedPaths);
   const sorted = edits.toSorted((left, right) => (left.path < right.path ? -1 : 1));
   const listed = within(sorted, LIMITS.changedFiles, LIST_BYTES.files);
-  const files = (await readFiles(checkout, baseline, listed, mask, asInBase)).map(
+  const files = (await readFiles(checkout, listed, unreadAmong, mask)).map(
     ({ path, renamedFrom, before, after, bytes, diff, unread }): FileChange => ({
       path: shownPath(path),
       renamed_from: renamedFrom ? shownPath(renamedFrom) : null,
@@ -92,7 +93,12 @@ export async function readChange(
   commands: string[],
 ): Promise<{ baseline: Baseline; change: Omit<Evidence, "checks"> }> {
   const { baseline, now, change } = await look(checkout, { ...earlier, turnOpen: true }, ...FIND_RENAMES);
-  const { files, files_left_out } = await describeEdits(checkout, baseline, change);
+  const { files, files_left_out } = await describeEdits(
+    checkout,
+    change,
+    unreadUnder(checkout, baseline),
+    baseline.inherited,
+  );
   const { urgent, others } = signsAround(baseline, now);
   const signs = boundSigns([
     ...urgent,

@@ -1,15 +1,13 @@
 import { readFileSync } from "node:fs";
 import { LIMITS } from "@/server/protocol/limits";
 import type { FileChange, UnreadReason } from "@/server/protocol/work/evidence";
-import { readBaseRules } from "./base-rules";
 import type { Checkout } from "./checkout";
 import { asUtf8, isBinary, LFS_POINTER_BYTES, lfsSize, SNIFFED_BYTES } from "./content";
 import { gitBytes, LostObject } from "./git";
 import { cleanHunks, diffPairs, type Pair, type Text } from "./hunks";
-import type { Baseline } from "./look";
 import { onDisk, statOf } from "./paths";
 import { blobOf, type Edit, readBlobs, sizesOf, writeBlob } from "./trees";
-import { unreadByName } from "./unread";
+import type { UnreadAmong } from "./unread";
 
 export type ReadFile = Edit & Pick<FileChange, "bytes" | "diff" | "unread">;
 
@@ -64,14 +62,13 @@ async function pairOf(
 /** Gives each changed file its size, and its diff or the reason why it has none. */
 export async function readFiles(
   checkout: Checkout,
-  baseline: Baseline,
   edits: Edit[],
+  unreadAmong: UnreadAmong,
   mask: (text: string) => string,
-  asInBase: (edit: Edit) => Edit,
 ) {
   if (edits.length === 0) return [];
-  const [rules, sizes] = await Promise.all([
-    readBaseRules(checkout, baseline, edits.map(asInBase)),
+  const [unreadOf, sizes] = await Promise.all([
+    unreadAmong(edits),
     sizesOf(checkout, edits.flatMap(blobsOf)),
   ]);
   const lost = edits.flatMap(blobsOf).find((id) => !sizes.has(id));
@@ -82,7 +79,7 @@ export async function readFiles(
       ...edit,
       bytes: sizeOf(newestBlob(edit)),
       diff: "",
-      unread: unreadByName(checkout.root, edit, rules),
+      unread: unreadOf(edit),
     }),
   );
   for (const file of files) {

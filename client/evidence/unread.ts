@@ -1,5 +1,8 @@
 import type { UnreadReason } from "@/server/protocol/work/evidence";
 import type { BaseRules } from "./base-rules";
+import { readBaseRules } from "./base-rules";
+import type { Checkout } from "./checkout";
+import type { Baseline } from "./look";
 import { nameOf, onDisk, type RawPath, statOf } from "./paths";
 import { type Edit, modeOf, SUBMODULE } from "./trees";
 
@@ -16,7 +19,7 @@ function isSecret(path: RawPath): boolean {
 }
 
 /** Why a file is not read, where that is clear without its content. */
-export function unreadByName(root: string, edit: Edit, rules: BaseRules): UnreadReason | null {
+function unreadByName(root: string, edit: Edit, rules: BaseRules): UnreadReason | null {
   const { path, renamedFrom = path, before, after } = edit;
   const attributes = rules.attributes.get(path) ?? {};
   if (isSecret(path) || isSecret(renamedFrom) || /crypt|sops/.test(attributes.filter ?? "")) return "secret";
@@ -31,3 +34,14 @@ export function unreadByName(root: string, edit: Edit, rules: BaseRules): Unread
 }
 
 const isIgnoredNow = (root: string, path: RawPath) => statOf(onDisk(root, path))?.isFile() ?? false;
+
+/** Looks up what is needed for these edits, and then says of each why it is not read. */
+export type UnreadAmong = (edits: Edit[]) => Promise<(edit: Edit) => UnreadReason | null>;
+
+/** By the rules of this base. `root` is where the files are. */
+export function unreadUnder(checkout: Checkout, baseline: Baseline, root = checkout.root): UnreadAmong {
+  return async (edits) => {
+    const rules = await readBaseRules(checkout, baseline, edits);
+    return (edit) => unreadByName(root, edit, rules);
+  };
+}

@@ -82,7 +82,14 @@ export function signingCalls(calls: EvidenceCalls) {
       const found = await calls.getWork(id, {}, { signal: options.signal });
       requireHonoured(trackedFor(checkout, found), found, options);
       const work = takesEvidence(found) ? await attempt(checkout, found, options) : found;
-      if (!work) return { signed: false, outcome: "nothing_changed", unsigned_files: [], work: found };
+      if (!work)
+        return {
+          signed: false,
+          outcome: "nothing_changed",
+          unsigned_files: [],
+          revoked_files: [],
+          work: found,
+        };
       const { timeoutSeconds, reconnectSeconds, onWaiting, onRetry, signal } = options;
       const waiting = {
         timeoutSeconds,
@@ -91,7 +98,11 @@ export function signingCalls(calls: EvidenceCalls) {
         ...(onRetry && { onRetry }),
         ...(signal && { signal }),
       };
-      return workResult(checkout, work.run.phase === "build" ? await calls.waitForWork(work, waiting) : work);
+      return workResult(
+        calls,
+        checkout,
+        work.run.phase === "build" ? await calls.waitForWork(work, waiting) : work,
+      );
     },
   };
 }

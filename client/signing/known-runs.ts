@@ -26,7 +26,7 @@ export async function noteEnd(
     inherits: tracked.inherits,
     revocations: work?.revocations.length ?? 0,
   };
-  const signed = remaining && { baseline: remaining, inherits: [], unsigned };
+  const signed = remaining && { baseline: remaining, inherits: [], unsigned, revoked: false };
   return saveTracked(checkout, { ...tracked, ...signed, ended: { refused } });
 }
 
@@ -45,6 +45,7 @@ export function trackedFor(checkout: Checkout, work: WorkView): TrackedRun | und
     ended: undefined,
     unsigned: undefined,
     handed_on: false,
+    revoked: true,
   });
 }
 

@@ -1,15 +1,16 @@
-import { endTurn } from "@/client/evidence/baseline";
+import { endTurn, filesLeftBy } from "@/client/evidence/baseline";
 import type { Checkout } from "@/client/evidence/checkout";
 import { shownPath } from "@/client/evidence/paths";
 import { snapshot } from "@/client/evidence/snapshot";
 import { diffTrees, type Edit } from "@/client/evidence/trees";
 import type { WorkView } from "@/server/features/work/wire";
 import { hasEnded } from "@/server/protocol/run/state";
-import { noteEnd } from "./known-runs";
+import type { EvidenceCalls } from "./calls";
+import { knownRuns, noteEnd } from "./known-runs";
 import { readTracked } from "./tracked-runs";
 
 /**
- * `other_work_signed`: the run is signed, but files have changed since, or it rests on claims alone.
+ * `other_work_signed`: the run is signed, but files have changed since, earlier work has been revoked, or it rests on claims alone.
  * `plan_not_approved`: no plan stands approved, as after a revocation.
  */
 export type WorkOutcome =
@@ -28,6 +29,8 @@ export type WorkResult = {
   outcome: WorkOutcome;
   /** Those that changed after the evidence was taken. */
   unsigned_files: string[];
+  /** Those of an earlier run whose signature was revoked after this one began. */
+  revoked_files: string[];
   work: WorkView;
 };
 
@@ -40,7 +43,11 @@ function outcomeOf({ run, validation }: WorkView): WorkOutcome {
 }
 
 /** What a run means for this checkout. */
-export async function workResult(checkout: Checkout, work: WorkView): Promise<WorkResult> {
+export async function workResult(
+  calls: EvidenceCalls,
+  checkout: Checkout,
+  work: WorkView,
+): Promise<WorkResult> {
   const { run, signature } = work;
   let tracked = readTracked(checkout, run.id);
   if (tracked && !tracked.ended && hasEnded(run)) {
@@ -48,8 +55,9 @@ export async function workResult(checkout: Checkout, work: WorkView): Promise<Wo
     tracked = await noteEnd(checkout, tracked, work);
   }
   if (run.status !== "completed")
-    return { signed: false, outcome: outcomeOf(work), unsigned_files: [], work };
-  if (!signature?.result) return { signed: false, outcome: "other_work_signed", unsigned_files: [], work };
+    return { signed: false, outcome: outcomeOf(work), unsigned_files: [], revoked_files: [], work };
+  if (!signature?.result)
+    return { signed: false, outcome: "other_work_signed", unsigned_files: [], revoked_files: [], work };
 
   const now = await snapshot(checkout, tracked?.baseline);
   const since = await diffTrees(checkout, signature.result, now);
@@ -60,6 +68,13 @@ export async function workResult(checkout: Checkout, work: WorkView): Promise<Wo
   const isLeftOver = ({ path, before }: Edit) =>
     !before && !rewritten.has(path) && signature.changed_by_checks.includes(shownPath(path));
   const unsigned_files = since.flatMap((edit) => (isLeftOver(edit) ? [] : shownPath(edit.path)));
-  const signed = unsigned_files.length + signature.files_left_out === 0;
-  return { signed, outcome: signed ? "signed" : "other_work_signed", unsigned_files, work };
+  const revoked = (await knownRuns(calls, checkout))
+    .map((known) => known.tracked)
+    .filter(({ revoked, handed_on }) => revoked && !handed_on);
+  const revoked_files = await filesLeftBy(
+    checkout,
+    revoked.map(({ baseline }) => baseline),
+  );
+  const signed = unsigned_files.length + revoked_files.length + signature.files_left_out === 0;
+  return { signed, outcome: signed ? "signed" : "other_work_signed", unsigned_files, revoked_files, work };
 }

@@ -20,6 +20,8 @@ export type TrackedRun = {
   ended?: { refused: boolean };
   /** How it stood before its signature, to go back to if that is revoked. */
   unsigned?: Pick<TrackedRun, "baseline" | "inherits"> & { revocations: number };
+  /** Its signature was revoked. */
+  revoked?: boolean;
   /** What it is compared with, where that is not the working folder. */
   ref?: string;
   /** The revision of the plan with which `review` took its base. */

@@ -12,15 +12,28 @@ export const CLAUDE_TOOLS = {
   write: ["Write", "Edit", "MultiEdit", "NotebookEdit", "Bash"],
 };
 
+/** In the foreground, no event pairs an agent with its call until it has ended. The file beside its transcript does. */
+function callOf(transcript: string | undefined): string | undefined {
+  const beside = transcript?.replace(/\.jsonl$/, ".meta.json");
+  return beside && isRegularFile(beside)
+    ? optionalText(objectIn(readPart(beside, 0, 2 ** 16)).toolUseId)
+    : undefined;
+}
+
 function beforeTool(event: JsonObject): Moment | undefined {
   const input = objectIn(event.tool_input);
   if (CLAUDE_TOOLS.write.includes(String(event.tool_name)))
     return toolUse(event, [input.file_path, input.notebook_path]);
   if (!CLAUDE_TOOLS.launch.includes(String(event.tool_name))) return;
+  const by = optionalText(event.agent_id);
   return seen({
     step: "launch",
     call: requiredText(event, "tool_use_id"),
-    by: optionalText(event.agent_id),
+    by,
+    byCall:
+      by &&
+      callOf(`${optionalText(event.transcript_path)?.replace(/\.jsonl$/, "")}/subagents/agent-${by}.jsonl`),
+    folder: optionalText(event.cwd),
     title: optionalText(input.description),
     prompt: optionalText(input.prompt),
     type: optionalText(input.subagent_type),
@@ -34,12 +47,7 @@ function startOrStop(event: JsonObject): Moment | undefined {
   const names = { agent: requiredText(event, "agent_id"), title };
   if (event.hook_event_name === "SubagentStart")
     return seen({ step: "start", ...names, folder: optionalText(event.cwd) });
-  // In the foreground, no event pairs the agent with its call until it has ended. The file beside its transcript does.
-  const beside = optionalText(event.agent_transcript_path)?.replace(/\.jsonl$/, ".meta.json");
-  const call =
-    beside && isRegularFile(beside)
-      ? optionalText(objectIn(readPart(beside, 0, 2 ** 16)).toolUseId)
-      : undefined;
+  const call = callOf(optionalText(event.agent_transcript_path));
   return seen({ step: "stop", ...names, call, message: optionalText(event.last_assistant_message) ?? "" });
 }
 

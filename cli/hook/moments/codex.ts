@@ -38,6 +38,7 @@ function beforeTool(event: JsonObject): Moment | undefined {
     title,
     prompt,
     needsStart: true,
+    folder: optionalText(event.cwd),
   });
 }
 

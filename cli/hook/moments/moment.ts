@@ -59,5 +59,10 @@ export function toolUse(event: JsonObject, paths: unknown[]): Moment {
   const inFull = paths.flatMap((path) =>
     typeof path === "string" ? resolve(optionalText(event.cwd) ?? "", path) : [],
   );
-  return seen({ step: "tool", by: optionalText(event.agent_id), paths: inFull });
+  return seen({
+    step: "tool",
+    by: optionalText(event.agent_id),
+    paths: inFull,
+    background: objectIn(event.tool_input).run_in_background === true || undefined,
+  });
 }

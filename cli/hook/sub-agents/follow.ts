@@ -3,14 +3,15 @@ import type { Conversation } from "@/cli/hook/conversation";
 import { accept, followCarriedPlan } from "@/cli/hook/work/accept";
 import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { ONCE } from "@/client/signing/known-runs";
-import { isAtWork, isPlaced, isWithin } from "./lineage";
+import { catchUp } from "./catch-up";
 import { beforeItStops, tellParent } from "./notices";
-import { baseNow, worktreeBase } from "./observe";
+import { baseIn } from "./observe";
 import { traceOf } from "./record";
-import type { Roster, SubAgent } from "./roster";
 import { readRoster } from "./roster";
 import { settle } from "./settle";
 import type { Sighting } from "./sighting";
+import type { Roster, SubAgent } from "./sub-agent";
+import { ancestorsOf, isAtWork, isPlaced, isWithin } from "./sub-agent";
 
 /** Answers one sighting of a sub-agent. */
 export async function followSubAgent(
@@ -38,33 +39,33 @@ export async function followSubAgent(
   return caller || !sighting.by ? tellParent(log, caller, all) : undefined;
 }
 
+/** Taken as it is called, and again if it then starts in a worktree of its own. */
 async function noteBase(
   call: Call,
   conversation: Conversation,
   one: SubAgent,
   sighting: Sighting,
 ): Promise<void> {
-  if (one.end) return;
-  const base =
-    sighting.step === "launch" && !one.base
-      ? await baseNow(call, conversation, one)
-      : sighting.step === "start" &&
-        sighting.folder &&
-        (await worktreeBase(call, conversation, sighting.folder));
+  if (one.end || (sighting.step !== "launch" && sighting.step !== "start")) return;
+  if (sighting.step === "launch" ? one.base : !sighting.folder) return;
+  const base = await baseIn(call, conversation, sighting.folder, one.base);
   if (base) conversation.subAgents.add({ step: "based", key: one.key, base });
 }
 
 async function atStop(call: Call, conversation: Conversation, one: SubAgent, roster: Roster) {
   const log = conversation.subAgents;
-  const notice = beforeItStops(tellParent(log, one, roster.all));
+  const isBelow = (other: SubAgent) => other !== one && isWithin(other, one);
+  // It is only waiting for those below it, or a later event has yet to say whose it is.
+  const isEarly = !isPlaced(one) || roster.all.some((other) => isBelow(other) && isAtWork(other, Date.now()));
+  if (!isEarly)
+    await catchUp(call, conversation, (other) => ancestorsOf(other).some(({ key }) => key === one.key));
+  const now = readRoster(log.entries());
+  const current = now.all.find(({ key }) => key === one.key) ?? one;
+  const notice = beforeItStops(tellParent(log, current, now.all));
   if (notice) {
     log.add({ step: "sent_back", key: one.key });
     return notice;
   }
-  // It is only waiting for those below it, or a later event has yet to say whose it is.
-  const isEarly = roster.all.some(
-    (other) => other !== one && isWithin(other, one) && isAtWork(other, Date.now()),
-  );
-  if (isEarly || !isPlaced(one)) return void log.add({ step: "let_go", key: one.key, undecided: true });
-  return settle(call, conversation, one, roster, { canGoOn: !one.returned, deadline: call.deadline });
+  if (isEarly) return void log.add({ step: "let_go", key: one.key, undecided: true });
+  return settle(call, conversation, current, now, { canGoOn: !one.returned, deadline: call.deadline });
 }

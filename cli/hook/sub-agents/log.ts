@@ -15,8 +15,8 @@ export type Note = { key: string } & (
   | { step: "told" }
 );
 
-/** The working folder as the sub-agent found it. One with a worktree of its own has a baseline there. */
-export type SubAgentBase = { tree: string; worktree?: { root: string; baseline: Baseline } };
+/** The working folder as the sub-agent found it. In another worktree it has a baseline, and `isOwn` if that was made for it. */
+export type SubAgentBase = { tree: string; worktree?: { root: string; baseline: Baseline; isOwn: boolean } };
 
 export type Failure = { line: string; details: string };
 

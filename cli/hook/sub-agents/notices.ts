@@ -7,7 +7,7 @@ import { feedbackText } from "@/cli/output/work-text";
 import { clip } from "@/server/protocol/text";
 import type { Failure, SubAgentLog } from "./log";
 import { titleOf } from "./record";
-import type { SubAgent } from "./roster";
+import type { SubAgent } from "./sub-agent";
 
 /** Several failures may be told at once, and all must arrive whole. */
 const DETAIL_BYTES = WHOLE_BYTES / 4;

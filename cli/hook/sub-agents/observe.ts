@@ -4,18 +4,19 @@ import type { Call } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import { startBaseline } from "@/client/evidence/baseline";
 import { openCheckout } from "@/client/evidence/checkout";
+import type { Workplace } from "@/client/evidence/part";
 import { readPartOfChange } from "@/client/evidence/part";
 import { snapshot } from "@/client/evidence/snapshot";
 import { requireCheckout } from "@/client/signing/find-checkout";
 import { readTracked } from "@/client/signing/tracked-runs";
 import { nameWithin } from "@/local/name-within";
 import type { Evidence } from "@/server/protocol/work/evidence";
-import { filesOf } from "./lineage";
+import { filesOf } from "./files-of";
 import type { SubAgentBase } from "./log";
-import type { Roster, SubAgent } from "./roster";
+import type { Roster, SubAgent } from "./sub-agent";
 
 /** Where the piece of work is done, and what it is compared with. */
-export async function workplace(call: Call, conversation: Conversation) {
+async function workplace(call: Call, conversation: Conversation): Promise<Workplace> {
   const { work, turn } = conversation.state;
   const root = work?.root ?? turn?.root;
   if (!root) throw new Error("No work is followed here.");
@@ -25,36 +26,22 @@ export async function workplace(call: Call, conversation: Conversation) {
   return { checkout, baseline };
 }
 
-/** Undefined unless the folder is in another worktree of the same repository. */
-export async function worktreeBase(
+/** The folder as it is now, unless `known` is a base in the same checkout. Any other repository counts as the run's. */
+export async function baseIn(
   call: Call,
   conversation: Conversation,
-  folder: string,
+  folder: string | undefined,
+  known?: SubAgentBase,
 ): Promise<SubAgentBase | undefined> {
-  const [
-    {
-      checkout,
-      baseline: { filters },
-    },
-    other,
-  ] = await Promise.all([workplace(call, conversation), openCheckout(folder)]);
-  if (other?.commonDir !== checkout.commonDir || other.root === checkout.root) return;
-  const { baseline } = await startBaseline(other, { filters });
-  return { tree: baseline.seen, worktree: { root: other.root, baseline } };
-}
-
-export async function baseNow(call: Call, conversation: Conversation, one: SubAgent): Promise<SubAgentBase> {
-  const worktree = one.parent?.base?.worktree;
-  const { checkout, baseline } = await placeOf(call, conversation, worktree);
-  return { tree: await snapshot(checkout, baseline), worktree };
-}
-
-async function placeOf(call: Call, conversation: Conversation, worktree: SubAgentBase["worktree"]) {
-  if (!worktree) return workplace(call, conversation);
-  return {
-    checkout: await requireCheckout(worktree.root, call.client.connection()),
-    baseline: worktree.baseline,
-  };
+  const [run, found] = await Promise.all([
+    workplace(call, conversation),
+    folder ? openCheckout(folder) : undefined,
+  ]);
+  const checkout = found?.commonDir === run.checkout.commonDir ? found : run.checkout;
+  if (known && checkout.root === (known.worktree?.root ?? run.checkout.root)) return;
+  if (checkout.root === run.checkout.root) return { tree: await snapshot(checkout, run.baseline) };
+  const { baseline } = await startBaseline(checkout, { filters: run.baseline.filters });
+  return { tree: baseline.seen, worktree: { root: checkout.root, baseline, isOwn: known !== undefined } };
 }
 
 /** A checkout's root is a real path, and an agent may reach it through a link. */
@@ -73,23 +60,21 @@ export async function observe(
 ): Promise<Evidence | undefined> {
   const files = filesOf(one, roster);
   const worktree = one.base?.worktree;
-  const hasOwnWorktree = worktree && worktree.root !== one.parent?.base?.worktree?.root;
   // Claude Code removes a worktree in which nothing has changed.
-  if (worktree ? !existsSync(worktree.root) : files.own.length === 0 && !files.ownsRest) return;
-  const { checkout, baseline } = await placeOf(call, conversation, worktree);
-  const named = (paths: string[]) => new Set(paths.flatMap((path) => nameIn(checkout.root, path)));
-  const evidence = await readPartOfChange(
-    checkout,
-    baseline,
-    { from: one.base?.tree ?? baseline.base, to: one.end?.tree },
-    {
-      own: named(files.own),
-      others: named(files.others),
-      // With no snapshot from its start, what was there before cannot be told apart.
-      ownsRest: Boolean(hasOwnWorktree || (one.base && files.ownsRest)),
-    },
-  );
-  const paths = evidence.files.map(({ path }) => join(checkout.root, path));
+  if ((files.own.length === 0 && !files.ownsRest) || (worktree && !existsSync(worktree.root))) return;
+  const run = await workplace(call, conversation);
+  const place = worktree
+    ? { ...worktree, checkout: await requireCheckout(worktree.root, call.client.connection()) }
+    : run;
+  const { root } = place.checkout;
+  const named = (paths: string[]) => new Set(paths.flatMap((path) => nameIn(root, path)));
+  const trees = { from: one.base?.tree ?? run.baseline.base, to: one.end?.tree };
+  const evidence = await readPartOfChange(place, run, trees, {
+    ...files,
+    own: named(files.own),
+    others: named(files.others),
+  });
+  const paths = evidence.files.map(({ path }) => join(root, path));
   conversation.subAgents.add({ step: "observed", key: one.key, tree: evidence.result, paths });
   return evidence;
 }

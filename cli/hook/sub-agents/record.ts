@@ -9,9 +9,8 @@ import { sha256 } from "@/server/protocol/digest";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { clip, headline } from "@/server/protocol/text";
 import { isOpen } from "@/server/protocol/trace/state";
-import type { Evidence } from "@/server/protocol/work/evidence";
-import { ancestorsOf } from "./lineage";
-import type { SubAgent } from "./roster";
+import type { SubAgent } from "./sub-agent";
+import { ancestorsOf } from "./sub-agent";
 
 // What is known of a sub-agent, on its way to the run's tree.
 
@@ -73,12 +72,12 @@ export type Outcome = "sent_back" | "failed" | "undecided" | "settled";
 export async function report(
   call: Call,
   id: string,
-  { message, evidence }: { message: string | null; evidence?: Evidence },
+  { message, ...rest }: Parameters<Call["client"]["reportSubAgent"]>[1],
   options: VerdictOptions,
 ): Promise<Outcome> {
   const { client } = call;
   const { canGoOn } = options;
-  const filed = await client.reportSubAgent(id, { message: message && sendable(message), evidence });
+  const filed = await client.reportSubAgent(id, { ...rest, message: message && sendable(message) });
   // This very report was sent back before. Its event may only have come twice, until the sub-agent is known to be gone.
   if (filed.status === "running")
     return canGoOn || message === null ? "undecided" : report(call, id, { message: null }, options);

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { MOMENTS } from "@/cli/hook/moments";
 import { seededDice } from "@/test/dice";
 import { subAgentEvents, toolEvent } from "@/test/sub-agent-events";
-import { filesOf, isAtWork } from "./lineage";
+import { filesOf } from "./files-of";
 import { readRoster } from "./roster";
+import { isAtWork } from "./sub-agent";
 
 function rosterOf(agent, events: object[]) {
   const sightings = events.map((event) =>
@@ -78,7 +79,12 @@ test.each([
   const one = make("claude", "Outer");
   const inner = make("claude", "Inner", { by: one.id });
   const started = [one, inner].flatMap((each) => [each.launch, each.comeBack("async_launched")]);
-  const roster = rosterOf("claude", [toolEvent("claude"), ...started, ...uses(one, inner)]);
+  const roster = rosterOf("claude", [
+    toolEvent("claude"),
+    ...started,
+    { step: "based", key: one.id, base: { tree: "t" } },
+    ...uses(one, inner),
+  ]);
   expect(filesOf(roster.all[0], roster)).toMatchObject(expected);
 });
 
@@ -90,7 +96,14 @@ test("a command that another sub-agent started earlier may still be writing", ()
     first.edit(),
     second.launch,
     second.stop(),
+    { step: "based", key: second.id, base: { tree: "t" } },
     second.edit(),
   ]);
   expect(filesOf(roster.all[1], roster).ownsRest).toBe(false);
+});
+
+test("one that has long been silent is not waited for", () => {
+  const one = make("codex", "Write it.");
+  const [found] = rosterOf("codex", [one.launch, one.start]).all;
+  expect([isAtWork(found, 60_000), isAtWork(found, 3_600_000)]).toEqual([true, false]);
 });

@@ -1,34 +1,7 @@
-import type { Entry, Failure, Note, SubAgentBase } from "./log";
-import type { Launch, Names, Sighting } from "./sighting";
-
-/** All that is known of one sub-agent. Positions are those of entries in the log. */
-export type SubAgent = {
-  key: string;
-  agent?: string;
-  launch?: Launch & { at: number };
-  title?: string;
-  /** Undefined for the main agent, and null for one that is not known yet. */
-  parent?: SubAgent | null;
-  since: number;
-  /** `stopped`: its hook is at work, or has left its report for later. */
-  state: "launched" | "running" | "stopped" | "let_go";
-  /** Where it last stopped, with its message. The message is null if it was gone with none. */
-  end?: { position: number; message: string | null; turn?: string; tree?: string };
-  /** Its last end has reached the server, and is decided. */
-  settled?: boolean;
-  /** It can no longer be sent back. */
-  returned?: boolean;
-  base?: SubAgentBase;
-  trace?: string;
-  owned: string[];
-  /** Its parent has yet to be told. */
-  failure?: Failure;
-};
-
-export type ToolUse = { user: SubAgent | null | undefined; paths: string[]; position: number };
-
-/** `named` has the sub-agent that each entry is about, by the entry's id. */
-export type Roster = { all: SubAgent[]; tools: ToolUse[]; named: Map<string, SubAgent> };
+import type { Entry, Note } from "./log";
+import type { Names, Sighting } from "./sighting";
+import type { Roster, SubAgent, ToolUse } from "./sub-agent";
+import { ancestorsOf } from "./sub-agent";
 
 /** What the log comes to, whatever the order of its sightings and however often each came. */
 export function readRoster(entries: Entry[]): Roster {
@@ -44,7 +17,7 @@ export function readRoster(entries: Entry[]): Roster {
     const unpaired = agent && name ? all().find((one) => one.launch?.name === name && !one.agent) : undefined;
     const found = known(call) ??
       known(agent) ??
-      unpaired ?? { key, title, since: position, state: "launched", owned: [] };
+      unpaired ?? { key, title, since: position, heard: 0, state: "launched", owned: [] };
     if (!callers.has(found)) callers.set(found, by);
     found.agent ??= agent;
     found.since = Math.min(found.since, position);
@@ -52,11 +25,18 @@ export function readRoster(entries: Entry[]): Roster {
     return found;
   }
 
+  // A nested call may pair its parent.
+  const withPairs = [...entries.entries()].flatMap(([position, entry]): [number, Entry][] =>
+    entry.step === "launch" && entry.byCall
+      ? [
+          [position, entry],
+          [position, { step: "return", call: entry.byCall, agent: entry.by, at: entry.at, id: "" }],
+        ]
+      : [[position, entry]],
+  );
   // Calls first, then what pairs an agent with one, so that an early word from the agent does not count it twice.
   const rankOf = ({ step, call, name }: Entry & Names) => (step === "launch" ? 0 : call || name ? 1 : 2);
-  for (const [position, entry] of [...entries.entries()].sort(
-    (left, right) => rankOf(left[1]) - rankOf(right[1]),
-  )) {
+  for (const [position, entry] of withPairs.sort((left, right) => rankOf(left[1]) - rankOf(right[1]))) {
     if (entry.step === "tool" || entry.step === "prompt") continue;
     const found = "key" in entry ? undefined : identify(entry, position);
     if (found) named.set(entry.id, found);
@@ -70,7 +50,11 @@ export function readRoster(entries: Entry[]): Roster {
     const waitedFor = all().filter(
       ({ launch, returned, since }) => launch?.unseen && !returned && since < position,
     );
-    if (entry.step === "tool") tools.push({ user: agentOf(entry.by), paths: entry.paths, position });
+    if (entry.step === "tool") {
+      const user = agentOf(entry.by);
+      tools.push({ ...entry, user, position });
+      for (const one of user ? [user, ...ancestorsOf(user)] : []) noteTool(one, entry.at);
+    }
     // The user has interrupted whatever the main agent was waiting for.
     else if (entry.step === "prompt")
       for (const one of waitedFor) apply(one, { step: "return", ended: true }, position);
@@ -78,6 +62,7 @@ export function readRoster(entries: Entry[]): Roster {
       const one = "key" in entry ? known(entry.key) : (named.get(entry.id) ?? soleMatch(waitedFor, entry));
       if (!one) continue;
       named.set(entry.id, one);
+      one.heard = entry.at;
       apply(one, entry, position);
     }
   }
@@ -91,9 +76,21 @@ function soleMatch(waitedFor: SubAgent[], { name }: Names): SubAgent | undefined
     : waitedFor.find(({ launch }) => name && launch?.name === name);
 }
 
+function noteTool(one: SubAgent, at: number): void {
+  Object.assign(one, {
+    heard: at,
+    decidedAt: undefined,
+    hasMoreWork: one.hasMoreWork || one.decidedAt !== undefined,
+  });
+}
+
 function apply(one: SubAgent, entry: Sighting | Note, position: number): void {
   const end = (message: string | null, turn?: string) =>
-    Object.assign(one, { state: "stopped", end: { position, message, turn }, settled: false });
+    Object.assign(one, {
+      state: "stopped",
+      end: { position, message, turn, tree: one.decidedAt },
+      settled: false,
+    });
   switch (entry.step) {
     case "start":
       // The start of a turn that has stopped already is only late.
@@ -108,9 +105,11 @@ function apply(one: SubAgent, entry: Sighting | Note, position: number): void {
       if (!one.end || one.state === "running") end(entry.message ?? null);
       return;
     case "based":
-      if (!one.base || (entry.base.worktree && !one.base.worktree)) one.base = entry.base;
+      if (!one.base || entry.base.worktree?.isOwn) one.base = entry.base;
       return;
     case "traced":
+      // Its trace opens those above it again, and their reports must close them.
+      if (!one.trace) for (const above of ancestorsOf(one)) above.settled = false;
       one.trace ??= entry.trace;
       return;
     case "observed":
@@ -122,6 +121,7 @@ function apply(one: SubAgent, entry: Sighting | Note, position: number): void {
       return;
     case "let_go":
       Object.assign(one, { state: "let_go", settled: !entry.undecided, failure: entry.failure });
+      if (!entry.undecided) one.decidedAt = one.end?.tree ?? one.base?.tree;
       return;
     case "told":
       one.failure = undefined;

@@ -3,11 +3,20 @@ import { firstCall } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { startPlanlessRun } from "@/cli/hook/work/planless";
+import { ONCE } from "@/client/signing/known-runs";
 import { failureOf, sentBack } from "./notices";
 import { observe } from "./observe";
 import type { VerdictOptions } from "./record";
 import { report, traceOf } from "./record";
-import type { Roster, SubAgent } from "./roster";
+import type { Roster, SubAgent } from "./sub-agent";
+
+/** This machine's server is started. One that does not answer holds nobody up for long. */
+export function isServerUp(call: Call): Promise<boolean> {
+  return firstCall(call, () => call.client.health(ONCE)).then(
+    () => true,
+    () => false,
+  );
+}
 
 /** Has a stopped sub-agent's report judged. Gives what it must deal with, if it is sent back. */
 export async function settle(
@@ -24,11 +33,11 @@ export async function settle(
     const evidence = message === null ? undefined : await observe(call, conversation, one, roster);
     // A turn with no plan becomes a run only once a file has changed.
     if (!conversation.state.work && evidence?.files.length) await startPlanlessRun(call, conversation);
-    if (!conversation.state.work) return void log.add({ step: "let_go", key, undecided: true });
+    if (!conversation.state.work || !(await isServerUp(call)))
+      return void log.add({ step: "let_go", key, undecided: true });
 
-    await firstCall(call, call.client.health);
     const trace = await traceOf(call, conversation, one);
-    const outcome = await report(call, trace, { message, evidence }, options);
+    const outcome = await report(call, trace, { message, evidence, more_work: one.hasMoreWork }, options);
     const failure =
       outcome === "sent_back" || outcome === "failed" ? await failureOf(call, one, trace) : undefined;
     if (failure && outcome === "sent_back") {

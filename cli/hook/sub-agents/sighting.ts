@@ -9,7 +9,7 @@ export type Sighting =
   /** A call has come back to the agent that made it. `ended`: the sub-agent is over. */
   | ({ step: "return"; ended?: boolean; message?: string } & Names)
   /** An agent is about to edit these files. With none, it runs a command, which may write any. */
-  | { step: "tool"; by?: string; paths: string[] };
+  | { step: "tool"; by?: string; paths: string[]; background?: boolean };
 
 export type Names = { call?: string; agent?: string; name?: string; by?: string; title?: string };
 
@@ -19,6 +19,9 @@ export type Launch = Names & {
   /** Missing where the coding agent hides it. */
   prompt?: string;
   type?: string;
+  folder?: string;
+  /** The call that started `by`, where that is known. */
+  byCall?: string;
   /** It has no trace until a start is paired with it, since that pairing may fail. */
   needsStart?: boolean;
   /** Its parent waits for it, and no event tells of its tools or of its start. */

@@ -44,7 +44,7 @@ export async function accept(
 
   // A person may have decided while the dialog was open.
   const found = await readWork(call, conversation, piece);
-  if (!takesEvidence(found)) return tellAtStart(conversation, checkout, found);
+  if (!takesEvidence(found)) return tellAtStart(call, conversation, checkout, found);
   const view = await sendBase(call.client, checkout, tracked);
   conversation.saveWork({ told: standingOf(view) });
   await sendDirections(call, conversation, view.run, piece.asked);

@@ -55,12 +55,13 @@ export async function readWork(call: Call, conversation: Conversation, piece: Pi
 
 /** What the user and the model must know of the run as a turn starts. */
 export async function tellAtStart(
+  call: Call,
   conversation: Conversation,
   checkout: Checkout,
   view: WorkView,
 ): Promise<WorkAnswer> {
   const { told, unaccepted } = conversation.state.work ?? {};
-  const result = await workResult(checkout, view);
+  const result = await workResult(call.client, checkout, view);
   const isNews = standingOf(view) !== told;
   if (hasEnded(view.run)) await closePiece(conversation, checkout, view);
   else conversation.saveWork({ told: standingOf(view) });

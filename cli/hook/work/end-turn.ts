@@ -2,8 +2,10 @@ import { type Call, openForPerson } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { escalationIn, pauseIn } from "@/cli/hook/markers";
 import type { TurnEnd } from "@/cli/hook/moments/moment";
+import { catchUp } from "@/cli/hook/sub-agents/catch-up";
 import { beforeItStops } from "@/cli/hook/sub-agents/notices";
-import { closeSubAgents, tellMainAgent, waitForSubAgents } from "@/cli/hook/sub-agents/turn-end";
+import { isAtWork } from "@/cli/hook/sub-agents/sub-agent";
+import { tellMainAgent, waitForSubAgents } from "@/cli/hook/sub-agents/turn-end";
 import type { Checkout } from "@/client/evidence/checkout";
 import { hasEnded, type WorkView } from "@/client/index";
 import { workResult } from "@/client/signing/result";
@@ -24,7 +26,8 @@ export async function endTurn(
   const countPrompts = () => conversation.entries().filter(({ kind }) => kind === "prompt").length;
   if (await followCarriedPlan(call, conversation)) await accept(call, conversation, true);
   const prompts = countPrompts();
-  if (moment.waits && (conversation.state.work || conversation.state.turn))
+  const isFinishing = !pauseIn(moment.message) && !escalationIn(moment.message);
+  if (moment.waits && isFinishing && (conversation.state.work || conversation.state.turn))
     await waitForSubAgents(call, conversation);
   const notice = conversation.state.work ? undefined : await endPlanlessTurn(call, conversation);
   const piece = conversation.state.work;
@@ -36,7 +39,7 @@ export async function endTurn(
   readTranscriptWords(call, conversation);
   let answer: WorkAnswer | undefined;
   try {
-    await closeSubAgents(call, conversation);
+    await catchUp(call, conversation, (one) => !(pause && moment.waits && isAtWork(one, Date.now())));
     const found = pause
       ? paused(pause)
       : ((escalationIn(message) ? undefined : beforeItStops(tellMainAgent(conversation))) ??
@@ -62,7 +65,7 @@ async function tell(
   view: WorkView,
 ): Promise<WorkAnswer> {
   const { run } = view;
-  const result = await workResult(checkout, view);
+  const result = await workResult(call.client, checkout, view);
   const isNews = standingOf(view) !== piece.told;
   const line = statusLine(result);
   if (hasEnded(run)) {

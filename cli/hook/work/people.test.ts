@@ -84,3 +84,17 @@ test("a waived item reaches the agent, earns the same change a new verdict, and 
   expect((await session.stop()).shown).toMatch(/Signed by.*Waived by .*: Nothing is changed/s);
   expect(shop.validations().at(-1)).toMatch(/It is needed.*unless the change breaks it beyond/);
 });
+
+test("work that is revoked while the next is built is named beside that one's signature, which is then not enough", async () => {
+  const first = await signed();
+  const next = startSession(gate, shop, "claude");
+  await next.begin("Now the rest.");
+  const work = await first.work();
+  await revoke(work);
+  shop.write("sound", "third.js");
+  expect((await next.stop()).shown).toMatch(
+    /Signed by.*1 changed file.*NOT signed, since a person revoked.*app.js, other.js/s,
+  );
+  await gate.server.admin.post(`/traces/${work.run.root_trace_id}/stop`, { reason: "Left." });
+  expect((await shop.run(["finish"])).exitCode).toBe(1);
+});

@@ -76,6 +76,6 @@ async function resumeWork(
 
   const view = await passOn(call, conversation, piece);
   return view
-    ? tellAtStart(conversation, checkout, view)
+    ? tellAtStart(call, conversation, checkout, view)
     : { context: conversation.state.work && HOW_TO_FINISH };
 }

@@ -262,3 +262,83 @@ test("with no plan, sub-agents are quiet, and in mode all they join the run that
     ["1 accepted", "1 recorded"],
   ]);
 });
+
+test("a secret file stays unread in a sub-agent's change, under a new name and in its worktree", async () => {
+  shop.repository.write({ "credentials.json": `${"line\n".repeat(20)}hidden words\n` });
+  shop.repository.git("add", "credentials.json");
+  shop.repository.git("commit", "--message", "More");
+  shop.repository.write({ ".gitignore": "local.yml\n" });
+  const { send, child, traces, changeOf } = await begin("claude");
+  shop.repository.git("mv", "credentials.json", "settings.json");
+  const cwd = join(temporaryFolder(), "tree");
+  shop.repository.git("worktree", "add", "--detach", cwd);
+  const [here, apart] = [child("Edit it."), child("Copy it.", { cwd })];
+  await send(
+    here.launch,
+    here.edit("settings.json"),
+    apart.launch,
+    apart.comeBack("async_launched"),
+    apart.start,
+  );
+  shop.repository.write({ "settings.json": `${"line\n".repeat(20)}hidden words, changed\n` });
+  writeFileSync(join(cwd, "local.yml"), "hidden words\n");
+  await send(here.stop(), apart.stop());
+  const changes = await Promise.all((await traces()).map(changeOf));
+  expect(changes.flatMap(({ files }) => files)).toMatchObject([
+    { unread: "secret", diff: "" },
+    { unread: "ignored", diff: "" },
+  ]);
+});
+
+test("nested sub-agents in the foreground, which are paired only as they stop, get one trace each", async () => {
+  const { send, child, tree, stop } = await begin("claude");
+  const outer = child("Outer.");
+  const inner = child("Inner.", { by: outer.id });
+  await send(outer.launch, outer.start, inner.launch, inner.start, inner.edit("app.js"));
+  shop.write("sound");
+  await send(inner.stop(), inner.comeBack(), outer.stop(), outer.comeBack());
+  await stop();
+  expect(await tree()).toEqual(["1 accepted", "2 accepted"]);
+});
+
+test("a sub-agent that is asked again answers neither for its parent's edit, nor to its old brief", async () => {
+  const { send, child, traces } = await begin("claude");
+  const one = child("Write the part.");
+  await send(one.launch, one.edit("app.js"));
+  shop.write("sound");
+  await send(one.stop(), toolEvent("claude", "app.js"));
+  shop.write("flawed");
+  expect((await send(one.start, one.stop("It is in app.js."))).output).toBeUndefined();
+  expect((await traces())[0].status).toBe("accepted");
+  expect((await send(one.start, one.edit("app.js"), one.stop("That too."))).output).toBeUndefined();
+  expect([(await traces())[0].sub_agent.recorded, shop.validations().length]).toEqual([
+    expect.stringContaining("more work"),
+    1,
+  ]);
+});
+
+test("a reader is not blamed for a background command, nor for another in the worktree that they share", async () => {
+  const { send, child, tree } = await begin("claude");
+  const first = child("Look around.");
+  await send({ ...toolEvent("claude"), tool_input: { run_in_background: true } }, first.launch, first.edit());
+  shop.write("flawed", "generated.js");
+  await send(first.stop());
+
+  const cwd = join(temporaryFolder(), "tree");
+  shop.repository.git("worktree", "add", "--detach", cwd);
+  const second = child("Look again.", { cwd });
+  await send({ ...second.launch, cwd }, second.comeBack("async_launched"), second.start);
+  writeFileSync(join(cwd, "part.js"), "flawed();\n");
+  await send(second.stop());
+  expect(await tree()).toEqual(["1 recorded", "1 recorded"]);
+});
+
+test("Codex's pause neither waits for a sub-agent nor closes it", async () => {
+  const { send, child, tree, stop } = await begin("codex");
+  const one = child("Write the part.");
+  await send(one.launch, one.start);
+  expect([(await stop("Countersign-Pause: a question.")).shown, await tree()]).toEqual([
+    expect.stringContaining("Paused"),
+    ["1 running"],
+  ]);
+});

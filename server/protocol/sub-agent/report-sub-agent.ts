@@ -18,7 +18,7 @@ import { closingReport } from "@/server/protocol/work/closing-report";
 import { Evidence } from "@/server/protocol/work/evidence";
 import { requireDiffWithinLimit, unsentFiles } from "@/server/protocol/work/evidence-size";
 import { changeDigest } from "@/server/protocol/work/terms";
-import { RECORDED_TEXTS } from "./recorded";
+import { needsNoVerdict, RECORDED_TEXTS } from "./recorded";
 import { requireSubAgent, resumeSubAgent } from "./resume";
 
 /** The verdict that stands on the last report which the sub-agent made itself. */
@@ -32,8 +32,9 @@ export const reportSubAgent = defineCommand({
   input: GetTraceInput.extend({
     message: z.string().nullable().describe("Its last message. Null where it is gone and left none."),
     evidence: Evidence.nullish().describe("The files that it changed. No check is run for a sub-agent."),
+    more_work: z.boolean().nullish().describe("Its parent has handed it more than its brief."),
   }),
-  rule(context, { message, evidence }, { trace: number, verdict }: Facts) {
+  rule(context, { message, evidence, more_work }, { trace: number, verdict }: Facts) {
     const trace = requireSubAgent(context, number);
     if (message === null) {
       if (trace.status === "running") closeTraces(context, number, [number, ...liveBelow(context, trace)]);
@@ -61,7 +62,7 @@ export const reportSubAgent = defineCommand({
     recordReport(context, number, report, observed);
     if (!changed) context.follow({ type: "report_recorded", trace: number, reason: "unchanged" });
     else if (isUnchanged && verdict) settleValidation(context, number, sameVerdict(verdict));
-    else judge(context, trace, changed);
+    else judge(context, trace, more_work ? "more_work" : whyNotJudged(context, trace, changed));
   },
 });
 
@@ -91,12 +92,9 @@ function whyNotJudged(
   if (run.tokens_spent >= budgetOf(run, given.settings) / 2) return "budget";
 }
 
-function judge(context: DecisionContext, trace: Trace, evidence: Evidence): void {
-  const { number, path } = trace;
-  const reason = whyNotJudged(context, trace, evidence);
+function judge(context: DecisionContext, trace: Trace, reason: RecordedReason | undefined): void {
+  const { number } = trace;
   if (!reason) requestValidation(context, number);
-  // The whole work is judged later, so a person is called now only where the project asks for one.
-  else if (path.length > context.given.settings.person_review_depth)
-    context.follow({ type: "report_recorded", trace: number, reason });
+  else if (needsNoVerdict(context, trace)) context.follow({ type: "report_recorded", trace: number, reason });
   else askPersonToValidate(context, number, RECORDED_TEXTS[reason], "review_needed");
 }

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { allowedReviews } from "@/server/protocol/trace/decisions";
+import { workRefusalChanges } from "@/server/protocol/work/refusals";
 import { evidence } from "@/test/sample-evidence";
-import { PERSON, Scenario } from "@/test/scenario";
+import { commands, MODEL, PERSON, Scenario } from "@/test/scenario";
 
 const types = ({ events }) => events.map(({ type }) => type);
 const status = (given: Scenario, number: number) => given.trace(number).status;
@@ -183,3 +184,46 @@ test("where the project has a person review, the hook reviews nothing, and their
     "src/limit.js:1\n> x\nName it.",
   );
 });
+
+test.each([
+  [
+    "an outage",
+    ({ ticket }) => ({
+      type: "record_no_validation",
+      trace: 1,
+      ticket,
+      kind: "outage",
+      cause: "Down.",
+      tokens: 0,
+    }),
+  ],
+  [
+    "an unreadable reply",
+    (trace) => {
+      const command = commands.validated(trace, "failed");
+      return { ...command, result: { ...command.result, unclear: true } };
+    },
+  ],
+])("%s neither fails a sub-agent nor calls a person", (_, answer) => {
+  const given = started();
+  given.send(given.subAgentReport(1, "Done.", "x"));
+  given.send(answer(given.trace(1)), MODEL);
+  expect(given.trace(1)).toMatchObject({ status: "recorded", attention: null, report: { validations: [] } });
+});
+
+test.each(["FAIL", "REVISE_CHILD"])(
+  "after a person's %s of a sub-agent, a person signs the whole work",
+  (decision) => {
+    const given = Scenario.building({ settings: { person_review_depth: 1 } });
+    given.collect(evidence("first"));
+    given.validate(0, "failed");
+    stop(given, "x", "passed", given.startSubAgent("call"));
+    const before = given.run;
+    given.review(1, decision, {}, PERSON);
+    // They never saw the root's attempt.
+    expect(workRefusalChanges(before, given.run)).toEqual([]);
+    given.collect(evidence("x"));
+    given.validate(0, "passed");
+    expect(given.trace(0).attention.reason).toBe("signature_needed");
+  },
+);

@@ -81,6 +81,7 @@ export type Brief = z.infer<typeof Brief>;
 export const RecordedReason = z.enum([
   "unchanged",
   "no_brief",
+  "more_work",
   "too_large",
   "no_model",
   "budget",

@@ -7,6 +7,7 @@ import { missingModel } from "@/server/protocol/run/missing-model";
 import { type Outage, park, parkIfOverBudget } from "@/server/protocol/run/park";
 import type { TraceItemReason } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
+import { needsNoVerdict } from "@/server/protocol/sub-agent/recorded";
 import { plural } from "@/server/protocol/text";
 import { recallWork, repeatedResult, subjectOf } from "@/server/protocol/work/refusals";
 import { completeRun } from "@/server/protocol/work/sign";
@@ -98,12 +99,14 @@ export const recordValidation = defineReviewCommand({
     const isWanted = traceAt(context.state, trace).ticket === ticket && isBuilding(context.run);
     // The same work may have failed in another run meanwhile, and this answer would be its second chance.
     const earlier = isWanted && recallWork(context).model;
-    if (!isWanted || earlier) {
+    const isUnread = isWanted && result.unclear && needsNoVerdict(context, traceAt(context.state, trace));
+    if (!isWanted || earlier || isUnread) {
       const tokens = result.exchange ? totalTokens(result.exchange.tokens) : 0;
       context.emit({ type: "validation_late", trace, body: context.given.keep(result), tokens });
     }
     if (!isWanted) return;
-    settleValidation(context, trace, earlier ? repeatedResult(earlier) : result);
+    if (isUnread) context.follow({ type: "report_recorded", trace, reason: "no_model" });
+    else settleValidation(context, trace, earlier ? repeatedResult(earlier) : result);
     parkIfValidationsCostTooMuch(context);
   },
 });
@@ -116,7 +119,9 @@ export const recordNoValidation = defineCommand({
     const { ticket: wanted, attention } = traceAt(context.state, trace);
     if (wanted !== ticket || hasEnded(context.run)) return;
     const reason = kind === "daily_budget" ? kind : "validation_needed";
-    if (attention?.reason !== reason || kind === "server_failed")
+    if (needsNoVerdict(context, traceAt(context.state, trace)))
+      context.follow({ type: "report_recorded", trace, reason: "no_model" });
+    else if (attention?.reason !== reason || kind === "server_failed")
       askPersonToValidate(context, trace, `No model could validate it. ${cause}`, reason);
     parkIfValidationsCostTooMuch(context);
   },

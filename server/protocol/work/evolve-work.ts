@@ -1,8 +1,9 @@
 import type { Event, EventOf } from "@/server/protocol/events";
 import { ROOT } from "@/server/protocol/ids";
 import type { Run } from "@/server/protocol/run/state";
+import { EFFECTS } from "@/server/protocol/trace/decisions";
 import type { Work } from "./records";
-import { workOf } from "./state";
+import { isObserved, workOf } from "./state";
 
 /** A run has no `work` until an event concerns it. */
 export function evolveWork(run: Run, event: Event): Run {
@@ -44,7 +45,10 @@ function changesFrom(run: Run, event: Event): Partial<Work> | null {
     case "work_refusal_recalled":
       return { refused: event.refusal };
     case "validation_given":
-      return event.trace === ROOT ? withVerdict(run, event) : null;
+      if (event.trace === ROOT) return withVerdict(run, event);
+      return event.outcome === "failed" ? withPartRefused(run, event) : null;
+    case "report_reviewed":
+      return EFFECTS[event.review.decision].status === "accepted" ? null : withPartRefused(run, event);
     case "decision_made":
       if (work.attempts.length === 0) return null;
       if (event.decision.decision === "resume") return { resumed_after: work.attempts.length };
@@ -56,6 +60,11 @@ function changesFrom(run: Run, event: Event): Partial<Work> | null {
     default:
       return null;
   }
+}
+
+/** What a person refused in a child is still in the checkout, for all that the rules know. */
+function withPartRefused(run: Run, { actor: by, at: created_at }: Event): Partial<Work> | null {
+  return by.kind === "person" && isObserved(run) ? { refused: { run_id: run.id, by, created_at } } : null;
 }
 
 function withVerdict(run: Run, event: EventOf<"validation_given">): Partial<Work> | null {

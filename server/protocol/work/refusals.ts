@@ -40,9 +40,10 @@ export function workRefusalChanges(before: Run, after: Run): WorkRefusalChange[]
   const isNew = verdict !== was.attempts[now.attempts.length - 1]?.verdicts.at(-1);
   const when = (holds: boolean, effect: WorkRefusalChange["effect"], by: WorkRefusalChange["by"]) =>
     holds ? [{ effect, by, attempt }] : [];
+  const isRefused = now.refused !== was.refused && now.refused?.run_id === after.id;
   const isSigned = isNew && after.status === "completed";
   return [
-    ...when(now.refused !== was.refused && now.refused?.run_id === after.id, "make", "person"),
+    ...when(isRefused && (isNew || after.status === "failed"), "make", "person"),
     ...when(isNew && verdict?.outcome === "failed" && verdict.by.kind === "model", "make", "model"),
     // Only a person who was shown the refusal lifts it.
     ...when(isSigned && now.refused !== null, "lift", "person"),
