@@ -94,13 +94,13 @@ export function ReportBody({ id, report }: Pick<Props, "id" | "report">) {
   );
 }
 
-function Objects({ id, items }: { id: string; items: JsonObject[] }) {
+function Objects({ id, items }: { id: string; items: (string | JsonObject)[] }) {
   return (
     <ul className="divide-y rounded-lg border">
       <ExpandableList of={items}>
         {(item, index) => (
           <li key={index} className="px-3 py-1">
-            <Fields id={`${id}:${index}`} value={item} />
+            {typeof item === "string" ? <Prose text={item} /> : <Fields id={`${id}:${index}`} value={item} />}
           </li>
         )}
       </ExpandableList>

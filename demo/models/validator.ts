@@ -25,7 +25,8 @@ export function validate(pieces: Material[]): z.infer<typeof ValidatorReply> {
 
   const criteria = items("completion criteria").map((_, place) => {
     const given = report.evidence[place] ?? report.evidence[0];
-    const shown = given && (typeof given.observed === "string" ? given.observed : JSON.stringify(given));
+    const observed = typeof given === "string" ? given : given?.observed;
+    const shown = typeof observed === "string" ? observed : JSON.stringify(given);
     const objection = shown ? OBJECTIONS.get(shown) : "The report offers no evidence.";
     return { index: place + 1, met: !objection, evidence: objection ?? shown ?? "" };
   });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FilledTextList, FreeForm, Text, TextList } from "@/server/protocol/fields";
-import { isJsonObject } from "@/server/protocol/text";
+import { isJsonObject, type JsonObject } from "@/server/protocol/text";
 
 /** Checks a rule over `fields` whenever those are sound, so that one answer lists every fault. */
 function over(message: string, ...fields: string[]) {
@@ -55,26 +55,39 @@ export const NextStepSuggestion = z
 export const ReportOutcome = z.enum(["satisfied", "partial", "failed", "protocol_error"]);
 export type ReportOutcome = z.infer<typeof ReportOutcome>;
 
+/** Kept as sent. A union would answer a wrong item with only one of its two forms. */
+const TextOrObject = z
+  .unknown()
+  .refine(
+    (item) => isJsonObject(item) || Text.safeParse(item).success,
+    "must be a text that is not blank, or a JSON object",
+  )
+  .meta({ anyOf: [{ type: "string" }, { type: "object", additionalProperties: true }] }) as z.ZodType<
+  string | JsonObject,
+  string | JsonObject
+>;
+
+/** An agent that is only told "no issue" learns to keep quiet about what it saw. */
+const SATISFIED_RULE =
+  "`satisfied` needs `hard_passed` and no open or remaining issue. If something in your brief is not done, " +
+  "report `partial`. If it is a remark outside your brief, keep it: move it to `summary`, which your parent " +
+  "and people read, and propose any follow-up with REFINE and `suggested_next_task`";
+
 export const TaskReportSubmission = z
   .strictObject({
-    summary: Text,
+    summary: Text.describe("What was done, and any remark that is outside the brief."),
     outcome: ReportOutcome,
     validation: Validation,
     next_step_suggestion: NextStepSuggestion,
-    outputs: z.array(FreeForm).default([]),
-    evidence: z.array(FreeForm).default([]).describe("What shows that each criterion is met."),
+    outputs: z.array(TextOrObject).default([]),
+    evidence: z.array(TextOrObject).default([]).describe("What shows that each criterion is met."),
     remaining_issues: TextList.default([]),
   })
   .refine(
     ({ outcome, validation, remaining_issues }) =>
       outcome !== "satisfied" ||
       (validation.hard_passed && validation.open_issues.length + remaining_issues.length === 0),
-    over(
-      "`satisfied` needs `hard_passed` and no open or remaining issue",
-      "outcome",
-      "validation",
-      "remaining_issues",
-    ),
+    over(SATISFIED_RULE, "outcome", "validation", "remaining_issues"),
   )
   .refine(
     ({ outcome, validation }) => !(validation.hard_passed && ["failed", "protocol_error"].includes(outcome)),
