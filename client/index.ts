@@ -20,7 +20,7 @@ export type { FinishOptions, StartOptions } from "./signing/index";
 export type { WorkOutcome, WorkResult } from "./signing/result";
 export type { Brief, Child, NewChild, Report, Ruling, Trace } from "./traces";
 export type { CallOptions, ClientOptions } from "./transport";
-export type { Work, WorkOptions } from "./work";
+export type { Correction, Work, WorkOptions } from "./work";
 
 /** Each group of calls is a file that takes the transport; a new group is one more line here. */
 export function createClient(options: ClientOptions = {}) {

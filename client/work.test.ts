@@ -2,6 +2,7 @@ import { Annotation, Command, interrupt, MemorySaver, START, StateGraph } from "
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startJudgedServer } from "@/test/api/mcp-fixture";
 import { KEY } from "@/test/harness/caller";
+import { CHECKOUT } from "@/test/sample-evidence";
 import { ANCHOR, brief, report } from "@/test/work";
 import { type Client, createClient } from "./index";
 
@@ -128,14 +129,62 @@ test("a report that meets a parked run is kept across a restart, and the work is
   expect(work).toHaveBeenCalledOnce();
 });
 
-test("a bad report reaches the caller with its faults", async () => {
-  const running = client.runChild((await startRun()).root_trace_id, named("bad"), () =>
-    report("satisfied", { summary: "" }),
+test("after a faulty report the work is asked again, with the faults and the earlier feedback", async () => {
+  const root = (await startRun()).root_trace_id;
+  const first = await client.runChild(root, named("mended"), () =>
+    report("satisfied", { summary: "unproven" }),
   );
-  await expect(running).rejects.toMatchObject({
+  await client.reviewChild(first, { decision: "REVISE_CHILD", reason: "Show it." });
+
+  const faulty = report("satisfied", { summary: "" });
+  const work = vi.fn(({ correction }) =>
+    correction ? { ...correction.report, summary: "Mended." } : faulty,
+  );
+  expect(await client.runChild(root, named("mended"), work)).toMatchObject({
+    attempt: 2,
+    validation: "passed",
+  });
+  expect(work.mock.calls.map(([task]) => task)).toMatchObject([
+    { correction: null, corrections_left: 2, feedback: { reason: "Show it." } },
+    {
+      token: expect.any(String),
+      corrections_left: 1,
+      correction: { report: faulty, faults: [{ path: ["report", "summary"] }] },
+      feedback: { issues: expect.arrayContaining(["report.summary: must not be blank", "Show it."]) },
+    },
+  ]);
+});
+
+test("a child that never mends its report comes to review as a protocol error, after three tries", async () => {
+  const work = vi.fn(() => report("satisfied", { summary: "" }));
+  expect(await client.runChild((await startRun()).root_trace_id, named("bad"), work)).toMatchObject({
+    status: "awaiting_review",
+    validation: "failed",
+    task_report: { outcome: "protocol_error" },
+  });
+  expect(work).toHaveBeenCalledTimes(3);
+});
+
+test("a root that has used up its corrections gets its next attempt afresh", async () => {
+  const work = vi.fn(({ attempt }) => report("satisfied", attempt === 1 ? { summary: "" } : {}));
+  expect((await client.runTrace((await startRun()).root_trace_id, work)).status).toBe("accepted");
+  expect(work.mock.calls.map(([{ attempt, correction }]) => [attempt, correction !== null])).toEqual([
+    [1, false],
+    [1, true],
+    [1, true],
+    [2, false],
+  ]);
+});
+
+test("a fault that the server no longer counts reaches the caller", async () => {
+  // The report of a run with a checkout is only a claim, so not even a protocol error ends the attempt.
+  const run = await client.createRun({ scope: "tasks", anchor: ANCHOR, checkout: CHECKOUT });
+  const work = vi.fn(() => report("satisfied", { summary: "" }));
+  await expect(client.runTrace(run.root_trace_id, work)).rejects.toMatchObject({
     code: "bad_input",
     issues: [{ path: ["report", "summary"] }],
   });
+  expect(work).toHaveBeenCalledTimes(3);
 });
 
 test("after a crash, the open traces and their tokens can be picked up", async () => {

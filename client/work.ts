@@ -1,11 +1,29 @@
 import type { NextAction } from "@/server/features/traces/wire";
+import type { Issue } from "@/server/protocol/request-error";
 import { hasCode } from "./error";
 import type { PollOptions } from "./poll";
 import type { Child, NewChild, Report, Ruling, Trace, TraceCalls } from "./traces";
 
-/** Does one attempt at a trace's task. `trace.feedback` says why the attempt before it came back. */
-export type Work<Given = Trace> = (trace: Given) => Report | Promise<Report>;
+/** The report that the server has just refused, and why. */
+export type Correction = { attempt: number; report: Report; faults: Issue[]; message: string };
+
+/**
+ * Does one attempt at a trace's task. `trace.feedback` says why the attempt before it came back. After a faulty
+ * report it is asked again with `trace.correction`, so that it can mend the report without doing the work twice.
+ */
+export type Work<Given = Trace> = (
+  trace: Given & { correction: Correction | null },
+) => Report | Promise<Report>;
 export type WorkOptions = PollOptions<Trace>;
+
+/** The faults go into `feedback` too, which is what most code passes on to its model. */
+function withCorrection(trace: Trace, correction: Correction | null) {
+  if (!correction) return { ...trace, correction };
+  const faults = correction.faults.map(({ path, message }) => `${path.join(".")}: ${message}`);
+  const earlier = trace.feedback ? [trace.feedback.reason, ...trace.feedback.issues] : [];
+  const feedback = { reason: correction.message, issues: [...new Set([...faults, ...earlier])] };
+  return { ...trace, correction, feedback };
+}
 
 /** Each of these reads the trace before it acts, so code that runs twice does nothing twice. */
 export function workCalls(traces: TraceCalls, withToken: (token: string) => TraceCalls) {
@@ -24,10 +42,25 @@ export function workCalls(traces: TraceCalls, withToken: (token: string) => Trac
     let trace = await traces.waitForTrace(start, options);
     // A report that a parked run refused is kept until the run goes on.
     let done: { attempt: number; report: Report } | undefined;
+    let refused: Correction | undefined;
     while (trace.status === "running" && !trace.waiting) {
-      if (done?.attempt !== trace.attempt) done = { attempt: trace.attempt, report: await work(trace) };
-      const reported = reporter.report(trace.id, done, { signal: options.signal });
-      trace = await traces.waitForTrace(await unlessMoved(trace, reported, options), options);
+      const { id, attempt, corrections_left } = trace;
+      if (done?.attempt !== attempt) {
+        const correction = refused?.attempt === attempt ? refused : null;
+        done = { attempt, report: await work(withCorrection(trace, correction)) };
+      }
+      try {
+        trace = await unlessMoved(trace, reporter.report(id, done, { signal: options.signal }), options);
+      } catch (error) {
+        if (!hasCode(error, "bad_input")) throw error;
+        trace = await traces.getTrace(id, {}, { signal: options.signal });
+        // Only a fault that the server counted is tried again, so its corrections bound this loop.
+        const isUnmoved = trace.status === "running" && trace.attempt === attempt;
+        if (isUnmoved && trace.corrections_left === corrections_left) throw error;
+        refused = { ...done, faults: error.issues, message: error.message };
+        done = undefined;
+      }
+      trace = await traces.waitForTrace(trace, options);
     }
     return trace;
   }
