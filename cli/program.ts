@@ -97,6 +97,13 @@ export function createProgram(finish: (exitCode: number) => void): Command {
   program
     .command("list")
     .description("list runs, newest first")
+    .option(
+      "--progress <word>",
+      "planning, planned, not_approved, building, signed, not_signed or imported",
+      filled,
+    )
+    .option("--repository <name>", "such as github.com/acme/shop, any address of it, or a folder", filled)
+    .option("--branch <name>", "the branch that the work started on", filled)
     .option("--status <status>", "active, parked, completed, failed or stopped")
     .option("--search <words>", "words from the title or the plan", filled)
     .option("--limit <n>", "how many", wholeNumberTo(LIMITS.pageSize), 20)

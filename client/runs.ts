@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type {
   EventView,
+  ListRepositoriesInput,
   ListRunsInput,
   RevisionView,
   RunSummary,
@@ -23,6 +24,8 @@ export function runCalls({ call }: Transport) {
   return {
     getRun,
     listRuns,
+    listRepositories: (query: Partial<ListRepositoriesInput> = {}, options?: CallOptions) =>
+      call<Page<{ name: string }>>(runs.repositories, query, options),
     createRun: (input: CreateRunInput, options?: CallOptions) => call<RunView>(runs.create, input, options),
     submitPlan: (id: string, input: Omit<SubmitPlanInput, "id">, options?: CallOptions) =>
       call<RunView>(runs.submitPlan, { ...input, id }, options),

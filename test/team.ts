@@ -1,3 +1,4 @@
+import { unpack } from "@/server/db/packing";
 import { ADMIN, type Json, type RestCaller, restCaller, signIn } from "./harness/caller";
 import type { TestServer } from "./harness/in-process";
 
@@ -64,7 +65,18 @@ export async function tablesHolding({ app }: Pick<TestServer, "app">, text: stri
       text: `SELECT FROM ${name} AS whole WHERE strpos(lower(whole::text), lower($1)) > 0 OR strpos(whole::text, $2) > 0 LIMIT 1`,
       values: [text, Buffer.from(text).toString("hex")],
     });
-    if (rows.length > 0) found.push(name.replace("public.", ""));
+    if (rows.length > 0 || (await holdsPacked(app, name, text))) found.push(name.replace("public.", ""));
   }
   return found;
+}
+
+const PACKED = { "public.bodies": "content", "public.events": "data", "public.runs": "plan" };
+
+/** Longer values are compressed, which hides them from SQL. */
+async function holdsPacked(app: TestServer["app"], table: string, text: string): Promise<boolean> {
+  if (!(table in PACKED)) return false;
+  const rows = await app.db.query<{ packed: Buffer }>({
+    text: `SELECT ${PACKED[table]} AS packed FROM ${table}`,
+  });
+  return rows.some(({ packed }) => unpack(packed).toString().toLowerCase().includes(text.toLowerCase()));
 }

@@ -5,7 +5,7 @@ import type { Lab, Site } from "@/bench/lab/lab";
 
 const [FEW, MANY] = [100, 100_000];
 
-/** The inbox and search, with every run waiting for a person. */
+/** The inbox, search and filters, with nearly every run waiting for a person. */
 export async function lists(lab: Lab): Promise<Figure[]> {
   const [small, large] = [await siteWith(lab, FEW), await siteWith(lab, MANY)];
   const compare = async (name: string, path: string, least: number) => {
@@ -23,5 +23,16 @@ export async function lists(lab: Lab): Promise<Figure[]> {
     await compare("Search for a word in one run", "/runs?search=aardvark", 1),
     await compare("Search for a word in a tenth of the runs", "/runs?search=tithe&limit=10", 10),
     await compare("Search for a word in every run", "/runs?search=phase", 50),
+    await compare("Runs of a rare repository", "/runs?repository=rare", 1),
+    await compare("Runs of a rare branch", "/runs?branch=rare", 1),
+    await compare("Runs of a rare progress", "/runs?progress=not_approved", 1),
+    await compare("Runs of a common repository", "/runs?repository=shop", 50),
+    await compare("Runs of a common branch", "/runs?branch=main", 50),
+    await compare("Runs of a common progress", "/runs?progress=planning", 50),
+    await compare("A rare branch of a common repository", "/runs?repository=shop&branch=rare", 1),
+    await compare("A rare progress in a common repository", "/runs?repository=shop&progress=not_approved", 1),
+    await compare("A rare status in a common repository", "/runs?repository=shop&status=failed", 1),
+    await compare("A common repository and branch that never meet", "/runs?repository=/site&branch=main", 0),
+    await compare("The known repositories", "/repositories", 3),
   ];
 }

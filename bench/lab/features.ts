@@ -55,6 +55,12 @@ export const FEATURES: Record<string, Interfaces> = {
   "Filter runs by what is rare": {
     REST: ({ agent }) => some(agent.get("/runs?scope=tasks&waiting_on=agent")),
   },
+  "Filter runs by repository": {
+    REST: ({ agent }) => some(agent.get("/runs?repository=rare")),
+    MCP: ({ tool }) => some(tool("list_runs", { repository: "rare" })),
+    command: ({ command }) => says(command("list", "--repository", "rare"), "Plan "),
+    page: ({ open }) => open("/runs?repository=rare", "main", "Plan "),
+  },
   "Search runs": {
     REST: ({ agent }) => some(agent.get("/runs?search=aardvark")),
     command: ({ command }) => says(command("list", "--search", "aardvark"), "Plan "),

@@ -12,14 +12,37 @@ export async function settle({ person }: Site): Promise<void> {
   await sleep(100);
 }
 
-/** A server whose runs all wait for a person. One has the word "aardvark", and a tenth have "tithe". */
+/**
+ * A server whose runs all wait for a person. One has the word "aardvark", and a tenth have "tithe". Half are on
+ * `main` of the repository "shop", and the others name the folder "/site", with no branch. One is a rejected
+ * plan on the branch "rare" of "shop", and one is on `main` of the repository "rare".
+ */
 export async function siteWith(lab: Lab, runs: number, variables = {}): Promise<Site> {
   const site = await lab.countersign(variables);
-  const submit = (words: string) =>
-    site.agent.post("/runs", { scope: "plan", plan: `${plan(500)} ${words}`, author: { model: "llama" } });
-  await repeat(REAL_RUNS, 1, (index) => submit(index % 10 ? "" : "tithe"));
+  const submit = (words: string, fields = {}) =>
+    site.agent.post("/runs", {
+      scope: "plan",
+      plan: `${plan(500)} ${words}`,
+      author: { model: "llama" },
+      ...fields,
+    });
+  const on = (repository: string, branch: string) => ({
+    scope: "full",
+    checkout: { repository, branch, commit: null },
+  });
+  await repeat(REAL_RUNS, 1, (index) =>
+    submit(index % 10 ? "" : "tithe", index % 2 ? on("shop", "main") : { repository: "/site" }),
+  );
   await settle(site);
   await copyRuns(site, runs / REAL_RUNS - 1);
+  await submit("", on("rare", "main"));
+  const { id, revision, version } = await submit("", on("shop", "rare"));
+  await site.person.post(`/runs/${id}/decisions`, {
+    decision: "reject",
+    revision,
+    version,
+    reason: "Not now.",
+  });
   await submit("aardvark");
   await site.sql("VACUUM ANALYZE");
   await settle(site);

@@ -1,48 +1,38 @@
 import { fstatSync } from "node:fs";
 import { connect } from "@/cli/connect";
 import { type ReportFlags, waitAndReport } from "@/cli/output/report";
-import { findingsText, notesText, paragraphs, stateLabel, summaryText } from "@/cli/output/run-text";
-import { note, oneLine, print, printJson, table } from "@/cli/output/terminal";
+import { findingsText, notesText, paragraphs, summaryText } from "@/cli/output/run-text";
+import { localTime, progressLabel, runsText } from "@/cli/output/runs-table";
+import { listed, note, oneLine, print, printJson, table } from "@/cli/output/terminal";
 import { feedbackText, signedText } from "@/cli/output/work-text";
-import { outcomeOf, type Run, type RunSummary } from "@/client/index";
+import type { Client, Run } from "@/client/index";
 import type { ListRunsInput } from "@/server/features/runs/wire";
 import type { WorkView } from "@/server/features/work/wire";
-import { headline, planAsText } from "@/server/protocol/text";
-
-/** The Swedish locale prints ISO dates in the local time zone. */
-const localTime = (time: string) =>
-  new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
-
-/** Approval is the end of a `plan` run, and only the middle of a `full` one. */
-function progressLabel(run: RunSummary): string {
-  if (run.checkout && run.status === "completed") return "signed";
-  if (run.scope !== "full" || outcomeOf(run) !== "approved") return stateLabel(run);
-  if (run.status === "completed") return "completed";
-  if (run.waiting_on === "person") return "approved, waiting for a person";
-  return run.waiting_on === "model" ? "approved, in validation" : "approved, not built yet";
-}
+import { planAsText } from "@/server/protocol/text";
 
 export function wait(id: string, flags: ReportFlags): Promise<number> {
   return waitAndReport(connect(), id, flags);
 }
 
-export type ListFlags = Partial<Pick<ListRunsInput, "status" | "search" | "limit" | "cursor">> & {
-  json?: boolean;
-};
+export type ListFlags = Partial<ListRunsInput> & { json?: boolean };
+
+async function noRunsText(client: Client, { limit: _, ...filters }: Partial<ListRunsInput>): Promise<string> {
+  if (Object.keys(filters).length === 0) return "No runs. Send a plan with `countersign review FILE`.";
+  const known = filters.repository ? (await client.listRepositories()).items : [];
+  const names = known.map(({ name }) => oneLine(name));
+  return paragraphs("No run matches.", listed("Repositories with runs:", names));
+}
 
 export async function list({ json, ...query }: ListFlags): Promise<number> {
-  const page = await connect().listRuns(query);
+  const client = connect();
+  const page = await client.listRuns(query);
   if (json) printJson(page);
-  else if (page.items.length === 0) print("No runs. Send a plan with `countersign review FILE`.");
   else {
-    const rows = page.items.map((run) => [
-      run.id,
-      progressLabel(run),
-      `${run.rounds_spent}/${run.max_review_rounds}`,
-      localTime(run.updated_at),
-      headline(oneLine(run.title), 60),
-    ]);
-    print(table([["RUN", "STATE", "ROUNDS", "UPDATED", "TITLE"], ...rows]));
+    print(
+      page.items.length > 0
+        ? runsText(page.items, process.stdout.columns || undefined)
+        : await noRunsText(client, query),
+    );
     if (page.next_cursor) note(`There are more. Add --cursor ${page.next_cursor}`);
   }
   return 0;

@@ -5,6 +5,7 @@ import type pg from "pg";
 import { PACKAGE_ROOT, VERSION } from "@/local/package-root";
 import type { Reader } from "./backend";
 import { readerOn, withoutDeadline } from "./pool";
+import { fillLists } from "./upgrades/fill-lists";
 import { rememberRefusals } from "./upgrades/remember-refusals";
 
 export const MIGRATIONS_FOLDER = join(PACKAGE_ROOT, "prisma", "migrations");
@@ -12,9 +13,12 @@ export const MIGRATIONS_FOLDER = join(PACKAGE_ROOT, "prisma", "migrations");
 export type Migration = { name: string; sql: string };
 type Applied = { name: string; checksum: string | null };
 
-/** What follows a migration's SQL where that cannot read the rows, which are compressed. */
+/** What follows a migration's SQL where that cannot read the rows, or needs the protocol's rules. */
 const UPGRADES: Record<string, (db: Reader) => Promise<void>> = {
-  "0002_refusals_and_spending": rememberRefusals,
+  async "0002_refusals_and_spending"(db) {
+    await rememberRefusals(db);
+    await fillLists(db);
+  },
 };
 
 /** Prisma's own table, so that its tools agree about what has been applied. */

@@ -42,5 +42,9 @@ async function modelsFailure(app: App, run: Run | undefined, terms: string): Pro
   const verdict =
     run?.work && standingFailure(run.work, terms)?.verdicts.find(({ by }) => by.kind === "model");
   if (!run || verdict?.outcome !== "failed") return null;
-  return { run_id: run.id, result: await app.bodies.read<ValidationResult>(run.id, verdict.body) };
+  const result = await app.bodies.read<ValidationResult>(run.id, verdict.body);
+  // A purged run's words are not passed on by the runs that repeated them.
+  const isPurged =
+    result.repeat_of && (await loadHeads(app.db, run.project_id, [result.repeat_of])).length === 0;
+  return isPurged ? null : { run_id: run.id, result };
 }

@@ -5,6 +5,7 @@ export const ROUTES = {
   runs: {
     create: "POST /runs",
     list: "GET /runs",
+    repositories: "GET /repositories",
     get: "GET /runs/{id}",
     submitPlan: "POST /runs/{id}/plans",
     escalate: "POST /runs/{id}/escalations",

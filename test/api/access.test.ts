@@ -63,6 +63,7 @@ const MISSING = "00000000-0000-7000-8000-00000000dead";
 const RULES: Record<string, Row> = {
   "runs.create": [["key", ...DECIDERS], inProject({ scope: "plan", plan: "A plan" })],
   "runs.list": [[...ANY_KEY, ...ANY_PERSON]],
+  "runs.repositories": [[...ANY_KEY, ...ANY_PERSON]],
   "runs.get": [READERS, onRun()],
   "runs.submitPlan": [AUTHORS, onRun({ plan: "Another plan" })],
   "runs.escalate": [AGENTS, onRun({ reason })],
@@ -172,6 +173,7 @@ const RULES: Record<string, Row> = {
   "audit.list": [ADMINS, inProject()],
   "audit.export": [ADMINS, inProject()],
   "records.export": [["key", ...MEMBERS], onRun()],
+  "purges.copies": [ADMINS, onRun()],
   "purges.create": [ADMINS, onRun({ reason })],
   "purges.get": [["key", ...MEMBERS], async ({ run }) => ({ id: (await server.admin.post(`/runs/${run}/purge`, { reason })).run_id })],
 };

@@ -107,6 +107,12 @@ describe("the fixtures of each format", () => {
       const [held, copy, eventful] = await Promise.all(items.map(({ id }) => readWhole(server, id)));
       expect(eventful.run).toMatchObject({ status: "parked", approved_revision: 2, trace_count: 4 });
       expect(copy.run.imported).toEqual({ id: eventful.run.id, status: "parked" });
+      const listed = async (progress: string) => (await server.admin.get(`/runs?progress=${progress}`)).items;
+      expect(await listed("not_signed")).toMatchObject([{ id: eventful.run.id }]);
+      expect(await listed("imported")).toMatchObject([{ id: copy.run.id }]);
+      expect((await server.admin.get(`/runs/${eventful.run.id}/copies`)).items).toMatchObject([
+        { id: copy.run.id },
+      ]);
       expect((await server.admin.get("/inbox")).items).toMatchObject([{ run_id: eventful.run.id }]);
       expect(await server.agent.get(`/runs/${held.run.id}?wait=20`)).toMatchObject({ approved_revision: 1 });
       await readWhole(

@@ -46,6 +46,7 @@ describe.each(DATABASE_KINDS)("beside a running server on the %s database", (kin
       `UPDATE runs SET head = replace(head, '"rounds_spent":1', '"rounds_spent":0') WHERE id = $1`,
       "head.rounds_spent",
     ],
+    ["UPDATE runs SET progress = 'signed', branch = 'main' WHERE id = $1", "differs in progress, branch"],
     ["UPDATE runs SET plan = 'junk', scope = 'plan' WHERE id = $1", "differs in scope, plan"],
     ["DELETE FROM runs WHERE id = $1", "own row is missing"],
     ["UPDATE traces SET ordinal = 9 WHERE run_id = $1 AND number = 2", "trace 2 differs in ordinal"],

@@ -1,6 +1,11 @@
 -- DropIndex
 DROP INDEX "inbox_items_project_id_alarm_opened_at_id_idx";
 
+-- AlterTable
+ALTER TABLE "runs" ADD COLUMN     "branch" TEXT,
+ADD COLUMN     "progress" TEXT NOT NULL DEFAULT 'planning',
+ADD COLUMN     "repository" TEXT;
+
 -- CreateTable
 CREATE TABLE "refusals" (
     "key" BYTEA NOT NULL,
@@ -9,6 +14,14 @@ CREATE TABLE "refusals" (
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "refusals_pkey" PRIMARY KEY ("key","run_id")
+);
+
+-- CreateTable
+CREATE TABLE "copies" (
+    "source_id" UUID NOT NULL,
+    "run_id" UUID NOT NULL,
+
+    CONSTRAINT "copies_pkey" PRIMARY KEY ("source_id","run_id")
 );
 
 -- CreateTable
@@ -34,7 +47,22 @@ CREATE TABLE "reviewer_tests" (
 CREATE INDEX "refusals_run_id_idx" ON "refusals"("run_id");
 
 -- CreateIndex
+CREATE INDEX "copies_run_id_idx" ON "copies"("run_id");
+
+-- CreateIndex
 CREATE INDEX "inbox_items_project_id_alarm_opened_at_id_idx" ON "inbox_items"("project_id", "alarm", "opened_at", "id") WHERE ((closed_at IS NULL) AND (reason <> 'reviewer_unavailable'::text) AND (reason <> 'planner_unavailable'::text) AND (reason <> 'daily_budget'::text));
+
+-- CreateIndex
+CREATE INDEX "runs_project_id_progress_id_idx" ON "runs"("project_id", "progress", "id") WHERE (progress <> 'planning'::text);
+
+-- CreateIndex
+CREATE INDEX "runs_project_id_repository_progress_id_idx" ON "runs"("project_id", "repository", "progress", "id") WHERE (repository IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "runs_project_id_branch_progress_id_idx" ON "runs"("project_id", "branch", "progress", "id") WHERE (branch IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "runs_project_id_repository_branch_progress_id_idx" ON "runs"("project_id", "repository", "branch", "progress", "id") WHERE (branch IS NOT NULL);
 
 -- A head no longer holds the wording of its last move. Inside its strings every quote is escaped, so only the field matches.
 UPDATE "runs" SET "head" = regexp_replace("head", '"last_move":\{"what":"[^"]*","by":\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\},', '');

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import pg from "pg";
 import type { Writer } from "@/server/db/database";
+import { listColumns } from "@/server/db/list-columns";
 import { pack, packValue } from "@/server/db/packing";
 import { bytes, Sql } from "@/server/db/sql";
 import { deleteJob, hastenJobsOfRun, insertJobs, type Job, type NewJob } from "@/server/engine/jobs/queue";
@@ -10,6 +11,7 @@ import { silenceDue } from "@/server/protocol/run/silence";
 import { waitingOn } from "@/server/protocol/run/state";
 import { changedIn, type State } from "@/server/protocol/state";
 import { insertAudit, type NewAuditRow } from "./audit";
+import { insertCopies, sourcesOf } from "./copies";
 import { insertEvents, MOST_EVENTS_IN_ROW, nextLink, rowsOf } from "./events";
 import { closeItems, type ItemChanges, insertItems } from "./inbox-items";
 import type { Idempotency } from "./receipts";
@@ -70,6 +72,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
   const eventRows = await inSlices(events, MOST_EVENTS_IN_ROW, (slice) => rowsOf(slice.map(link)));
   const traces = changedIn(before.state.traces, after.traces);
   const contexts = changedIn(before.state.contexts, after.contexts);
+  const sources = sourcesOf(change);
 
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash, stillAbsent(sql, refusals.absent));
@@ -89,6 +92,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
     receipt && insertReceipt(sql, receipt),
     refusals.made.length > 0 && insertRefusals(sql, refusals.made),
     ...refusals.lifted.map((key) => deleteRefusals(sql, key)),
+    sources.length > 0 && insertCopies(sql, sources),
     spent && addSpending(sql, spent, "FROM head"),
   ].filter(Boolean);
   const steps = [`head AS (${head})`, ...parts.map((part, index) => `part${index} AS (${part})`)];
@@ -129,6 +133,7 @@ function writeHead(
     waiting_on: sql.bind(waitingOn(run), "text"),
     head: sql.bind(JSON.stringify(run), "text"),
   };
+  for (const [name, value] of Object.entries(listColumns(run))) columns[name] = sql.bind(value, "text");
   if (plan !== before.state.plan || was.sequence === 0) columns.plan = sql.bind(packValue(plan), "bytea");
   const id = sql.bind(run.id, "uuid");
   const checkAt = sql.bind(silenceDue(run, null), "timestamptz");

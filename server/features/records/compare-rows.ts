@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Difference } from "@/local/operator";
 import type { Reader } from "@/server/db/backend";
+import { listColumns } from "@/server/db/list-columns";
 import { unpackedOrEmpty } from "@/server/db/packing";
 import { itemsOf } from "@/server/engine/store/inbox-items";
 import { readRows } from "@/server/engine/store/read-rows";
@@ -63,6 +64,7 @@ export function compareHead(row: HeadRow | null, { state, hash }: CheckedReplay)
   }
   const expected = {
     ...originColumns(run),
+    ...listColumns(run),
     sequence: run.sequence,
     status: run.status,
     waiting_on: waitingOn(run),

@@ -1,30 +1,25 @@
 import type { Reader } from "@/server/db/backend";
 import { unpackValue } from "@/server/db/packing";
 import { bytes } from "@/server/db/sql";
-import type { ReadBody } from "@/server/engine/store/bodies";
-import { readLog, readRows } from "@/server/engine/store/read-rows";
+import { readLog } from "@/server/engine/store/read-rows";
 import { describeEvent, type Event } from "@/server/protocol/events";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
-import { ROOT } from "@/server/protocol/ids";
+import { PROGRESS_LABELS, progressOf } from "@/server/protocol/run/progress";
 import type { BodyRef, Finding, Revision } from "@/server/protocol/run/records";
 import type { PlanHistory, Run } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
-import { bodiesOfProgress } from "@/server/protocol/trace/events";
-import type { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
-import type { ValidationResult } from "@/server/protocol/trace/records";
-import { parentOf, type Trace } from "@/server/protocol/trace/state";
 import { workOf } from "@/server/protocol/work/state";
-import { each, type OpenBodies, type Pair, who, words } from "./markdown-parts";
+import { each, type OpenBodies, who, words } from "./markdown-parts";
 import { block, facts, inline, tableHead, tableRow } from "./markdown-text";
-import { workSections } from "./markdown-work";
+import { traceSections } from "./markdown-traces";
 import { type HeadRow, readBodies } from "./queries/run-rows";
-
-const TRACES_AT_ONCE = 100;
 
 function summary(run: Run, { revisions }: PlanHistory, hash: Buffer): string {
   const approved = run.approval && revisions[run.approval.revision - 1];
+  const { progress, note } = progressOf(run);
   return facts(
     ["Run", run.id],
+    ["What happened", `${PROGRESS_LABELS[progress]}. ${note}.`],
     [
       "Imported",
       run.imported && `a copy of run ${run.imported.id}, then ${run.imported.status}. It approves nothing.`,
@@ -104,51 +99,6 @@ function findingSection({
   const since = history.map((entry) => `${words(entry.kind)}, by ${who(entry.by)}: ${entry.note}`);
   const raised = `by ${who(by)}, on revision ${revision}`;
   return `\n### ${id}: ${inline(title)}\n\n${facts(["Status", `${status}, ${severity}`], ["Raised", raised], ["Quote", quote], ["Detail", detail], ...each("Then", since))}`;
-}
-
-function traceSection(read: ReadBody, trace: Trace): string {
-  const brief = trace.brief ? read<TaskBrief>(trace.brief) : null;
-  const reports = [...trace.report_history, ...(trace.report ? [trace.report] : [])].flatMap(
-    (report): Pair[] => [
-      [`Report ${report.attempt}`, `${words(report.outcome)}: ${read<TaskReport>(report.body).summary}`],
-      ...report.validations.map(({ body }): Pair => {
-        const { outcome, validated_by, reason } = read<ValidationResult>(body);
-        return [`Validation ${report.attempt}`, `${outcome}, by ${who(validated_by)}: ${reason}`];
-      }),
-    ],
-  );
-  const reviews = trace.reviews.map(
-    ({ attempt, decision, by, body }): Pair => [
-      `Review ${attempt}`,
-      `${words(decision)}, by ${who(by)}: ${read<Ruling>(body).reason}`,
-    ],
-  );
-  return `\n### Trace ${trace.number}: ${inline(trace.title)}\n\n${facts(
-    ["Status", words(trace.status)],
-    ["Parent", trace.number !== ROOT && `trace ${parentOf(trace)}`],
-    ["Objective", brief?.objective !== trace.title && brief?.objective],
-    ...each("Done when", brief?.completion_criteria ?? []),
-    ...reports,
-    ...reviews,
-  )}`;
-}
-
-async function* traceSections(db: Reader, id: string, run: Run, open: OpenBodies) {
-  const waiting: Trace[] = [];
-  async function sections() {
-    const traces = waiting.splice(0);
-    const read = await open(traces.flatMap(bodiesOfProgress).map(([, ref]) => ref));
-    return traces.map((trace) => traceSection(read, trace));
-  }
-  for await (const { record, number } of readRows(db, "traces", id)) {
-    const trace: Trace = JSON.parse(record);
-    if (number === ROOT) {
-      yield* workSections(open, run, trace);
-      yield "\n## Traces\n\nEach report is its agent's claim.";
-    }
-    if (waiting.push(trace) === TRACES_AT_ONCE) yield* await sections();
-  }
-  yield* await sections();
 }
 
 /** A run for people to read: who approved what, and on what grounds. It is not for importing. */

@@ -2,33 +2,25 @@ import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { Run } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
-import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import { reportsOf, type Trace } from "@/server/protocol/trace/state";
 import { contractOf, textsOf } from "@/server/protocol/work/contract";
-import type { Evidence, FileChange } from "@/server/protocol/work/evidence";
-import type { Attempt, Checklist } from "@/server/protocol/work/records";
+import type { Checklist } from "@/server/protocol/work/records";
 import { checklistOf, checkoutOf, isObserved, workOf } from "@/server/protocol/work/state";
-import {
-  checkOutcomeText,
-  isSetAside,
-  UNREAD_LABELS,
-  WHAT_A_SIGNATURE_MEANS,
-} from "@/server/protocol/work/wording";
-import { each, type OpenBodies, type Pair, who, words } from "./markdown-parts";
-import { block, facts, inline } from "./markdown-text";
-
-/** In code and names, what cannot be seen is marked, and a lone carriage return starts no line. */
-const marked = (code: string) => code.replace(/\p{Default_Ignorable_Code_Point}|\r(?!\n)/gu, "\uFFFD");
-const named = (name: string) => marked(JSON.stringify(name));
+import { WHAT_A_SIGNATURE_MEANS } from "@/server/protocol/work/wording";
+import { attemptSection } from "./markdown-attempt";
+import { each, named, type OpenBodies, who } from "./markdown-parts";
+import { facts } from "./markdown-text";
 
 function standing(run: Run): string {
-  if (run.status !== "completed") return "not signed";
-  const { attempts, checks, waivers } = workOf(run);
+  const { attempts, checks, waivers, item_waivers, revocations } = workOf(run);
   const last = attempts.at(-1);
+  if (run.status !== "completed")
+    return `not signed${revocations.length > 0 ? ": a signature was revoked" : ""}`;
   if (!last) return "passed on claims alone, which covers no code";
   const limits = [
     checks.length === 0 && ", with no checks",
     waivers.length > 0 && ", with a check waived",
+    item_waivers.length > 0 && `, with ${plural(item_waivers.length, "item")} waived`,
     last.failed_checks && ", although a check failed",
   ].filter(Boolean);
   return `attempt ${last.attempt} is signed on the observed evidence below${limits.join("")}. ${WHAT_A_SIGNATURE_MEANS}`;
@@ -59,6 +51,12 @@ export async function* workSections(open: OpenBodies, run: Run, root: Trace) {
       "Waived",
       work.waivers.map(({ command, by, reason }) => `${named(command)}, by ${who(by)}: ${reason}`),
     ),
+    ...each(
+      "Waived item",
+      work.item_waivers.map(
+        ({ text, attempt, by, reason }) => `“${text}”, on attempt ${attempt}, by ${who(by)}: ${reason}`,
+      ),
+    ),
     ["Claimed, with no evidence yet", work.claim && read<TaskReport>(work.claim).summary],
   )}`;
   yield `\n### Checklist\n\n${facts(
@@ -68,81 +66,12 @@ export async function* workSections(open: OpenBodies, run: Run, root: Trace) {
     ["Dropped", dropped > 0 && plural(dropped, "item")],
     ["Fault", fault],
   )}`;
-  for (const attempt of work.attempts) yield* attemptSection(open, attempt, root);
-}
-
-async function* attemptSection(open: OpenBodies, attempt: Attempt, root: Trace) {
-  const claim = reportsOf(root).find((report) => report.attempt === attempt.attempt)?.body ?? null;
-  const read = await open([attempt.evidence, claim, ...attempt.verdicts.map(({ body }) => body)]);
-  const { base, result, files, files_left_out, checks, signs } = read<Evidence>(attempt.evidence);
-  yield `\n### Attempt ${attempt.attempt}\n\n${facts(
-    ["Collected", `by ${who(attempt.collected_by)}, ${attempt.created_at}`],
-    ...attempt.verdicts.flatMap(({ body }) => verdictFacts(read<ValidationResult>(body))),
-  )}`;
-  if (claim) {
-    const { outcome, summary } = read<TaskReport>(claim);
-    yield `\n#### Claimed: the agent's report, as ${words(outcome)}\n${block(summary)}`;
+  for (const attempt of work.attempts) {
+    const claim = reportsOf(root).find((report) => report.attempt === attempt.attempt)?.body ?? null;
+    const revocations = work.revocations
+      .filter((revocation) => revocation.attempt === attempt.attempt)
+      .map(({ by, created_at }) => `by ${who(by)}, ${created_at}`);
+    const title = `Attempt ${attempt.attempt}`;
+    yield* attemptSection(open, title, { ...attempt, claim }, ...each("Signature revoked", revocations));
   }
-  yield `\n#### Observed: ${plural(files.length, "changed file")} and ${plural(checks.length, "check")}\n\n${facts(
-    ["Trees", `${base} to ${result}`],
-    [
-      "Left out",
-      files_left_out > 0 && `${plural(files_left_out, "changed file")}, which no signature covers`,
-    ],
-    ...each(
-      "Sign to look at",
-      signs.map(({ path, detail }) => (path ? `${named(path)}: ${detail}` : detail)),
-    ),
-  )}`;
-  for (const check of checks) {
-    yield `\n##### Observed check: ${inline(named(check.command))}\n\n${facts(
-      ["Outcome", checkOutcomeText(check)],
-      ["Time", `${check.duration_ms} ms`],
-      ...each("It changed", check.changed_files.map(named)),
-    )}`;
-    if (check.output) yield block(check.output);
-  }
-  yield* files.map(fileSection);
-}
-
-function verdictFacts({
-  outcome,
-  validated_by,
-  reason,
-  contract,
-  criteria,
-  constraints,
-}: ValidationResult): Pair[] {
-  const answers = (checks: Check[], texts: string[] = []) =>
-    checks.map(
-      (check): Pair => [
-        isSetAside(check) ? "Set aside" : check.met ? "Met" : "Not met",
-        `${texts[check.index - 1] ?? ""} — ${check.evidence}`,
-      ],
-    );
-  return [
-    ["Verdict", `${outcome}, by ${who(validated_by)}: ${reason}`],
-    ...answers(criteria, contract?.completion_criteria),
-    ...answers(constraints, contract?.constraints),
-  ];
-}
-
-function fileSection({
-  path,
-  renamed_from,
-  before,
-  after,
-  bytes,
-  diff,
-  unread,
-  inherited,
-}: FileChange): string {
-  const version = (file: FileChange["before"]) => (file ? `${file.id}, mode ${file.mode}` : "no file");
-  return `\n##### Observed file: ${inline(named(path))}\n\n${facts(
-    ["Renamed from", renamed_from && named(renamed_from)],
-    ["Before", version(before)],
-    ["After", version(after)],
-    ["Unread", unread && `${UNREAD_LABELS[unread]}, ${plural(bytes, "byte")}`],
-    ["Inherited", inherited && "unsigned work of an earlier run"],
-  )}${diff && `\n${block(marked(diff))}`}`;
 }

@@ -2,10 +2,11 @@ import { z } from "zod";
 import { admin, projectReader, rest, router } from "@/server/engine/calls/procedure";
 import { Id } from "@/server/protocol/fields";
 import { ROUTES } from "@/server/protocol/routes";
+import { listCopies } from "./copies";
 import { downloadRun } from "./export-run";
 import { purgeRun } from "./purge";
 import { getTombstone } from "./tombstone";
-import { PurgeInput, TombstoneView } from "./wire";
+import { Copies, PurgeInput, TombstoneView } from "./wire";
 
 export const records = router({
   export: projectReader
@@ -21,6 +22,12 @@ export const purges = router({
     .input(PurgeInput)
     .output(TombstoneView)
     .mutation(({ ctx, input }) => purgeRun(ctx, input)),
+
+  copies: admin
+    .meta(rest("GET /runs/{id}/copies", "List the runs that would keep something of this one after a purge"))
+    .input(z.strictObject({ id: Id }))
+    .output(z.object({ items: Copies }))
+    .query(({ ctx, input }) => listCopies(ctx, input)),
 
   get: projectReader
     .meta(rest("GET /runs/{id}/tombstone", "Say who purged a run, when and why"))

@@ -1,6 +1,7 @@
 import type { App, MissingRun } from "@/server/engine/app";
 import { authorizeProject, type Ctx, notFound } from "@/server/engine/calls/caller";
 import { isUuid } from "@/server/protocol/ids";
+import { copiesOf } from "./copies";
 
 export async function loadTombstone(app: App, id: string) {
   return isUuid(id) ? app.db.prisma.tombstone.findUnique({ where: { id } }) : null;
@@ -17,6 +18,7 @@ export async function getTombstone(ctx: Ctx, { id }: { id: string }) {
     reason,
     purged_at: purged_at.toISOString(),
     purged_by: { id: actor_id, name: actor_name },
+    copies: await copiesOf(ctx.app, project_id, id),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Database } from "@/server/db/database";
+import { indexable, repositoryName } from "@/server/db/list-columns";
 import { Sql } from "@/server/db/sql";
 import { type Ctx, projectsOf } from "@/server/engine/calls/caller";
 import { checkCursor, toPage } from "@/server/engine/calls/page";
@@ -6,35 +7,47 @@ import { externalHash } from "@/server/engine/store/runs";
 import { findListed } from "@/server/features/search/find";
 import type { Listed, PageWindow } from "@/server/features/search/queries";
 import { isUuid } from "@/server/protocol/ids";
+import { Progress } from "@/server/protocol/run/progress";
 import type { Run } from "@/server/protocol/run/state";
 import { runSummary } from "./view-run";
 import type { ListRunsInput } from "./wire";
 
-type RunQuery = Pick<ListRunsInput, "status" | "scope" | "waiting_on" | "external_id"> &
-  PageWindow & { projectIds: string[] };
+type RunQuery = Omit<ListRunsInput, "cursor" | "limit" | "search"> & PageWindow & { projectIds: string[] };
 
-/** Newest first. Ids are ordered by time, so the last one is the cursor. */
+/**
+ * Newest first. Ids are ordered by time, so the last one is the cursor. It makes one index scan for each project
+ * and each wanted status or progress: `= ANY(…)` would sort every run that matches.
+ */
 function scan<Row>(db: Database, columns: string, query: RunQuery): Promise<Row[]> {
   const sql = new Sql();
-  // `waiting_on` changes too often for an index, but only a run that has not ended waits on anyone.
-  const waits = query.waiting_on && query.waiting_on !== "nobody";
-  const statuses = query.status ? [query.status] : waits && ["active", "parked"];
+  // `waiting_on` and `planning` would cost every review an index. But only a run that has not ended has them.
+  const isOpen = (query.waiting_on ?? "nobody") !== "nobody" || query.progress === "planning";
+  const statuses = query.status ? [query.status] : isOpen && ["active", "parked"];
+  const byPlace = Boolean(query.repository ?? query.branch);
+  const byProgress = byPlace || (query.progress ?? "planning") !== "planning";
+  const wanted = byProgress ? (query.progress ? [query.progress] : Progress.options) : statuses;
   const conditions = [
     "project_id = project",
     query.after && `id < ${sql.bind(query.after, "uuid")}`,
     query.runIds && `id = ANY(${sql.bind(query.runIds, "uuid[]")})`,
-    statuses && "status = wanted",
+    query.repository && `repository = ${sql.bind(repositoryName(query.repository), "text")}`,
+    query.branch && `branch = ${sql.bind(indexable(query.branch), "text")}`,
+    byProgress ? "progress BETWEEN wanted AND wanted" : query.progress && "progress = 'planning'",
+    byProgress && !byPlace && "progress <> 'planning'",
+    statuses && (byProgress ? `status = ANY(${sql.bind(statuses, "text[]")})` : "status = wanted"),
     query.scope && `scope = ${sql.bind(query.scope, "text")}`,
     query.waiting_on && `waiting_on = ${sql.bind(query.waiting_on, "text")}`,
     query.external_id && `external_hash = ${sql.bind(externalHash(query.external_id), "bytea")}`,
   ].filter(Boolean);
-  const order = `ORDER BY id DESC LIMIT ${sql.bind(query.limit, "int")}`;
-  // One index scan for each project and status: `project_id = ANY(…)` would sort every run that matches.
+  const limit = sql.bind(query.limit, "int");
+  // Given `progress = wanted`, the planner may walk all runs by id, in the belief that most of them match.
+  const order = byProgress ? `progress DESC, id DESC LIMIT (SELECT ${limit})` : `id DESC LIMIT ${limit}`;
   return db.query<Row>({
     values: sql.values,
     text: `SELECT newest.* FROM unnest(${sql.bind(query.projectIds, "uuid[]")}) AS project(project),
-      ${statuses ? `unnest(${sql.bind(statuses, "text[]")}) AS wanted(wanted),` : ""}
-      LATERAL (SELECT id, ${columns} FROM runs WHERE ${conditions.join(" AND ")} ${order}) AS newest ${order}`,
+      ${wanted ? `unnest(${sql.bind(wanted, "text[]")}) AS wanted(wanted),` : ""}
+      LATERAL (SELECT id, ${columns} FROM runs WHERE ${conditions.join(" AND ")} ORDER BY ${order}) AS newest
+      ORDER BY id DESC LIMIT ${limit}`,
   });
 }
 

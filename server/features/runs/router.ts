@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { projectOf } from "@/server/engine/calls/caller";
 import {
   agent,
@@ -22,6 +23,7 @@ import { dispute, submitPlan } from "@/server/protocol/run/submit-plan";
 import { describeAgents } from "./builtin-run";
 import { commandRun, decideOnRun } from "./command-run";
 import { getDocument, listDocuments } from "./documents";
+import { listRepositories } from "./list-repositories";
 import { listRuns } from "./list-runs";
 import { getRevision, getTranscript, listEvents } from "./read-run";
 import { startRun } from "./start-run";
@@ -40,6 +42,12 @@ export const runs = router({
     .input(wire.ListRunsInput)
     .output(pageOf(wire.RunSummary))
     .query(({ ctx, input }) => listRuns(ctx, input)),
+
+  repositories: projectReader
+    .meta(rest(ROUTES.runs.repositories, "List the repositories that runs name, in alphabetical order"))
+    .input(wire.ListRepositoriesInput)
+    .output(pageOf(z.object({ name: z.string() })))
+    .query(({ ctx, input }) => listRepositories(ctx, input)),
 
   get: reader
     .meta(rest(ROUTES.runs.get, "Read a run, or wait for its verdict"))

@@ -1,3 +1,4 @@
+import { placeOf } from "@/server/db/list-columns";
 import type { App } from "@/server/engine/app";
 import { type Ctx, isAgent, mayDecide } from "@/server/engine/calls/caller";
 import { requireRun } from "@/server/engine/open-run";
@@ -8,14 +9,21 @@ import { ROOT, traceId } from "@/server/protocol/ids";
 import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
 import type { Question } from "@/server/protocol/run/inputs";
 import { nextForRun } from "@/server/protocol/run/next";
+import { progressOf } from "@/server/protocol/run/progress";
 import { policyOf, type Run, UNCLARIFIED, waitingOn } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
 import { checkoutOf, workOf } from "@/server/protocol/work/state";
 import type { RunSummary, RunView } from "./wire";
 
 export function runSummary(app: App, run: Run): RunSummary {
+  const { progress, note } = progressOf(run);
+  const { repository, branch } = placeOf(run);
   return {
     ...run,
+    progress,
+    progress_note: note,
+    repository_name: repository,
+    branch,
     url: `${app.url}/runs/${run.id}`,
     builtin: run.builtin ?? null,
     checkout: checkoutOf(run),

@@ -3,9 +3,11 @@ import { Actor } from "@/server/protocol/actor";
 import { FreeForm, Id, Label, RootTaskAnchor, Until, Wait } from "@/server/protocol/fields";
 import { PageInput } from "@/server/protocol/paging";
 import { Attachment, ExternalId, PlanField, Question } from "@/server/protocol/run/inputs";
+import { Progress } from "@/server/protocol/run/progress";
 import * as record from "@/server/protocol/run/records";
 import { AllowedDecision, RunStatus, Scope, WaitingOn } from "@/server/protocol/run/records";
 import { Policy } from "@/server/protocol/settings";
+import { ShortText } from "@/server/protocol/stored-fields";
 import { TraceStatus } from "@/server/protocol/trace/records";
 import { CheckoutFacts } from "@/server/protocol/work/evidence";
 
@@ -19,6 +21,8 @@ export const RunSummary = z
     phase: record.Phase,
     status: record.RunStatus,
     waiting_on: record.WaitingOn,
+    progress: Progress,
+    progress_note: z.string().describe("A few words on `progress`, for people. They may change."),
     parked_reason: record.ParkedReason.nullable(),
     version: z.int(),
     sequence: z.int(),
@@ -30,6 +34,11 @@ export const RunSummary = z
     author: record.Author,
     builtin: record.Builtin.nullable().describe("What the server's own agents do in this run."),
     repository: z.string().nullable(),
+    repository_name: z
+      .string()
+      .nullable()
+      .describe("The remote as `host/path`, however it was cloned; else the folder."),
+    branch: z.string().nullable(),
     checkout: CheckoutFacts.nullable().describe(
       "Where the work is done. Such a run completes only on observed evidence.",
     ),
@@ -151,6 +160,9 @@ export type GetDocumentInput = z.infer<typeof GetDocumentInput>;
 
 export const ListRunsInput = PageInput.extend({
   status: RunStatus.optional(),
+  progress: Progress.optional(),
+  repository: ShortText.min(1).optional().describe("A `repository_name`, or any address of that remote."),
+  branch: ShortText.min(1).optional().describe("The whole name."),
   scope: Scope.optional(),
   waiting_on: WaitingOn.optional(),
   project_id: Id.optional(),
@@ -158,3 +170,6 @@ export const ListRunsInput = PageInput.extend({
   search: Label.optional().describe("Words from the title or the plan."),
 });
 export type ListRunsInput = z.infer<typeof ListRunsInput>;
+
+export const ListRepositoriesInput = PageInput.extend({ project_id: Id.optional() });
+export type ListRepositoriesInput = z.infer<typeof ListRepositoriesInput>;
