@@ -11,22 +11,17 @@ import { VERSION } from "@/local/package-root";
 import { requestErrorOf } from "@/server/engine/calls/errors";
 import type { RequestContext } from "@/server/engine/calls/procedure";
 import type { Tool } from "@/server/features/tools/define-tool";
-import { INSTRUCTIONS, TOOLS, toolsFor } from "@/server/features/tools/tools";
+import { type Audience, audienceOf, instructionsFor, TOOLS, toolsFor } from "@/server/features/tools/tools";
 import { RequestError } from "@/server/protocol/request-error";
 import { readJson } from "./http/read-json";
 
-type McpCall = { ctx: RequestContext; kind: "key" | "token"; signal: AbortSignal };
+type McpCall = { ctx: RequestContext; audience: Audience; signal: AbortSignal };
 
-function listed({ name, description, inputSchema, outputSchema, readOnly }: Tool): ListedTool {
-  const annotations = {
-    readOnlyHint: readOnly,
-    destructiveHint: name === "stop_trace",
-    openWorldHint: false,
-  };
-  return { name, description, inputSchema, outputSchema, annotations };
+/** No output schemas: they would be four fifths of the list, and an answer's `next` explains it. */
+function listed({ name, description, inputSchema, readOnly }: Tool): ListedTool {
+  const effect = readOnly ? { readOnlyHint: true } : { destructiveHint: name === "stop_trace" };
+  return { name, description, inputSchema, annotations: { ...effect, openWorldHint: false } };
 }
-
-const LISTS = { key: toolsFor("key").map(listed), token: toolsFor("token").map(listed) };
 
 const asText = (value: unknown) => [{ type: "text" as const, text: JSON.stringify(value) }];
 
@@ -38,7 +33,6 @@ async function callTool({ ctx, signal }: McpCall, name: string, args: unknown): 
     const answer = await tool.call(ctx, args, signal);
     return { content: asText(answer), structuredContent: answer };
   } catch (error) {
-    // No structuredContent: clients would hold it to the tool's output schema.
     return { content: asText(requestErrorOf(error)), isError: true };
   }
 }
@@ -47,9 +41,9 @@ async function callTool({ ctx, signal }: McpCall, name: string, args: unknown): 
 function serverFor(call: McpCall): Server {
   const server = new Server(
     { name: "countersign", title: "Countersign", version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: instructionsFor(call.audience) },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: LISTS[call.kind] }));
+  server.setRequestHandler("tools/list", () => ({ tools: toolsFor(call.audience).map(listed) }));
   server.setRequestHandler("tools/call", ({ params }) => callTool(call, params.name, params.arguments));
   return server;
 }
@@ -80,7 +74,7 @@ export async function serveMcp(
   if (Array.isArray(parsedBody))
     throw new RequestError("bad_input", "Send one message a request, not a batch.");
 
-  const call: McpCall = { ctx, kind: caller.kind, signal };
+  const call: McpCall = { ctx, audience: audienceOf(caller), signal };
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
     name,
     `${value}`,

@@ -29,7 +29,6 @@ export async function connect(url: string, secret = KEY, revision = "2026-07-28"
     ? new ClientOne(about)
     : new Client(about, { versionNegotiation: { mode: { pin: revision } } });
   await client.connect(new (old ? TransportOne : StreamableHTTPClientTransport)(endpoint, options));
-  // From here on the client holds each answer to its tool's output schema.
   const { tools } = await client.listTools();
   return {
     client,

@@ -11,7 +11,7 @@ const MOST_REVIEWS = 5;
 const MOST_DECISIONS = 3;
 const MOST_PROOF_CHARACTERS = 4000;
 
-export const RunLine = RunSummary.pick({
+const RunLine = RunSummary.pick({
   id: true,
   url: true,
   title: true,
@@ -25,6 +25,10 @@ export const RunLine = RunSummary.pick({
   approved_revision: true,
 });
 
+export const ListedRun = RunLine.extend(
+  RunSummary.pick({ progress: true, progress_note: true, repository_name: true, branch: true }).shape,
+);
+
 export const RunAnswer = z.object({
   next: RunView.shape.next,
   waiting: TraceView.shape.waiting,
@@ -37,9 +41,7 @@ export const RunAnswer = z.object({
       latest_note: z.string().optional(),
     }),
   ),
-  decisions: z
-    .array(Decision.pick({ decision: true, revision: true, reason: true, comments: true }))
-    .describe(`People's last ${MOST_DECISIONS} decisions, the newest last. Follow their notes.`),
+  decisions: z.array(Decision.pick({ decision: true, revision: true, reason: true, comments: true })),
 });
 
 export function runAnswer(run: RunView) {
@@ -86,20 +88,18 @@ export const TraceAnswer = z.object({
   }).shape,
   brief_text: z.string().nullish(),
   task_report_validation: Judgement.nullable(),
-  pending_reviews: z
-    .array(
-      PendingReview.pick({
-        child_trace_id: true,
-        attempt: true,
-        goal_id: true,
-        allowed_decisions: true,
-      }).extend({
-        task_report: ShortReport,
-        left_out: z.string().optional(),
-        validation_result: Judgement,
-      }),
-    )
-    .describe(`The first ${MOST_REVIEWS}; \`children.awaiting_review\` counts them all.`),
+  pending_reviews: z.array(
+    PendingReview.pick({
+      child_trace_id: true,
+      attempt: true,
+      goal_id: true,
+      allowed_decisions: true,
+    }).extend({
+      task_report: ShortReport,
+      left_out: z.string().optional(),
+      validation_result: Judgement,
+    }),
+  ),
   next_actions: z.array(
     NextAction.pick({ id: true, kind: true, child_trace_id: true }).extend({
       objective: z.string().optional(),

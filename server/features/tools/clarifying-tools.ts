@@ -8,9 +8,7 @@ export const CLARIFYING_TOOLS = [
   defineTool({
     name: "ask_questions",
     procedure: "runs.ask",
-    description:
-      "For a run that began as a `request` and has no anchor yet: ask a person what you must know to state its " +
-      "goal. There are two rounds at most. Call `wait`, then read the answers with `get_run`.",
+    description: "Ask a person up to 5 questions on a run's request. Then wait, and get_run.",
     input: { run_id: RunId, questions: askQuestions.input.shape.questions, wait: waitField(0) },
     output: RunAnswer,
     run: async ({ run_id, ...input }, { call, run }) =>
@@ -20,9 +18,7 @@ export const CLARIFYING_TOOLS = [
   defineTool({
     name: "propose_anchor",
     procedure: "runs.proposeAnchor",
-    description:
-      "For a run that began as a `request`: propose its anchor. A person confirms or edits it, so call `wait`, " +
-      "then read the anchor that stands with `get_run`.",
+    description: "Propose an anchor for a run's request. Then wait, and get_run.",
     input: { run_id: RunId, anchor: z.strictObject(RootTaskAnchor.shape), wait: waitField(0) },
     output: RunAnswer,
     run: async ({ run_id, ...input }, { call, run }) =>

@@ -11,8 +11,8 @@ export const CONTEXT_TOOLS = [
     name: "store_context",
     procedure: "traces.storeContext",
     description:
-      "Store long content, such as a log or a document. Put the answer, as it is, in a brief's `context_refs` to " +
-      "pass it on, or in a report's `evidence` to cite it.",
+      "Store long content (kind: log, document, code). Put the answer in a brief's context_refs or a " +
+      "report's evidence.",
     input: { trace_id: TraceId, ...storeContext.input.omit({ id: true }).shape },
     output: ContextRef,
     run: ({ trace_id, ...input }, { call, trace }) =>
@@ -22,7 +22,7 @@ export const CONTEXT_TOOLS = [
   defineTool({
     name: "list_context",
     procedure: "traces.listContext",
-    description: "List the refs that a trace was given or has stored.",
+    description: "List a trace's refs.",
     input: { trace_id: TraceId },
     output: z.object({ items: z.array(ContextEntry.omit({ trace_id: true })) }),
     run: ({ trace_id }, { call, trace }) => call("traces.listContext", { id: trace(trace_id) }),
@@ -31,8 +31,7 @@ export const CONTEXT_TOOLS = [
   defineTool({
     name: "read_context",
     procedure: "traces.readContext",
-    description:
-      "Read the content of a ref, as text. Where `next_offset` is not null, call again with it as `offset`.",
+    description: "Read a ref; go on from next_offset.",
     input: { trace_id: TraceId, ref_id: ReadContextInput.shape.ref_id, offset: z.int().min(0).default(0) },
     output: ContextEntry.omit({ trace_id: true }).extend({
       content: z.string(),

@@ -9,6 +9,7 @@ import { traceId } from "@/server/protocol/ids";
 import { badField, RequestError } from "@/server/protocol/request-error";
 import { canonicalJson, type JsonObject } from "@/server/protocol/text";
 import { agentRouter } from "./procedures";
+import { publishedSchema, type Schema } from "./published-schema";
 import { withoutNulls } from "./without-nulls";
 
 type Procedures = ReturnType<typeof agentRouter.createCaller>;
@@ -23,12 +24,13 @@ export type JsonSchema = JsonObject & { type: "object" };
 export type Tool<Name = string, Args = unknown, Output = JsonObject> = {
   name: Name;
   description: string;
-  /** Strict, and free of references. Show it to the model, but leave the checking to `call`. */
+  /** Short, and free of references. Show it to the model, but leave the checking to `call`. */
   inputSchema: JsonSchema;
-  outputSchema: JsonSchema;
   readOnly: boolean;
   /** The credentials that its procedure admits. */
   callers: readonly Caller["kind"][];
+  /** It is about the run itself, which only the root's token reaches. */
+  onRun: boolean;
   /** Throws only a RequestError, whose message says what to do next. */
   call(ctx: RequestContext, args: Args, signal?: AbortSignal): Promise<Output>;
 };
@@ -53,19 +55,14 @@ export function operation(name: keyof Calls) {
   return found;
 }
 
-export const RunId = Id.optional().describe("The run's id. With a trace's token, leave it out.");
-export const TraceId = Id.optional().describe("The trace's id. With a token, leave it out to mean your own.");
+/** A token may leave out its own. */
+export const RunId = Id.optional();
+export const TraceId = Id.optional();
 
 /** Clients give up after 60 seconds, and the call itself takes time too. */
 export const LONGEST_WAIT = 45;
 
-export function waitField(byDefault: number) {
-  return z
-    .number()
-    .min(0)
-    .default(byDefault)
-    .describe(`Seconds to hold the answer until it is your turn. More than ${LONGEST_WAIT} is not held.`);
-}
+export const waitField = (byDefault: number) => z.number().min(0).default(byDefault);
 
 export function fingerprint(value: unknown): string {
   return `auto-${sha256(canonicalJson(value)).slice(0, 24)}`;
@@ -94,16 +91,6 @@ function toolContext(ctx: RequestContext, signal: AbortSignal | undefined): Tool
   };
 }
 
-function publish(schema: z.ZodObject, io: "input" | "output"): JsonSchema {
-  // Every integer carries the limits of a double, which only cost a model tokens.
-  const text = JSON.stringify(z.toJSONSchema(schema, { io }), (key, value) =>
-    key === "$schema" || (typeof value === "number" && Math.abs(value) === Number.MAX_SAFE_INTEGER)
-      ? undefined
-      : value,
-  );
-  return JSON.parse(text);
-}
-
 export function defineTool<
   const Name extends string,
   Shape extends z.ZodRawShape,
@@ -121,16 +108,16 @@ export function defineTool<
   const { name, description, output, run } = definition;
   const { type, meta } = operation(definition.procedure);
   const input = z.strictObject(definition.input);
-  const inputSchema = publish(input, "input");
+  const wholeSchema = z.toJSONSchema(input, { io: "input" }) as Schema;
   return {
     name,
     description,
-    inputSchema,
-    outputSchema: publish(output, "output"),
+    inputSchema: publishedSchema(wholeSchema) as JsonSchema,
     readOnly: type === "query",
     callers: typeof meta.rule === "object" ? meta.rule.callers : [],
+    onRun: definition.procedure.startsWith("runs."),
     async call(ctx, args, signal) {
-      const parsed = input.safeParse(withoutNulls(args ?? {}, inputSchema as object));
+      const parsed = input.safeParse(withoutNulls(args ?? {}, wholeSchema));
       if (parsed.error) {
         const issues = issuesOf(parsed.error);
         const message = `Fix this and call again. ${describeIssues(issues)}`;

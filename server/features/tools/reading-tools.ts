@@ -28,9 +28,8 @@ export const READING_TOOLS = [
     name: "wait",
     procedure: "traces.get",
     description:
-      "Wait until it is your turn or the work has ended. Give `run_id` for a plan's verdict or a person's decision, " +
-      "or `trace_id` for children's reports or the outcome of your own. While the answer has `waiting: true`, " +
-      "nothing is approved: call `wait` again, for as long as it takes. It changes nothing.",
+      "Wait for your turn on a run or a trace, up to `wait` seconds (45). While `waiting` is true nothing " +
+      "is approved: call again.",
     input: { run_id: Id.optional(), trace_id: TraceId, wait: waitField(LONGEST_WAIT) },
     output: WaitAnswer,
     async run({ run_id, trace_id, wait }, context) {
@@ -46,8 +45,8 @@ export const READING_TOOLS = [
     name: "get_trace",
     procedure: "traces.get",
     description:
-      "Read a trace: the run's anchor, its brief, its `attempt`, feedback on an earlier attempt, its whole report, " +
-      "and what waits for its review. Call this first when you are given a task.",
+      "Read a task first: brief, attempt, feedback, pending reviews. With a token, any tool's ids default " +
+      "to your own.",
     input: { trace_id: TraceId },
     output: TraceAnswer.extend(TraceView.pick({ anchor: true, task_report: true }).shape),
     async run({ trace_id }, { call, trace }) {
@@ -59,8 +58,7 @@ export const READING_TOOLS = [
   defineTool({
     name: "list_traces",
     procedure: "traces.list",
-    description:
-      "List a run's traces, each with its next move. With `open`, this is what to pick up after a crash.",
+    description: "List traces; `open` ones after a crash.",
     input: {
       run_id: RunId,
       ...ListTracesInput.pick({ open: true, status: true, search: true, cursor: true }).shape,
@@ -73,7 +71,7 @@ export const READING_TOOLS = [
   defineTool({
     name: "get_history",
     procedure: "traces.history",
-    description: "Read how each of a trace's reports was validated and reviewed, and why.",
+    description: "Read a trace's past verdicts.",
     input: { trace_id: TraceId },
     output: z.object({
       reports: z.array(
@@ -94,7 +92,7 @@ export const READING_TOOLS = [
   defineTool({
     name: "get_token",
     procedure: "traces.token",
-    description: "Fetch a trace's token again, for an agent that is to act as that trace and no other.",
+    description: "Fetch a token that acts as one trace.",
     input: { trace_id: Id },
     output: z.object({ token: z.string() }),
     run: ({ trace_id }, { call }) => call("traces.token", { id: trace_id }),

@@ -8,7 +8,7 @@ import { CreateRunInput } from "@/server/protocol/run/create-run";
 import { PlanField } from "@/server/protocol/run/inputs";
 import { dispute } from "@/server/protocol/run/submit-plan";
 import type { JsonObject, Plan } from "@/server/protocol/text";
-import { RunAnswer, RunLine, runAnswer } from "./answers";
+import { ListedRun, RunAnswer, runAnswer } from "./answers";
 import { defineTool, fingerprint, LONGEST_WAIT, RunId, type ToolContext, waitField } from "./define-tool";
 
 const { scope, request, attachments, rebuttals } = CreateRunInput.shape;
@@ -19,15 +19,10 @@ const newRun = {
     author: true,
     external_id: true,
     repository: true,
+    max_review_rounds: true,
   }).shape,
-  max_review_rounds: CreateRunInput.shape.max_review_rounds.describe(
-    "To have fewer rounds than the project gives. Only a person can grant more.",
-  ),
   // A copy without the schema's id, which would be published as a reference.
-  anchor: z
-    .strictObject(RootTaskAnchor.shape)
-    .nullish()
-    .describe("The goal, in the user's words. It never changes, and the result is validated against it."),
+  anchor: z.strictObject(RootTaskAnchor.shape).nullish(),
 };
 
 export const PageSize = z.int().min(1).max(100).default(20);
@@ -55,12 +50,9 @@ export const RUN_TOOLS = [
     name: "submit_plan",
     procedure: "runs.submitPlan",
     description:
-      "Have a plan reviewed before you carry it out, and wait for the verdict. Go ahead only when `next` says so. " +
-      "For a first plan leave `run_id` out, and state your model in `author`: that starts a run which ends at " +
-      "approval. If changes are requested, send the whole changed plan with that `run_id`, and `rebuttals` for " +
-      "findings that you disagree with. Rounds are limited, and an unchanged plan is never reviewed again: " +
-      "to hear a verdict call `wait`, and to dispute one call `escalate`. " +
-      "`title`, `anchor` and the run's other settings count only for a new run.",
+      "Have a plan reviewed; go ahead only when `next` says so. First time: no run_id, and your model in " +
+      "author. If changes are requested, send the whole changed plan with run_id, and rebuttals of findings " +
+      "you dispute. An unchanged plan is never reviewed again. attachments: files it cites.",
     input: {
       run_id: RunId,
       plan: PlanField,
@@ -92,16 +84,13 @@ export const RUN_TOOLS = [
     name: "start_run",
     procedure: "runs.create",
     description:
-      "Start work whose result is validated against an `anchor`. With scope `full`, call `submit_plan` next; " +
-      "with `tasks` there is no plan. You then act as `root_trace_id`: do the work or `delegate` it, and finish " +
-      "with `submit_task_report`. The same `external_id`, or the same arguments without one, finds the run " +
-      "again; to do the same work afresh give a new `external_id`. To have only a plan reviewed, use `submit_plan`.",
+      "Start work that is validated against an anchor (the user's goal), then act as root_trace_id. Scope " +
+      "full needs submit_plan next, and may begin from a request instead; tasks has no plan. To redo the " +
+      "same work, give a new external_id.",
     input: {
       scope: scope.exclude(["plan"]),
       ...newRun,
-      request: request.describe(
-        "In a `full` run, instead of an anchor: free text that a person turns into one.",
-      ),
+      request,
     },
     output: RunAnswer,
     run: async (input, context) => runAnswer(await findOrCreate(context, input)),
@@ -110,8 +99,7 @@ export const RUN_TOOLS = [
   defineTool({
     name: "escalate",
     procedure: "runs.escalate",
-    description:
-      "Park the run and ask a person to decide, when you dispute the findings or cannot go on. Then call `wait`.",
+    description: "Park the run for a person, if you dispute findings or cannot go on. Then wait.",
     input: { run_id: RunId, reason: dispute.input.shape.reason, wait: waitField(0) },
     output: RunAnswer,
     run: async ({ run_id, ...input }, { call, run }) =>
@@ -121,7 +109,7 @@ export const RUN_TOOLS = [
   defineTool({
     name: "get_run",
     procedure: "runs.get",
-    description: "Read a run as it stands: its anchor, the open findings, and people's decisions and notes.",
+    description: "Read a run's anchor, open findings and people's notes.",
     input: { run_id: RunId },
     output: RunAnswer.extend(
       RunView.pick({ anchor: true, request: true, directions: true, questions: true }).shape,
@@ -132,7 +120,7 @@ export const RUN_TOOLS = [
   defineTool({
     name: "get_plan",
     procedure: "runs.revision",
-    description: "Read the text of one revision of a run's plan, such as `approved_revision`.",
+    description: "Read a revision of the plan.",
     input: { run_id: RunId, revision: z.int().min(1) },
     output: RevisionView.omit({ attachments: true }),
     run: ({ run_id, revision }, { call, run }) => call("runs.revision", { id: run(run_id), revision }),
@@ -141,12 +129,20 @@ export const RUN_TOOLS = [
   defineTool({
     name: "list_runs",
     procedure: "runs.list",
-    description: "Find runs, newest first, such as one whose id you have lost.",
+    description: "Find runs, newest first.",
     input: {
-      ...ListRunsInput.pick({ status: true, external_id: true, search: true, cursor: true }).shape,
+      ...ListRunsInput.pick({
+        status: true,
+        progress: true,
+        repository: true,
+        branch: true,
+        external_id: true,
+        search: true,
+        cursor: true,
+      }).shape,
       limit: PageSize,
     },
-    output: pageOf(RunLine),
+    output: pageOf(ListedRun),
     run: (input, { call }) => call("runs.list", input),
   }),
 ];

@@ -23,10 +23,9 @@ export const TRACE_TOOLS = [
     name: "delegate",
     procedure: "traces.delegate",
     description:
-      "Hand out parts of your task as one batch of child traces. This records the briefs; it starts no agent. " +
-      "A child sees only the run's anchor and its brief, so make the brief whole, with criteria that evidence can " +
-      "show. You must review every child before you report. The same `external_id`, or the same batch without " +
-      "ids, finds the children again; to hand out a brief afresh give it a new `external_id`.",
+      "Record briefs as child traces; it starts no agent. A child sees only the anchor and its brief, so " +
+      "make it whole, with provable criteria. Review every child before you report. To redo a brief, give a " +
+      "new external_id.",
     input: { trace_id: TraceId, children: DelegateInput.shape.children },
     output: ChildrenAnswer,
     async run({ trace_id, children }, { call, trace }) {
@@ -46,12 +45,11 @@ export const TRACE_TOOLS = [
     name: "submit_task_report",
     procedure: "traces.report",
     description:
-      "Finish your attempt at a trace's task. An independent validator checks each completion criterion and " +
-      "constraint against `outputs` and `evidence`; claims alone do not pass. `satisfied` needs `hard_passed` and " +
-      "no open or remaining issue; otherwise say `partial`, or `failed` with `hard_passed` false. Never use " +
-      "`protocol_error`. The directions DESCEND (a deeper task) and REFINE (a follow-up) need " +
-      "`suggested_next_task`; ASCEND (done) and NONE refuse it. A report that breaks these rules comes back with " +
-      "every fault, and the third such report fails the attempt. Call `wait` for the outcome.",
+      "Finish your attempt, then wait. A validator checks each criterion against outputs and evidence; " +
+      "claims do not pass. satisfied needs hard_passed and no open or remaining issue; put out-of-scope " +
+      "remarks in summary. Otherwise say partial, or failed with hard_passed false; never protocol_error. " +
+      "DESCEND (deeper) and REFINE (follow-up) need suggested_next_task; ASCEND (done) and NONE refuse it. " +
+      "A third faulty report fails.",
     input: {
       trace_id: TraceId,
       ...submitReport.input.pick({ attempt: true, report: true }).shape,
@@ -69,12 +67,10 @@ export const TRACE_TOOLS = [
     name: "review_task_result",
     procedure: "traces.review",
     description:
-      "As the parent (`trace_id`), decide on one report in your `pending_reviews`, once, with one of its " +
-      "`allowed_decisions`. ASCEND: accept. DESCEND_AGAIN: accept, and go deeper with `approved_next_task`. " +
-      "ACCEPT_REFINE: accept, with the child's suggested task as `approved_next_task`. REJECT_REFINE: accept, " +
-      "without that task. REVISE_CHILD: send it back with your `reason`, and a new brief in `approved_next_task` " +
-      "if you like. REPLAN_CURRENT: your own approach was wrong; needs `retry_from`. FAIL: give up on this child. " +
-      "A decision may leave `next_actions`, for `take_action`.",
+      "As the parent, decide one of your pending_reviews. ASCEND accepts. DESCEND_AGAIN (go deeper) and " +
+      "ACCEPT_REFINE (its suggestion) accept and need approved_next_task; REJECT_REFINE accepts without it. " +
+      "REVISE_CHILD sends it back. REPLAN_CURRENT (your approach was wrong) needs retry_from. FAIL gives " +
+      "up on it. attempt is the child's.",
     input: { trace_id: TraceId, ...review, wait: waitField(0) },
     output: TraceAnswer,
     run: async ({ trace_id, ...input }, { call, trace }) =>
@@ -85,9 +81,8 @@ export const TRACE_TOOLS = [
     name: "take_action",
     procedure: "traces.act",
     description:
-      "Take one of your `next_actions`, once: `delegate` creates the approved child, `resume` starts the next " +
-      "attempt of a child that was sent back, and `replan` needs a `note` on what changes. With `drop` and a " +
-      "`note`, decline it instead; a dropped resume fails the child, and a replan cannot be dropped.",
+      "Take one of your next_actions, or drop it. A replan or a drop needs a note. Dropping a resume fails " +
+      "the child.",
     input: { trace_id: TraceId, ...takeAction.input.pick({ action_id: true, note: true, drop: true }).shape },
     output: ChildrenAnswer,
     async run({ trace_id, ...input }, { call, trace }) {
@@ -103,8 +98,7 @@ export const TRACE_TOOLS = [
     name: "stop_trace",
     procedure: "traces.stop",
     description:
-      "Stop a running trace and all that is open below it, such as a child whose agent has gone. It then comes " +
-      "to its parent's review as failed. Stopping the root trace ends the whole run.",
+      "Fail a running trace and all below it. Stopping the root ends the run. no_report: it ended without one.",
     input: { trace_id: TraceId, ...stopTrace.input.pick({ reason: true, no_report: true }).shape },
     output: TraceAnswer,
     run: async ({ trace_id, ...input }, { call, trace }) =>
@@ -114,8 +108,7 @@ export const TRACE_TOOLS = [
   defineTool({
     name: "heartbeat",
     procedure: "traces.heartbeat",
-    description:
-      "Say that long work goes on, so that people are not told that it has stalled. Twice an hour is enough.",
+    description: "Say that long work goes on, twice an hour.",
     input: { trace_id: TraceId },
     output: TraceAnswer.pick({ next: true, status: true, attempt: true }),
     run: async ({ trace_id }, { call, trace }) =>

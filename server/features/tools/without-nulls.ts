@@ -1,6 +1,5 @@
 import { isJsonObject } from "@/server/protocol/text";
-
-type Schema = { properties?: Record<string, Schema>; required?: string[]; items?: Schema; anyOf?: Schema[] };
+import type { Schema } from "./published-schema";
 
 /** Many models send null for every option that they leave unset. A free-form object keeps its nulls. */
 export function withoutNulls(value: unknown, schema: Schema = {}): unknown {
