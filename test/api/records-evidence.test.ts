@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { RECORDED_TEXTS } from "@/server/protocol/sub-agent/recorded";
 import type { Json } from "@/test/harness/caller";
 import { freshDatabase } from "@/test/harness/databases";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
@@ -103,7 +104,7 @@ test("the Markdown record holds all of the work, and says what is observed and w
     "+childcode",
     "### Trace 2: Reader",
     "**Status:** recorded",
-    "**No verdict on 1:** It changed no file",
+    `**No verdict on 1:** ${RECORDED_TEXTS.unchanged}`,
   ];
   inOrder.reduce((rest, text) => {
     expect(rest).toContain(text);

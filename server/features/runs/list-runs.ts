@@ -26,22 +26,24 @@ function scan<Row>(db: Database, columns: string, query: RunQuery): Promise<Row[
   const byPlace = Boolean(query.repository ?? query.branch);
   const byProgress = byPlace || (query.progress ?? "planning") !== "planning";
   const wanted = byProgress ? (query.progress ? [query.progress] : Progress.options) : statuses;
+  const column = wanted && (byProgress ? "progress" : "status");
   const conditions = [
     "project_id = project",
     query.after && `id < ${sql.bind(query.after, "uuid")}`,
     query.runIds && `id = ANY(${sql.bind(query.runIds, "uuid[]")})`,
     query.repository && `repository = ${sql.bind(repositoryName(query.repository), "text")}`,
     query.branch && `branch = ${sql.bind(indexable(query.branch), "text")}`,
-    byProgress ? "progress BETWEEN wanted AND wanted" : query.progress && "progress = 'planning'",
-    byProgress && !byPlace && "progress <> 'planning'",
-    statuses && (byProgress ? `status = ANY(${sql.bind(statuses, "text[]")})` : "status = wanted"),
+    // Given `= wanted`, the planner may walk all runs by id, in the belief that most of them match.
+    column && `${column} BETWEEN wanted AND wanted`,
+    byProgress ? !byPlace && "progress <> 'planning'" : query.progress && "progress = 'planning'",
+    byProgress && statuses && `status = ANY(${sql.bind(statuses, "text[]")})`,
     query.scope && `scope = ${sql.bind(query.scope, "text")}`,
     query.waiting_on && `waiting_on = ${sql.bind(query.waiting_on, "text")}`,
     query.external_id && `external_hash = ${sql.bind(externalHash(query.external_id), "bytea")}`,
   ].filter(Boolean);
   const limit = sql.bind(query.limit, "int");
-  // Given `progress = wanted`, the planner may walk all runs by id, in the belief that most of them match.
-  const order = byProgress ? `progress DESC, id DESC LIMIT (SELECT ${limit})` : `id DESC LIMIT ${limit}`;
+  // A limit that the planner cannot read makes it walk the index, not sort what it takes to be a few rows.
+  const order = column ? `${column} DESC, id DESC LIMIT (SELECT ${limit})` : `id DESC LIMIT ${limit}`;
   return db.query<Row>({
     values: sql.values,
     text: `SELECT newest.* FROM unnest(${sql.bind(query.projectIds, "uuid[]")}) AS project(project),

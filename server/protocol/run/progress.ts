@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Attempt, Work } from "@/server/protocol/work/records";
-import { isSigned } from "@/server/protocol/work/revoke-signature";
 import { workOf } from "@/server/protocol/work/state";
 import { REASON_LABELS } from "./reasons";
 import { hasEnded, isClarifying, type Run, waitingOn } from "./state";
@@ -27,11 +26,12 @@ export function progressOf(run: Run): { progress: Progress; note: string } {
   const work = workOf(run);
   const last = work.attempts.at(-1);
   if (run.imported) return is("imported", "A read-only copy");
-  if (last && isSigned(run)) return is("signed", signedOn(work, last));
-  if (run.status === "completed")
+  if (run.status === "completed") {
+    if (last) return is("signed", signedOn(work, last));
     return run.scope === "plan"
       ? is("planned", "Approved, plan only")
       : is("not_signed", "Passed on claims alone");
+  }
 
   const isBuilding = run.scope !== "plan" && run.phase === "build";
   if (hasEnded(run)) {
