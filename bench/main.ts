@@ -10,6 +10,7 @@ const GROUPS = [
   "lists",
   "crowd",
   "pages",
+  "change",
   "history",
   "memory",
   "interfaces",

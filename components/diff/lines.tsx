@@ -1,70 +1,64 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the lines of a fixed text never move.
 import { UnfoldVertical } from "lucide-react";
-import { memo, useState } from "react";
+import { Fragment, memo, useMemo, useState } from "react";
 import { WhenNear } from "@/components/document/when-near";
 import { cn } from "@/components/ui/cn";
 import { plural } from "@/server/protocol/text";
-import type { Line, Page, Row, Section } from "./sections";
+import { type Annotations, pickingHandlers } from "./annotations";
+import { type LineProps, LineView } from "./line";
+import type { Page, Row, Section } from "./sections";
 
 export type Layout = "split" | "unified" | "source";
 
-const EAGER_ROWS = 2500;
-const EAGER_CHARACTERS = 200_000;
+export const EAGER_ROWS = 2500;
+export const EAGER_CHARACTERS = 200_000;
 export const ROW_HEIGHT = 20;
 const ROW_CHARACTERS = 100;
 
-const LOOKS = {
-  same: { row: "", sign: "", Word: "span", word: "" },
-  note: { row: "bg-panel text-muted", sign: "", Word: "span", word: "" },
-  removed: { row: "bg-danger-soft", sign: "−", Word: "del", word: "bg-danger-mark" },
-  added: { row: "bg-success-soft", sign: "+", Word: "ins", word: "bg-success-mark" },
-} as const;
-
-type LineProps = { line?: Line; kind: keyof typeof LOOKS; side?: "before" | "after" };
-
-function LineView({ line, kind, side }: LineProps) {
-  const { row, sign, Word, word } = LOOKS[kind];
-  if (!line) return <div className={cn("bg-panel", side === "after" && "border-l")} />;
-  return (
-    <div data-side={side} className={cn("flex min-h-5 min-w-0", row, side === "after" && "border-l")}>
-      <span className="min-w-10 shrink-0 select-none pl-1 text-right text-muted">{line.number}</span>
-      <span className="w-6 shrink-0 select-none text-center text-muted">{sign}</span>
-      <span className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap pr-3">
-        {line.parts.map((part, index) =>
-          index % 2 === 0 ? (
-            part
-          ) : (
-            <Word key={index} className={cn("rounded-xs no-underline", word)}>
-              {part}
-            </Word>
-          ),
-        )}
-      </span>
-    </div>
-  );
-}
-
 /** In one column, a stretch of removed lines comes before the lines that replace it. */
-function unify(rows: Row[]): LineProps[] {
-  const lines: LineProps[] = [];
-  const waiting: LineProps[] = [];
-  for (const { same, note, before, after } of rows) {
-    if (same) lines.push(...waiting.splice(0), { line: after, kind: note ? "note" : "same" });
-    if (!same && before) lines.push({ line: before, kind: "removed" });
-    if (!same && after) waiting.push({ line: after, kind: "added" });
+function unify(rows: Row[]): Row[] {
+  const lines: Row[] = [];
+  const waiting: Row[] = [];
+  for (const row of rows) {
+    const { same, before, after } = row;
+    if (same) lines.push(...waiting.splice(0), row);
+    if (!same && before) lines.push({ same, before });
+    if (!same && after) waiting.push({ same, after });
   }
   return [...lines, ...waiting];
 }
 
-const PageView = memo(function PageView({ page, layout }: { page: Page; layout: Layout }) {
-  const rows: Row[] = JSON.parse(page.rows);
-  if (layout !== "split") return unify(rows).map((line, index) => <LineView key={index} {...line} />);
-  return rows.map(({ same, before, after }, index) => (
-    <div key={index} className="grid grid-cols-2">
-      <LineView line={before} kind={same ? "same" : "removed"} side="before" />
-      <LineView line={after} kind={same ? "same" : "added"} side="after" />
-    </div>
-  ));
+function alone({ same, note, before, after }: Row): LineProps {
+  if (same) return { line: after, kind: note ? "note" : "same", was: before?.number };
+  return before ? { line: before, kind: "removed" } : { line: after, kind: "added" };
+}
+
+type PageProps = { page: Page; layout: Layout; annotations?: Annotations };
+
+const PageView = memo(function PageView({ page, layout, annotations }: PageProps) {
+  const rows: Row[] = useMemo(() => JSON.parse(page.rows), [page]);
+  return (layout === "split" ? rows : unify(rows)).map((row, index) => {
+    const { same, note, before, after } = row;
+    return (
+      <Fragment key={index}>
+        {layout === "split" && !note ? (
+          <div className="grid grid-cols-2">
+            <LineView
+              line={before}
+              kind={same ? "same" : "removed"}
+              side="before"
+              annotations={annotations}
+            />
+            <LineView line={after} kind={same ? "same" : "added"} side="after" annotations={annotations} />
+          </div>
+        ) : (
+          <LineView {...alone(row)} annotations={layout === "split" ? undefined : annotations} />
+        )}
+        {!!before?.number && annotations?.below({ side: "before", line: before.number })}
+        {!!after?.number && annotations?.below({ side: "after", line: after.number })}
+      </Fragment>
+    );
+  });
 });
 
 function FoldedLines({ pages, layout }: { pages: Page[]; layout: Layout }) {
@@ -83,38 +77,49 @@ function FoldedLines({ pages, layout }: { pages: Page[]; layout: Layout }) {
   );
 }
 
-function LazyPage({ page, layout, now }: { page: Page; layout: Layout; now: boolean }) {
+function LazyPage({ now, leaves, ...props }: PageProps & { now: boolean; leaves?: boolean }) {
+  const { count, characters } = props.page;
   return (
-    <WhenNear now={now} height={ROW_HEIGHT * Math.max(page.count, page.characters / ROW_CHARACTERS)}>
-      {() => <PageView page={page} layout={layout} />}
+    <WhenNear now={now} leaves={leaves} height={ROW_HEIGHT * Math.max(count, characters / ROW_CHARACTERS)}>
+      {() => <PageView {...props} />}
     </WhenNear>
   );
 }
 
-type LinesProps = { sections: Section[]; layout: Layout; className?: string };
+type LinesProps = Omit<PageProps, "page"> & {
+  sections: Section[];
+  /** It is one of many, so only what is near the reader is kept on the page. */
+  sparing?: boolean;
+  className?: string;
+};
 
 /** Numbered lines: a text, or a comparison of two. */
-export const Lines = memo(function Lines({ sections, layout, className }: LinesProps) {
+export const Lines = memo(function Lines({ sections, sparing, className, ...props }: LinesProps) {
+  const { layout, annotations } = props;
+  const wanted = annotations?.wanted;
   let [rows, characters] = [0, 0];
   return (
     <div
+      {...(annotations && pickingHandlers(annotations))}
       // A selection keeps to the column in which it began.
       onPointerDown={({ currentTarget, target }) => {
         currentTarget.dataset.from =
           (target as Element).closest<HTMLElement>("[data-side]")?.dataset.side ?? "";
       }}
       className={cn(
-        "overflow-hidden rounded-md border font-mono text-xs leading-5 [tab-size:4] data-[from=after]:**:data-[side=before]:select-none data-[from=before]:**:data-[side=after]:select-none",
+        "overflow-clip rounded-md border font-mono text-xs leading-5 [tab-size:4] data-[from=after]:**:data-[side=before]:select-none data-[from=before]:**:data-[side=after]:select-none",
         className,
       )}
     >
       {sections.map(({ folded, pages }, section) => {
         if (folded) return <FoldedLines key={section} pages={pages} layout={layout} />;
+        const holder = wanted && pages.find(({ last }) => last[wanted.side] >= wanted.line);
         return pages.map((page, index) => {
-          const now = rows < EAGER_ROWS && characters < EAGER_CHARACTERS;
+          const early = sparing ? rows === 0 : rows < EAGER_ROWS && characters < EAGER_CHARACTERS;
           rows += page.count;
           characters += page.characters;
-          return <LazyPage key={`${section}.${index}`} page={page} layout={layout} now={now} />;
+          const now = early || page === holder;
+          return <LazyPage key={`${section}.${index}`} page={page} now={now} leaves={sparing} {...props} />;
         });
       })}
     </div>

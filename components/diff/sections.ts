@@ -5,16 +5,19 @@ import { align } from "./align";
 import { sourceOf } from "./source-of";
 import { changedWords, type Parts, rewordings } from "./words";
 
+export type Side = "before" | "after";
+/** Where each stretch of a line ends, and its class. */
+export type Colours = [end: number, name: string][];
 /** `number` is null where a very long line goes on. */
-export type Line = { number: number | null; parts: Parts };
+export type Line = { number: number | null; parts: Parts; colours?: Colours };
 /** A `note` is about the text and no part of it, such as a hunk's header. */
 export type Row = { same: boolean; note?: boolean; before?: Line; after?: Line };
-/** `rows` is JSON text, parsed only when it comes into view. */
-export type Page = { rows: string; count: number; characters: number };
+/** `rows` is JSON text, parsed only when it comes into view. `last` has its highest line numbers. */
+export type Page = { rows: string; count: number; characters: number; last: Record<Side, number> };
 export type Section = { folded: boolean; pages: Page[] };
 export type Comparison = { sections: Section[]; added: number; removed: number };
 
-const CONTEXT = 3;
+export const CONTEXT = 3;
 export const LONGEST_LINE = 4000;
 const PAGE_ROWS = 200;
 const PAGE_CHARACTERS = 20_000;
@@ -34,14 +37,16 @@ const textOf = (line: Line) => line.parts.join("");
 /** A piece of a long line never equals a whole line. */
 const identityOf = (line: Line) => (line.number === null ? "\n" : "") + textOf(line);
 
-export function paginate(rows: Row[]): Page[] {
+export function paginate(rows: Row[], size = PAGE_ROWS): Page[] {
   const pages: Page[] = [];
+  let last = { before: 0, after: 0 };
   let [start, characters] = [0, 0];
   rows.forEach((row, index) => {
     characters += Math.max(...[row.before, row.after].map((line) => (line ? textOf(line).length : 0)));
+    last = { before: row.before?.number ?? last.before, after: row.after?.number ?? last.after };
     const count = index + 1 - start;
-    if (count < PAGE_ROWS && characters < PAGE_CHARACTERS && index < rows.length - 1) return;
-    pages.push({ rows: JSON.stringify(rows.slice(start, index + 1)), count, characters });
+    if (count < size && characters < PAGE_CHARACTERS && index < rows.length - 1) return;
+    pages.push({ rows: JSON.stringify(rows.slice(start, index + 1)), count, characters, last });
     [start, characters] = [index + 1, 0];
   });
   return pages;
@@ -51,7 +56,8 @@ export function listLines(plan: Plan): Section[] {
   return [{ folded: false, pages: paginate(linesOf(plan).map((after) => ({ same: true, after }))) }];
 }
 
-function replaced(removed: Line[], added: Line[], rows: Row[]) {
+/** Adds the rows of lines that others replace, with each rewording paired and its changed words set apart. */
+export function replaced(removed: Line[], added: Line[], rows: Row[]) {
   let [left, right] = [0, 0];
   const unpaired = (leftEnd: number, rightEnd: number) => {
     while (left < leftEnd || right < rightEnd) {

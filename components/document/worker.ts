@@ -1,9 +1,9 @@
 import { expose } from "comlink";
-import { listHunks } from "@/components/diff/hunks";
+import { showDiff } from "@/components/diff/hunks";
 import { compare, listLines } from "@/components/diff/sections";
 import { prepare } from "./prepare";
 
-const tasks = { listHunks, prepare, compare, listLines };
+const tasks = { showDiff, prepare, compare, listLines };
 export type Tasks = typeof tasks;
 
 expose(tasks);

@@ -2,7 +2,7 @@ import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { Minus, Plus } from "lucide-react";
 import { reveal } from "@/components/document/reveal";
 import { traceLook } from "@/components/trace/looks";
-import { RolledUp } from "@/components/tree/counts";
+import { RolledUp, SubAgentMark } from "@/components/tree/counts";
 import { Status, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
@@ -70,7 +70,7 @@ function TraceCard({
         </span>
         <span className="flex w-full items-center justify-between gap-2">
           <Status {...look} className="text-muted" />
-          <RolledUp counts={trace.descendants} />
+          {children > 0 ? <RolledUp counts={trace.descendants} /> : <SubAgentMark trace={trace} />}
         </span>
       </button>
       {children > 0 && (

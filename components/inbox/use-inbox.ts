@@ -49,7 +49,8 @@ export function useInbox() {
   const first = phone || query.isPlaceholderData || (query.isStale && query.isFetching) ? undefined : rows[0];
   if (opened && (address.run || opened.filters !== filters)) setOpened(null);
   else if (!opened && !address.run && first) setOpened({ filters, item: first });
-  const turned = address.tab ?? address.part ?? address.trace;
+  const turned =
+    address.tab ?? address.part ?? address.trace ?? address.path ?? address.attempt ?? address.since;
   useEffect(() => {
     if (opened && !address.run && turned) void setAddress({ item: opened.item.id, run: opened.item.run_id });
   }, [opened, address.run, turned, setAddress]);

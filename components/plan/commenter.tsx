@@ -1,10 +1,11 @@
 import { MessageSquarePlus } from "lucide-react";
 import { useEffect, useState } from "react";
+import { draftId } from "@/components/comments/drafts";
 import { useCommands } from "@/components/shell/commands";
 import { Button } from "@/components/ui/button";
 import { LIMITS } from "@/server/protocol/limits";
 import { CommentDialog } from "./comments";
-import { type DraftComment, draftId, useDraft } from "./draft";
+import { type DraftComment, useDraft } from "./draft";
 
 type Selected = { quote: string; near: number; left: number; top: number };
 

@@ -1,12 +1,10 @@
-import { History, MessageSquare, Pencil, Trash2 } from "lucide-react";
+import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Prose } from "@/components/document/prose";
+import { CommentCard, CommentField, DRAFT, DraftActions } from "@/components/comments/card";
+import { withDraft } from "@/components/comments/drafts";
 import { lettersOf, locate } from "@/components/document/quotes";
 import { Badge } from "@/components/ui/badge";
-import { IconButton } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Textarea } from "@/components/ui/input";
-import { LIMITS } from "@/server/protocol/limits";
 import type { Comment } from "@/server/protocol/run/records";
 import { type DraftComment, useDraft } from "./draft";
 import { Quote } from "./quote";
@@ -25,23 +23,19 @@ export function Outdated() {
 
 type CardProps = { comment: Comment; by: string; pinned?: boolean; outdated?: boolean; actions?: ReactNode };
 
-export function CommentCard({ comment, by, pinned, outdated, actions }: CardProps) {
+export function PlanComment({ comment, by, pinned, outdated, actions }: CardProps) {
   return (
-    <section
-      aria-label="Comment"
-      data-note
-      tabIndex={-1}
-      className="flex scroll-my-24 flex-col gap-1.5 rounded-lg border bg-raised p-3"
-    >
-      <div className="flex items-center gap-2 text-muted text-xs">
-        <MessageSquare aria-hidden className="size-3.5 shrink-0 text-accent" />
-        {by}
-        {outdated && <Outdated />}
-        <span className="-my-1 -mr-1 ml-auto flex max-md:-my-3">{actions}</span>
-      </div>
-      {!pinned && comment.quote && <Quote text={comment.quote} />}
-      <Prose text={comment.text} />
-    </section>
+    <CommentCard
+      text={comment.text}
+      heading={
+        <>
+          {by}
+          {outdated && <Outdated />}
+        </>
+      }
+      quote={!pinned && comment.quote && <Quote text={comment.quote} />}
+      actions={actions}
+    />
   );
 }
 
@@ -49,15 +43,10 @@ export function DraftCommentCard(props: { comment: DraftComment; pinned?: boolea
   const [comments, setComments] = useDraft("comments");
   const [editing, setEditing] = useState(false);
   const remove = () => setComments(comments?.filter(({ id }) => id !== props.comment.id) ?? null);
-  const actions = (
-    <>
-      <IconButton size="sm" icon={Pencil} label="Edit the comment" onClick={() => setEditing(true)} />
-      <IconButton size="sm" icon={Trash2} label="Delete the comment" onClick={remove} />
-    </>
-  );
+  const actions = <DraftActions onEdit={() => setEditing(true)} onDelete={remove} />;
   return (
     <>
-      <CommentCard {...props} by="Draft, sent with your decision" actions={actions} />
+      <PlanComment {...props} by={DRAFT} actions={actions} />
       {editing && <CommentDialog comment={props.comment} onClose={() => setEditing(false)} />}
     </>
   );
@@ -71,9 +60,7 @@ export function CommentDialog({ comment, onClose }: { comment: DraftComment; onC
   const resumes = unfinished && (known ? unfinished.id === comment.id : unfinished.quote === comment.quote);
   const text = resumes ? unfinished.text : comment.text;
   const save = () => {
-    const saved = { ...comment, text: text.trim() };
-    const all = comments ?? [];
-    setComments(known ? all.map((other) => (other.id === saved.id ? saved : other)) : [...all, saved]);
+    setComments(withDraft(comments ?? [], { ...comment, text: text.trim() }));
     setUnfinished(null);
     onClose();
   };
@@ -87,10 +74,7 @@ export function CommentDialog({ comment, onClose }: { comment: DraftComment; onC
       onClose={onClose}
     >
       {comment.quote && <Quote text={comment.quote} />}
-      <Textarea
-        aria-label="Comment"
-        rows={4}
-        maxLength={LIMITS.noteCharacters}
+      <CommentField
         value={text}
         onChange={(event) => setUnfinished({ ...comment, text: event.target.value })}
       />

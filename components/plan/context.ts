@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { parseAsBoolean, parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import { createContext, use } from "react";
 import { IMMUTABLE, useTRPC } from "@/components/api/trpc";
 import { useBackground } from "@/components/document/background";
-import { WORK_VIEW, type WorkReading } from "@/components/work/reading";
+import { WORK_VIEW } from "@/components/work/address";
+import type { WorkReading } from "@/components/work/reading";
 import type { RevisionView, RunView } from "@/server/features/runs/wire";
 import type { Reading } from "./reading";
 
@@ -28,7 +29,6 @@ export const VIEW = {
   finding: parseAsString,
   file: parseAsInteger,
   document: parseAsString,
-  layout: parseAsStringLiteral(["split", "unified"]),
   ...WORK_VIEW,
 };
 

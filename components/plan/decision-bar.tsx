@@ -1,5 +1,5 @@
 import { CheckCheck, Clock, Ellipsis, MessageSquare, Pencil } from "lucide-react";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import type { NamedContent } from "@/components/diff/views";
 import { useCommands } from "@/components/shell/commands";
 import { Badge, Status } from "@/components/ui/badge";
@@ -7,8 +7,9 @@ import { Button, IconButton } from "@/components/ui/button";
 import { useIsPhone } from "@/components/ui/layout";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
-import { OtherAttemptNotice, verdictChoices } from "@/components/work/verdict-choices";
-import { type ChosenVerdict, VerdictDialog } from "@/components/work/verdict-dialog";
+import { useLineDrafts } from "@/components/work/comments/drafts";
+import { OtherAttemptNotice } from "@/components/work/other-attempt";
+import { type ChosenVerdict, verdictChoices } from "@/components/work/verdict-choices";
 import type { RunView } from "@/server/features/runs/wire";
 import type { AllowedDecision } from "@/server/protocol/run/records";
 import { hasEnded } from "@/server/protocol/run/state";
@@ -20,11 +21,14 @@ import { useDraft } from "./draft";
 import { EditDialog } from "./edit-dialog";
 import { DECISIONS } from "./looks";
 
+const VerdictDialog = lazy(() => import("@/components/work/verdict-dialog"));
+
 type OpenDialog = { option: AllowedDecision; editing?: boolean; edited?: NamedContent };
 
 const ORDER = [
   "sign",
   "send_back",
+  "revoke",
   "approve",
   "request_changes",
   "resume",
@@ -52,10 +56,16 @@ export function DecisionBar({ tab, onDecided, onVerdict }: Props) {
     </Button>
   );
 
+  // An attempt that parks or resumes the run is one piece of news, not two.
+  const catchUp = () =>
+    run.revision === reading.seen.revision &&
+    run.decisions.length === reading.seen.decisions &&
+    reading.catchUp();
+
   return (
     <section aria-label="Decision" className="@container shrink-0 border-t bg-panel px-3 py-2 md:px-6">
-      {onWork && workReading.latest && workReading.shown !== workReading.latest ? (
-        <OtherAttemptNotice latest={workReading.latest.attempt} />
+      {onWork && workReading.shown !== workReading.latest ? (
+        <OtherAttemptNotice reading={workReading} onShow={catchUp} />
       ) : reading.behind ? (
         <ChangedNotice />
       ) : shown !== latest ? (
@@ -70,14 +80,16 @@ export function DecisionBar({ tab, onDecided, onVerdict }: Props) {
         />
       )}
       {verdict && (
-        <VerdictDialog
-          chosen={verdict}
-          onClose={() => setVerdict(null)}
-          onDone={() => {
-            setVerdict(null);
-            onVerdict?.();
-          }}
-        />
+        <Suspense>
+          <VerdictDialog
+            chosen={verdict}
+            onClose={() => setVerdict(null)}
+            onDone={() => {
+              setVerdict(null);
+              onVerdict?.();
+            }}
+          />
+        </Suspense>
       )}
       {dialog?.editing && revision && (
         <EditDialog
@@ -116,10 +128,14 @@ type ChoicesProps = {
 function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
   const {
     run,
-    workReading: { work },
+    workReading: { work, latest },
   } = useWorkbench();
   const phone = useIsPhone();
-  const [comments] = useDraft("comments");
+  const [onPlan] = useDraft("comments");
+  const onCode = useLineDrafts(run.id, run.root_trace_id).filter(
+    ({ attempt, text }) => attempt === latest && text,
+  );
+  const comments = verdicts.length > 0 ? onCode : onPlan;
   const [edit] = useDraft("edit");
   const [pointedAt, setPointedAt] = useState<string | null>(null);
   const decisions = run.allowed_decisions
@@ -145,9 +161,10 @@ function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
       };
       return [plain, { ...plain, ...editing }];
     });
-  const choices = [...verdicts, ...decisions].sort(
-    (left, right) => ORDER.indexOf(left.id) - ORDER.indexOf(right.id),
-  );
+  // Beside a verdict on the work, what concerns the plan is the rarer step.
+  const quiet = verdicts.length > 0 ? [...QUIET, "request_changes"] : QUIET;
+  const rank = ({ id }: { id: string }) => ORDER.indexOf(id) + (quiet.includes(id) ? ORDER.length : 0);
+  const choices = [...verdicts, ...decisions].sort((left, right) => rank(left) - rank(right));
   useCommands(
     "Decide",
     choices.filter(({ disabled }) => !disabled),
@@ -168,6 +185,8 @@ function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
             <>
               <strong className="text-ink">{explained.label}:</strong> {explained.effect}
             </>
+          ) : work?.may_revoke && verdicts.length > 0 ? (
+            "The signature stands until a person revokes it."
           ) : verdicts.length > 0 ? (
             "You can decide on this attempt without waiting."
           ) : (
@@ -184,7 +203,7 @@ function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
         {inView.map(({ id, label, effect, icon, keys, disabled, run: choose }) => (
           <Button
             key={id}
-            variant={main.includes(id) ? "primary" : QUIET.includes(id) ? "ghost" : "secondary"}
+            variant={main.includes(id) ? "primary" : quiet.includes(id) ? "ghost" : "secondary"}
             icon={icon}
             keys={keys}
             disabled={disabled}
@@ -216,6 +235,7 @@ function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
 /** Whose turn it is, and whether the agent has heard. */
 function WaitingText({ run }: { run: RunView }) {
   if (run.imported) return "An imported copy takes no decision.";
+  if (run.checkout && hasEnded(run)) return "This run has ended.";
   if (run.attention) return "This waits for someone who may decide in this project.";
   if (run.phase === "build" && run.allowed_decisions.length > 0 && (run.collected || run.scope === "tasks"))
     return "The decisions here are about the whole run, not one task.";

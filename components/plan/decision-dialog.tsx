@@ -12,7 +12,7 @@ import { Notice } from "@/components/ui/notice";
 import type { RunView } from "@/server/features/runs/wire";
 import { LIMITS } from "@/server/protocol/limits";
 import type { AllowedDecision } from "@/server/protocol/run/records";
-import { CommentCard, isGone } from "./comments";
+import { isGone, PlanComment } from "./comments";
 import { named, usePrepared, useRevision, useWorkbench } from "./context";
 import { useDiscardDraft, useDraft } from "./draft";
 
@@ -122,7 +122,7 @@ export function DecisionDialog({ option, edited, onClose, onDecided }: Props) {
       {comments.length > 0 && (
         <Section title="Comments that go with it" count={comments.length}>
           {comments.map((comment) => (
-            <CommentCard
+            <PlanComment
               key={comment.id}
               comment={comment}
               by="You"

@@ -28,7 +28,3 @@ export function useDiscardDraft() {
       store(draftKey(me.id, run.id, part), null);
   };
 }
-
-export function draftId(): string {
-  return crypto.getRandomValues(new Uint32Array(2)).join("-");
-}

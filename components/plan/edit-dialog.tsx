@@ -1,5 +1,6 @@
 import { lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useEventListener, useInterval } from "usehooks-ts";
+import { draftId } from "@/components/comments/drafts";
 import { sourceOf } from "@/components/diff/source-of";
 import type { NamedContent } from "@/components/diff/views";
 import { Button } from "@/components/ui/button";
@@ -10,7 +11,7 @@ import { Loading } from "@/components/ui/states";
 import type { RevisionView } from "@/server/features/runs/wire";
 import { jsonPlan } from "@/server/protocol/json-plan";
 import { isJsonObject, type Plan } from "@/server/protocol/text";
-import { draftId, useDraft } from "./draft";
+import { useDraft } from "./draft";
 
 const Editor = lazy(() => import("./editor"));
 const SAVE_MS = 1000;

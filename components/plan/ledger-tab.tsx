@@ -9,7 +9,7 @@ import { Time } from "@/components/ui/time";
 import type { RunView } from "@/server/features/runs/wire";
 import type { Decision, Round } from "@/server/protocol/run/records";
 import { standingAfter } from "@/server/protocol/run/state";
-import { CommentCard } from "./comments";
+import { PlanComment } from "./comments";
 import { useWorkbench } from "./context";
 import { ExchangeFacts } from "./exchange";
 import { FindingCard } from "./finding-card";
@@ -146,7 +146,7 @@ function DecisionEntry({ decision }: { decision: Decision }) {
       {raised.length === 0 && decision.reason && <Prose text={decision.reason} />}
       {raised.length === 0 &&
         decision.comments.map((comment) => (
-          <CommentCard key={comment.text + comment.quote} comment={comment} by={decision.by.name} />
+          <PlanComment key={comment.text + comment.quote} comment={comment} by={decision.by.name} />
         ))}
     </Entry>
   );

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from "react";
 import { locate } from "@/components/document/quotes";
 import type { Pin } from "@/components/document/render";
 import { Badge } from "@/components/ui/badge";
-import { CommentCard, DraftCommentCard, isGone, Outdated } from "./comments";
+import { DraftCommentCard, isGone, Outdated, PlanComment } from "./comments";
 import { useWorkbench } from "./context";
 import { useDraft } from "./draft";
 import { FindingCard } from "./finding-card";
@@ -55,7 +55,7 @@ export function useNotes(revision: number, letters: string) {
               kind: "comment",
               quote: comment.quote,
               card: (pinned) => (
-                <CommentCard
+                <PlanComment
                   comment={comment}
                   by={decision.by.name}
                   pinned={pinned}

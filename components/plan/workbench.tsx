@@ -5,8 +5,10 @@ import { useTRPC } from "@/components/api/trpc";
 import { runTabs, useHasDocuments } from "@/components/run/tabs";
 import { MissingRun } from "@/components/settings/missing-run";
 import { useCommands } from "@/components/shell/commands";
+import { cn } from "@/components/ui/cn";
 import { ErrorState, Loading } from "@/components/ui/states";
-import { Tabs } from "@/components/ui/tabs";
+import { FLOWING, Tabs } from "@/components/ui/tabs";
+import { FRESH_WORK_VIEW } from "@/components/work/address";
 import { useWork, useWorkReading } from "@/components/work/reading";
 import type { RunView } from "@/server/features/runs/wire";
 import type { WorkView } from "@/server/features/work/wire";
@@ -91,7 +93,7 @@ function LoadedWorkbench({
   const [opening] = useState(suited);
   const tab = [view.tab, opening].find((id) => tabs.some((other) => other.id === id)) ?? "plan";
   const workReading = useWorkReading(run, work, tab === "work");
-  const show = (id: string) => setView({ tab: id, finding: null });
+  const show = (id: string) => setView({ ...FRESH_WORK_VIEW, tab: id, finding: null });
 
   useCommands("Plan", [
     ...tabs
@@ -103,12 +105,14 @@ function LoadedWorkbench({
 
   return (
     <WorkbenchContext value={{ run, reading, workReading }}>
-      <div className="flex min-h-0 flex-1 flex-col max-md:overflow-y-auto">
+      <div className={cn("flex min-h-0 flex-1 flex-col max-md:overflow-y-auto", tab === "work" && FLOWING)}>
         {header(run)}
         <Tabs label="Parts of the run" tabs={tabs} value={tab} onChange={show} />
       </div>
       <DecisionBar tab={tab} onDecided={onDecided} onVerdict={onVerdict} />
-      {run.allowed_decisions.length > 0 && revision > 0 && <Commenter />}
+      {run.allowed_decisions.length > 0 && revision > 0 && planTabs.some((each) => each.id === tab) && (
+        <Commenter />
+      )}
     </WorkbenchContext>
   );
 }

@@ -1,14 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
+import { lazy } from "react";
 import { trpcClient } from "@/components/api/trpc";
 import { Documents } from "@/components/pipeline/documents";
 import { treeKey } from "@/components/tree/live";
 import { treeTabs } from "@/components/tree/tree-tabs";
 import type { Tab } from "@/components/ui/tabs";
 import { hasWork } from "@/components/work/reading";
-import { WorkTab } from "@/components/work/work-tab";
 import type { RunView } from "@/server/features/runs/wire";
 import type { WorkView } from "@/server/features/work/wire";
 import { Activity } from "./activity";
+
+const WorkTab = lazy(() => import("@/components/work/work-tab"));
 
 /** Whether the run's agents have written any document. Once they have, it is not asked again. */
 export function useHasDocuments(run: RunView | undefined) {
@@ -39,7 +41,7 @@ export function runTabs(
     const activity = { id: "activity", label: "Activity", content: <Activity runId={run.id} /> };
     return { tabs: [...planTabs, activity], opening: first };
   }
-  const workTabs = hasWork(run) ? [{ id: "work", label: "Work", content: <WorkTab /> }] : [];
+  const workTabs = hasWork(run) ? [{ id: "work", label: "Work", content: <WorkTab />, flows: true }] : [];
   const tabs = [...planTabs, ...workTabs, ...treeTabs(run)];
   if (hasDocuments || run.builtin === "all")
     tabs.push({ id: "documents", label: "Documents", content: <Documents run={run} /> });

@@ -57,6 +57,11 @@ export function RewindDialog({ run, sequence, selectedId, onClose, onRewound }: 
         onRewound();
       }}
     >
+      {run.checkout && (
+        <Notice tone="warning" title="This changes only the record.">
+          It stops no coding agent or sub-agent, and undoes no change to a file.
+        </Notice>
+      )}
       {below.length > 0 && (
         <SelectField
           label="What to rewind"

@@ -48,6 +48,12 @@ export function BriefTab({ trace }: { trace: TraceView }) {
       {brief && (
         <Section title={version > 1 ? `Version ${version}, in effect` : "Brief"}>
           <BriefView id={`${id}:brief:${version}:${trace.attempt}`} brief={brief} />
+          {trace.sub_agent?.brief_known && (
+            <p className="text-muted text-xs">
+              The objective is its parent's prompt. Countersign adds the rest, and the sub-agent has not seen
+              that.
+            </p>
+          )}
         </Section>
       )}
       <Section title="The run's goal">

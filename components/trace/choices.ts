@@ -1,5 +1,5 @@
 import type { TraceView } from "@/server/features/traces/wire";
-import { EFFECTS } from "@/server/protocol/trace/decisions";
+import { EFFECTS, FOR_SUB_AGENTS } from "@/server/protocol/trace/decisions";
 import { ReviewDecision } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 
@@ -8,7 +8,7 @@ export type Choice = { outcome: ValidationOutcome; decision: ReviewDecision | nu
 
 type Reported = Pick<
   TraceView,
-  "status" | "validation" | "parent_trace_id" | "allowed_decisions" | "task_report"
+  "status" | "validation" | "parent_trace_id" | "allowed_decisions" | "task_report" | "sub_agent"
 >;
 
 /** The validation that stands. A report that is being validated has none yet. */
@@ -25,7 +25,7 @@ export function decisionsAfter(trace: Reported, outcome: ValidationOutcome): Rev
   if (trace.parent_trace_id === null) return [];
   if (outcome === standingOutcome(trace)) return trace.allowed_decisions;
   const suggests = !!trace.task_report?.next_step_suggestion.suggested_next_task;
-  return ReviewDecision.options.filter((decision) => {
+  return (trace.sub_agent ? FOR_SUB_AGENTS : ReviewDecision.options).filter((decision) => {
     const { needs } = EFFECTS[decision];
     return needs === "nothing" || (outcome === "passed" && (needs === "a pass" || suggests));
   });
@@ -33,6 +33,18 @@ export function decisionsAfter(trace: Reported, outcome: ValidationOutcome): Rev
 
 export function overrules(trace: Reported, { outcome }: Choice): boolean {
   return ![null, outcome].includes(standingOutcome(trace));
+}
+
+const SUB_AGENT_EFFECTS: Partial<Record<ReviewDecision, string>> = {
+  ASCEND: "Its change is accepted. It is signed only with the whole work.",
+  REVISE_CHILD:
+    "The sub-agent gets your reason and comments if its hook still waits. If it has ended, its parent is told instead.",
+  FAIL: "It is recorded as failed, and its parent is told. What it changed stays in the files.",
+};
+
+export function decisionWords({ sub_agent }: Reported, decision: ReviewDecision) {
+  const { label, effect } = EFFECTS[decision];
+  return { label, effect: (sub_agent && SUB_AGENT_EFFECTS[decision]) ?? effect };
 }
 
 export function wordsFor(trace: Reported, choice: Choice): { label: string; effect: string } {
@@ -54,7 +66,7 @@ export function wordsFor(trace: Reported, choice: Choice): { label: string; effe
       label: overrules(trace, choice) ? "Overrule only" : "Validate only",
       effect: `The report ${passes ? "passes" : "fails"} validation, and its review is left for later.`,
     };
-  const { label, effect } = EFFECTS[decision];
+  const { label, effect } = decisionWords(trace, decision);
   return overrules(trace, choice)
     ? { label: `Overrule and ${label.toLowerCase()}`, effect }
     : { label, effect };
@@ -62,6 +74,12 @@ export function wordsFor(trace: Reported, choice: Choice): { label: string; effe
 
 /** What the bar offers, the likeliest first. The dialog can reach every other combination. */
 export function choicesFor(trace: Reported): Choice[] {
+  return everyChoice(trace).filter(
+    ({ decision }) => !trace.sub_agent || (decision && FOR_SUB_AGENTS.includes(decision)),
+  );
+}
+
+function everyChoice(trace: Reported): Choice[] {
   if (!hasOpenReport(trace)) return [];
   const standing = standingOutcome(trace);
   const both = (outcome: ValidationOutcome, ...decisions: (ReviewDecision | null)[]) =>

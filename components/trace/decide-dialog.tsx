@@ -6,14 +6,15 @@ import { Choices } from "@/components/ui/choices";
 import { Checkbox, SelectField } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/tabs";
+import { OutgoingComments, useOutgoing } from "@/components/work/comments/outgoing";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
-import { EFFECTS } from "@/server/protocol/trace/decisions";
 import { type RetryFrom, type ReviewDecision, type Ruling, taskFor } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
+import { type NewLineComment, SEE_COMMENTS } from "@/server/protocol/work/place";
 import { type BriefDraft, briefOf, contextOf, draftOf } from "./brief-draft";
 import { BriefForm } from "./brief-form";
-import { type Choice, decisionsAfter, overrules, standingOutcome, wordsFor } from "./choices";
+import { type Choice, decisionsAfter, decisionWords, overrules, standingOutcome, wordsFor } from "./choices";
 import { useTraceDraft } from "./draft";
 import { RETRY_FROM, STATUSES } from "./looks";
 import { StepDialog } from "./step-dialog";
@@ -26,10 +27,16 @@ type Props = {
   onDone: (label: string) => void;
 };
 
-/** One call: a review alone where the validation stands, else the person's validation with the review in it. */
-function record(trace: TraceView, outcome: ValidationOutcome, reason: string, review: Ruling | null) {
+/** One call: a review alone where the validation stands, else the person's validation with the review in it. Only a validation carries comments. */
+function record(
+  trace: TraceView,
+  outcome: ValidationOutcome,
+  reason: string,
+  review: Ruling | null,
+  comments: NewLineComment[],
+) {
   const { id, attempt, parent_trace_id: parent } = trace;
-  return review && parent && outcome === standingOutcome(trace)
+  return review && parent && outcome === standingOutcome(trace) && comments.length === 0
     ? trpcClient.traces.review.mutate({ ...review, id: parent, child_trace_id: id, attempt })
     : trpcClient.traces.validate.mutate({
         id,
@@ -37,6 +44,7 @@ function record(trace: TraceView, outcome: ValidationOutcome, reason: string, re
         outcome,
         reason,
         review,
+        comments,
         seen: trace.validation ?? "none",
       });
 }
@@ -66,13 +74,16 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
   const [added, setAdded] = useTraceDraft<BriefDraft>(run.id, `next:${trace.id}`);
   const [editing, setEditing] = useState(revised !== null);
   const [retryFrom, setRetryFrom] = useState(trace.task_report_validation?.retry_from ?? "output");
-  const takes = decision ? taskFor(decision) : "refused";
+  // A sub-agent keeps the prompt that it was started with.
+  const takes = decision && !trace.sub_agent ? taskFor(decision) : "refused";
   const [stored, save] = takes === "allowed" ? [revised, setRevised] : [added, setAdded];
   const draft =
     takes === "needed" || (takes === "allowed" && editing)
       ? (stored ?? draftOf(startingBrief(trace, choice)))
       : null;
 
+  const outgoing = useOutgoing(run.id, trace.id, trace.attempt);
+  const commentsSuffice = outcome === "failed" && outgoing.comments.length > 0;
   const call = useMutation({
     mutationFn: (reason: string) =>
       record(
@@ -85,6 +96,7 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
           approved_next_task: draft && briefOf(draft),
           retry_from: decision === "REPLAN_CURRENT" ? retryFrom : null,
         },
+        outgoing.comments,
       ),
   });
   // The choice is made already, so typing starts in the reason, after the dialog has placed its own focus.
@@ -108,19 +120,22 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
       action={label}
       danger={decision === "FAIL"}
       draftOf={trace.id}
+      optional={commentsSuffice}
       call={call}
       disabled={!!draft && !contextOf(draft.context)}
       overtaken={whatMoved(trace, live)}
       className={parentId ? "md:max-w-2xl" : undefined}
-      send={(reason) => call.mutateAsync(reason)}
+      send={(reason) => call.mutateAsync(commentsSuffice && !reason.trim() ? SEE_COMMENTS : reason)}
       onClose={onClose}
       onDone={() => {
+        outgoing.sent();
         setRevised(null);
         setAdded(null);
         onDone(label);
       }}
     >
       {parentId && <ChoiceFields trace={trace} choice={choice} onChange={setChoice} />}
+      <OutgoingComments {...outgoing} />
       {decision === "REPLAN_CURRENT" && (
         <SelectField
           label="What went wrong"
@@ -152,7 +167,7 @@ type FieldsProps = { trace: TraceView; choice: Choice; onChange: (choice: Choice
 function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
   const optionsAfter = (outcome: ValidationOutcome) => [
     ...decisionsAfter(trace, outcome),
-    ...(outcome === standingOutcome(trace) ? [] : [null]),
+    ...(outcome === standingOutcome(trace) || trace.sub_agent ? [] : [null]),
   ];
   const validateAs = (outcome: ValidationOutcome) => {
     const options = optionsAfter(outcome);
@@ -182,7 +197,7 @@ function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
         options={Object.fromEntries(
           optionsAfter(choice.outcome).map((decision) => [
             decision ?? "none",
-            decision ? EFFECTS[decision] : wordsFor(trace, { ...choice, decision }),
+            decision ? decisionWords(trace, decision) : wordsFor(trace, { ...choice, decision }),
           ]),
         )}
         value={choice.decision ?? "none"}

@@ -51,7 +51,12 @@ export function HistoryTab({ trace, rootContract, observed }: { trace: TraceView
                       id={`${trace.id}:report:${attempt}`}
                       report={report}
                       contract={brief?.task_brief ?? rootContract ?? trace.anchor}
-                      observed={observed}
+                      observed={
+                        observed || !!trace.sub_agent?.changes.some((change) => change.attempt === attempt)
+                      }
+                      messageOnly={
+                        !!trace.sub_agent || (observed && !report.next_step_suggestion.suggested_next_task)
+                      }
                       results={validation ? [...overruled, validation] : overruled}
                     />
                   </Fold>

@@ -2,7 +2,6 @@ import {
   Bot,
   CircleCheck,
   CircleDashed,
-  CircleDot,
   CircleEllipsis,
   CircleMinus,
   CirclePlay,
@@ -10,6 +9,7 @@ import {
   CircleX,
   Cog,
   Cpu,
+  NotepadText,
   ShieldCheck,
   ShieldX,
   Undo2,
@@ -32,7 +32,7 @@ export const STATUSES: Record<TraceStatus, StatusLook> = {
   superseded: { tone: "neutral", icon: CircleMinus, label: "Superseded" },
   revision_requested: { tone: "warning", icon: Undo2, label: "Sent back" },
   abandoned: { tone: "neutral", icon: CircleSlash, label: "Abandoned" },
-  recorded: { tone: "neutral", icon: CircleDot, label: "Recorded" },
+  recorded: { tone: "neutral", icon: NotepadText, label: "Recorded" },
 };
 
 export const VALIDATIONS: Record<ValidationOutcome, StatusLook> = {
@@ -62,6 +62,7 @@ export function traceLook({ status, attention, validation }: TraceRow): StatusLo
 
 export function waitsText(trace: TraceRow): string {
   if (trace.attention) return `A person: ${traceLook(trace).label.toLowerCase()}`;
+  if (trace.waits_on === "parent" && trace.sub_agent) return "Its coding agent's hook";
   if (trace.waits_on === "parent")
     return trace.status === "awaiting_review" ? "Its parent's review" : "Its parent's next action";
   return { person: "A person", model: "The validator", agent: "Its agent" }[trace.waits_on ?? "agent"];

@@ -1,5 +1,5 @@
 import { ChevronRight, SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode } from "react";
 import { requestErrorOf } from "@/components/api/errors";
 import { reveal } from "@/components/document/reveal";
 import { RunItemHeader } from "@/components/escalation/item-header";
@@ -13,17 +13,21 @@ import { cn } from "@/components/ui/cn";
 import { CopyButton } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { Tabs } from "@/components/ui/tabs";
-import { useWork } from "@/components/work/reading";
+import { FLOWING, Tabs } from "@/components/ui/tabs";
+import { OtherAttemptNotice } from "@/components/work/other-attempt";
+import { useSubAgentReading, useWork } from "@/components/work/reading";
 import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
 import { BriefTab } from "./brief";
+import { hasOpenReport } from "./choices";
 import { DocumentsTab } from "./documents";
 import { HistoryTab } from "./history";
 import { STATUSES } from "./looks";
 import { ResultTab } from "./result";
-import { isObservedRoot } from "./rights";
+import { isObservedRoot, mayDecide } from "./rights";
 import { TaskBar } from "./task-bar";
+
+const SubAgentResult = lazy(() => import("@/components/work/sub-agent-result"));
 
 type Props = {
   run: RunView;
@@ -56,19 +60,37 @@ function Panel(props: PanelProps) {
   const { task_brief_version: version } = trace;
   const work = useWork(trace.parent_trace_id ? undefined : run).data;
   const root = { rootContract: work?.contract, observed: isObservedRoot(run, trace) };
+  const reading = useSubAgentReading(run, trace);
+  const result = trace.sub_agent ? (
+    <SubAgentResult trace={trace} reading={reading} mayDecide={mayDecide(run) && hasOpenReport(trace)} />
+  ) : (
+    <ResultTab {...root} trace={trace} onSelect={onSelect} />
+  );
   const tabs = [
-    { id: "result", label: "Result", content: <ResultTab {...root} trace={trace} onSelect={onSelect} /> },
+    { id: "result", label: "Result", content: result, flows: !!trace.sub_agent },
     { id: "brief", label: version > 1 ? `Brief v${version}` : "Brief", content: <BriefTab trace={trace} /> },
     { id: "history", label: "History", content: <HistoryTab {...root} trace={trace} /> },
-    { id: "documents", label: "Documents", content: <DocumentsTab traceId={trace.id} /> },
+    ...(trace.sub_agent
+      ? []
+      : [{ id: "documents", label: "Documents", content: <DocumentsTab traceId={trace.id} /> }]),
   ];
   const part = tabs.find(({ id }) => id === view.part)?.id ?? "result";
-  const bar = <TaskBar run={run} trace={trace} alone={alone} onDecided={onDecided} />;
+  // A change is long, so its decisions stay in view at the foot.
+  const atFoot = alone || !!trace.sub_agent;
+  const unread = reading.shown !== undefined && (reading.shown !== reading.latest || !reading.evidence.data);
+  const notice = reading.shown !== reading.latest && <OtherAttemptNotice reading={reading} />;
+  const bar = <TaskBar {...{ run, trace, alone, atFoot, unread, notice, onDecided }} />;
   return (
     <section aria-label="Task" data-trace-panel={trace.id} className="flex min-h-0 flex-1 flex-col">
-      <div className={cn("flex min-h-0 flex-1 flex-col", alone && "max-md:overflow-y-auto")}>
+      <div
+        className={cn(
+          "flex min-h-0 flex-1 flex-col",
+          alone && "max-md:overflow-y-auto",
+          trace.sub_agent && part === "result" && FLOWING,
+        )}
+      >
         <Header {...props} at={pastSequence(view.at, run)} />
-        {!alone && bar}
+        {!atFoot && bar}
         <Tabs
           label="Parts of the task"
           tabs={tabs}
@@ -76,7 +98,7 @@ function Panel(props: PanelProps) {
           onChange={(id) => setView({ part: id === "result" ? null : id })}
         />
       </div>
-      {alone && bar}
+      {atFoot && bar}
     </section>
   );
 }
@@ -136,10 +158,13 @@ function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at
         )}
         <Facts>
           {!trace.parent_trace_id && <span>The root</span>}
+          {trace.sub_agent && <span>Sub-agent</span>}
           <span>Attempt {trace.attempt}</span>
           {agent && <span>{reveal(agent)}</span>}
           {trace.goal_id && <span>Goal {reveal(trace.goal_id)}</span>}
-          {trace.external_id && <span className="font-mono">{reveal(trace.external_id)}</span>}
+          {trace.external_id && !trace.sub_agent && (
+            <span className="font-mono">{reveal(trace.external_id)}</span>
+          )}
         </Facts>
       </div>
       {attention && (

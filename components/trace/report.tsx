@@ -31,18 +31,23 @@ type Props = {
   contract: Contract | null;
   /** It was judged on evidence from a checkout. */
   observed: boolean;
+  /** A coding agent's report is its last message. The other fields were filled in for it. */
+  messageOnly: boolean;
   /** Oldest first. */
   results: ValidationResult[];
 };
 
 /** A report, what it was held to, and what its validators made of it. */
-export function ReportView({ traceId, id, report, contract, observed, results }: Props) {
+export function ReportView({ traceId, id, report, contract, observed, messageOnly, results }: Props) {
   const { direction, reason, suggested_next_task: task } = report.next_step_suggestion;
   return (
     <>
       <Section
         title="Validation"
-        action={observed ? <Observed>On observed evidence</Observed> : <Claimed>On claims alone</Claimed>}
+        action={
+          results.length > 0 &&
+          (observed ? <Observed>On observed evidence</Observed> : <Claimed>On claims alone</Claimed>)
+        }
       >
         <div className="flex flex-col gap-3">
           {results.length === 0 && <p className="text-muted">Nobody has validated this report.</p>}
@@ -53,24 +58,30 @@ export function ReportView({ traceId, id, report, contract, observed, results }:
       <Section
         title="Report"
         action={
-          <Badge tone={report.outcome === "satisfied" ? "neutral" : "warning"}>
-            {CLAIMS[report.outcome]}
-          </Badge>
+          messageOnly && report.outcome === "satisfied" ? (
+            <Claimed />
+          ) : (
+            <Badge tone={report.outcome === "satisfied" ? "neutral" : "warning"}>
+              {CLAIMS[report.outcome]}
+            </Badge>
+          )
         }
       >
         <ReportBody id={id} report={report} />
       </Section>
-      <Section
-        title="Suggestion"
-        action={<Badge tone={task ? "accent" : "neutral"}>{DIRECTIONS[direction]}</Badge>}
-      >
-        <Prose text={reason} />
-        {task && (
-          <Fold summary={reveal(headline(task.objective))}>
-            <BriefView id={`${id}:suggested`} brief={task} />
-          </Fold>
-        )}
-      </Section>
+      {!messageOnly && (
+        <Section
+          title="Suggestion"
+          action={<Badge tone={task ? "accent" : "neutral"}>{DIRECTIONS[direction]}</Badge>}
+        >
+          <Prose text={reason} />
+          {task && (
+            <Fold summary={reveal(headline(task.objective))}>
+              <BriefView id={`${id}:suggested`} brief={task} />
+            </Fold>
+          )}
+        </Section>
+      )}
     </>
   );
 }

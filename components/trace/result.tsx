@@ -58,6 +58,7 @@ export const ResultTab = memo(function ResultTab({
           report={report}
           contract={contract}
           observed={observed}
+          messageOnly={observed && !report.next_step_suggestion.suggested_next_task}
           results={validation ? [...overruled, validation] : []}
         />
       ) : (
@@ -67,16 +68,21 @@ export const ResultTab = memo(function ResultTab({
           </Section>
         )
       )}
-      {trace.descendants.total && (
-        <Section title="Tasks below it" count={trace.descendants.total}>
-          <Progress counts={trace.descendants} className="h-1.5" />
-          <p className="text-muted">{countsText(trace.descendants)}.</p>
-        </Section>
-      )}
+      <DescendantsSection trace={trace} />
       {!working && next}
     </Column>
   );
 });
+
+export function DescendantsSection({ trace: { descendants } }: { trace: TraceView }) {
+  if (!descendants.total) return null;
+  return (
+    <Section title="Tasks below it" count={descendants.total}>
+      <Progress counts={descendants} className="h-1.5" />
+      <p className="text-muted">{countsText(descendants)}.</p>
+    </Section>
+  );
+}
 
 function actionText({ kind, task_brief, replans }: NextAction): string {
   if (kind === "replan") return `Replan, after ${plural(replans.length, "task")} set aside`;

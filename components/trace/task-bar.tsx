@@ -10,7 +10,7 @@ import {
   Undo2,
   X,
 } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCommands } from "@/components/shell/commands";
 import { Button, IconButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
@@ -47,6 +47,8 @@ function actionsFor(run: RunView, trace: TraceView): { actions: TaskAction[]; le
     ...wordsFor(trace, step),
     ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
   }));
+  // Nothing here can stop a coding agent's sub-agent, and its limits call no person.
+  if (trace.sub_agent) return { actions: decisions, lead: 3 };
   const stop: TaskAction[] =
     trace.status === "running" ? [{ step: "stop", icon: CircleStop, ...stopWords(trace) }] : [];
   const grant: TaskAction[] = isOpen(trace)
@@ -69,15 +71,20 @@ type Props = {
   trace: TraceView;
   /** The run's own decisions are not on the page, so these take their place and their keys. */
   alone: boolean;
+  atFoot: boolean;
+  /** The change that a decision would be about is not on screen. */
+  unread: boolean;
+  /** Stands in place of the buttons. */
+  notice: ReactNode;
   onDecided?: () => void;
 };
 
 /** What a person can do to one trace. */
-export function TaskBar({ run, trace, alone, onDecided }: Props) {
+export function TaskBar({ run, trace, alone, atFoot, unread, notice, onDecided }: Props) {
   const phone = useIsPhone();
   const [step, setStep] = useState<Step | null>(null);
   const [pointedAt, setPointedAt] = useState<string>();
-  const { actions, lead } = mayDecide(run) ? actionsFor(run, trace) : { actions: [], lead: 0 };
+  const { actions, lead } = mayDecide(run) && !unread ? actionsFor(run, trace) : { actions: [], lead: 0 };
   const keysOf = ({ key }: TaskAction) => key && (alone ? key : `Shift+${key.toUpperCase()}`);
   useCommands(
     "Decide on the task",
@@ -94,16 +101,18 @@ export function TaskBar({ run, trace, alone, onDecided }: Props) {
       onDecided?.();
     },
   };
+  const foot = "sticky bottom-0 z-10 shrink-0 border-t bg-panel px-3 pt-2 pb-3 md:px-6";
   const inView = actions.slice(0, phone ? Math.min(lead, 2) : lead);
   const explained = actions.find(({ label }) => label === pointedAt) ?? actions[0];
   return (
     <>
+      {notice && <div className={foot}>{notice}</div>}
       {explained && (
         <section
           aria-label="Decide on the task"
           className={cn(
             "@container flex shrink-0 flex-col gap-2",
-            alone ? "border-t bg-panel px-3 pt-2 pb-3 md:px-6" : "px-4 pt-1.5 pb-1 md:px-6",
+            atFoot ? foot : "px-4 pt-1.5 pb-1 md:px-6",
           )}
         >
           {alone && (

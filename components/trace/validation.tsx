@@ -1,4 +1,4 @@
-import { Circle, CircleCheck, CircleMinus, CircleX } from "lucide-react";
+import { Circle } from "lucide-react";
 import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { ExchangeFacts } from "@/components/plan/exchange";
@@ -6,31 +6,30 @@ import { OtherRunLink } from "@/components/run/other-run-link";
 import { Badge, Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
 import { Facts } from "@/components/ui/layout";
+import { answerState, lastItemised } from "@/components/work/items";
+import { ITEM_STATES } from "@/components/work/looks";
 import type { Check, ValidationResult } from "@/server/protocol/trace/records";
 import type { Contract } from "@/server/protocol/work/contract";
-import { isSetAside } from "@/server/protocol/work/wording";
 import { RETRY_FROM, VALIDATIONS } from "./looks";
 import { ExpandableList, Texts } from "./parts";
 
-const MET: StatusLook = { tone: "success", icon: CircleCheck, label: "Met" };
-const UNMET: StatusLook = { tone: "danger", icon: CircleX, label: "Not met" };
 const UNCHECKED: StatusLook = { tone: "neutral", icon: Circle, label: "Not checked" };
 
-const SET_ASIDE: StatusLook = { tone: "warning", icon: CircleMinus, label: "Set aside" };
-
-export const answerLook = (answer: Check) => (isSetAside(answer) ? SET_ASIDE : answer.met ? MET : UNMET);
-
-/** The last validation that went through the items. A person's, or a failed check's, does not. */
-export const lastItemised = (results: ValidationResult[]) =>
-  results.findLast(({ criteria }) => criteria.length > 0);
+type VerdictsProps = {
+  traceId: string;
+  results: ValidationResult[];
+  /** What a person's verdict is called, where it is more than a validation. */
+  personsLooks?: typeof VALIDATIONS;
+};
 
 /** Takes them oldest first, and shows the one that stands on top. One that a later one agrees with is not overruled. */
-export function Verdicts({ traceId, results }: { traceId: string; results: ValidationResult[] }) {
+export function Verdicts({ traceId, results, personsLooks }: VerdictsProps) {
   return results
     .map((result, index) => {
       const overruled = results.slice(index).some(({ outcome }) => outcome !== result.outcome);
+      const look = ((result.validated_by.kind === "person" && personsLooks) || VALIDATIONS)[result.outcome];
       // biome-ignore lint/suspicious/noArrayIndexKey: validations are only ever added.
-      return <Verdict key={index} traceId={traceId} result={result} overruled={overruled} />;
+      return <Verdict key={index} traceId={traceId} result={result} look={look} overruled={overruled} />;
     })
     .reverse();
 }
@@ -39,17 +38,19 @@ export function Verdicts({ traceId, results }: { traceId: string; results: Valid
 function Verdict({
   traceId,
   result,
+  look,
   overruled,
 }: {
   traceId: string;
   result: ValidationResult;
+  look: StatusLook;
   overruled?: boolean;
 }) {
   const { exchange, validated_by: by } = result;
   const issues = result.issues.filter((issue) => issue !== result.reason);
   const badges = (
     <>
-      <StatusBadge {...VALIDATIONS[result.outcome]} {...(overruled && { tone: "neutral" })} />
+      <StatusBadge {...look} {...(overruled && { tone: "neutral" })} />
       {overruled && <Badge tone="warning">Overruled</Badge>}
       {result.unclear && <Badge tone="warning">Unclear reply, counted as a failure</Badge>}
     </>
@@ -120,7 +121,10 @@ function CheckList({ label, texts, checks }: { label: string; texts: string[]; c
                 </div>
                 {checks && (
                   <div className="min-w-0 @max-lg:pl-5">
-                    <Status {...(check ? answerLook(check) : UNCHECKED)} className="flex font-medium" />
+                    <Status
+                      {...(check ? ITEM_STATES[answerState(check)] : UNCHECKED)}
+                      className="flex font-medium"
+                    />
                     {check?.evidence && <Prose text={check.evidence} className="mt-0.5" />}
                   </div>
                 )}

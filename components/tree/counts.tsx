@@ -1,7 +1,9 @@
-import { CircleDot, CircleX } from "lucide-react";
+import { Bot, CircleDot, CircleX } from "lucide-react";
 import { STATUSES } from "@/components/trace/looks";
 import { Status } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
+import type { TraceRow } from "@/server/features/traces/wire";
+import { plural } from "@/server/protocol/text";
 import { type Counts, TraceStatus } from "@/server/protocol/trace/records";
 
 const number = (count = 0) => count.toLocaleString("en");
@@ -14,9 +16,9 @@ export function countsText(counts: Counts): string {
   return parts.join(", ");
 }
 
-/** Work that was set aside is no longer part of what has to be done. */
-function standing({ total = 0, abandoned = 0, superseded = 0 }: Counts): number {
-  return total - abandoned - superseded;
+/** Work that was set aside is no longer part of what has to be done, and what was only recorded has no verdict. */
+function standing({ total = 0, abandoned = 0, superseded = 0, recorded = 0 }: Counts): number {
+  return total - abandoned - superseded - recorded;
 }
 
 export function Progress({ counts, className }: { counts: Counts; className?: string }) {
@@ -49,8 +51,33 @@ export function RolledUp({ counts }: { counts: Counts }) {
       {counts.failed && (
         <Status tone="danger" icon={CircleX} label={number(counts.failed)} className="gap-0.5" />
       )}
-      <span>{`${number(counts.accepted)}/${number(standing(counts))}`}</span>
-      <Progress counts={counts} className="@max-lg:hidden w-8" />
+      {counts.recorded && (
+        <Status {...STATUSES.recorded} label={number(counts.recorded)} className="gap-0.5" />
+      )}
+      {counts.recorded !== counts.total && (
+        <>
+          <span>{`${number(counts.accepted)}/${number(standing(counts))}`}</span>
+          <Progress counts={counts} className="@max-lg:hidden w-8" />
+        </>
+      )}
+    </span>
+  );
+}
+
+/** Marks a coding agent's sub-agent, with the size of its last change. */
+export function SubAgentMark({ trace: { sub_agent } }: { trace: TraceRow }) {
+  if (!sub_agent) return null;
+  const files = sub_agent.changes.at(-1)?.files;
+  const text = files ? `A sub-agent that changed ${plural(files, "file")}` : "A sub-agent";
+  return (
+    <span
+      role="img"
+      aria-label={text}
+      title={text}
+      className="flex shrink-0 items-center gap-1 text-muted text-xs"
+    >
+      <Bot aria-hidden className="size-3.5" />
+      {files && plural(files, "file")}
     </span>
   );
 }

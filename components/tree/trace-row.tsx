@@ -5,7 +5,7 @@ import { traceLook, waitsText } from "@/components/trace/looks";
 import { TONE_TEXT } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
 import type { TraceRow } from "@/server/features/traces/wire";
-import { RolledUp } from "./counts";
+import { RolledUp, SubAgentMark } from "./counts";
 import { CLIPPED, ROW_STYLE } from "./row-list";
 
 const STEP = 16;
@@ -78,6 +78,7 @@ export const TraceLine = memo(function TraceLine(props: Props) {
         {reveal(trace.title)}
       </span>
       <RolledUp counts={trace.descendants} />
+      <SubAgentMark trace={trace} />
       <span
         className={cn(
           CLIPPED,

@@ -8,6 +8,7 @@ import { cn } from "@/components/ui/cn";
 import { useIsPhone } from "@/components/ui/layout";
 import { Loading } from "@/components/ui/states";
 import type { Tab } from "@/components/ui/tabs";
+import { FRESH_WORK_VIEW, useWorkView } from "@/components/work/address";
 import type { RunView } from "@/server/features/runs/wire";
 import { pastSequence, useTreeView } from "./address";
 import { Matches } from "./matches";
@@ -26,10 +27,14 @@ export function treeTabs(run: RunView): Tab[] {
 
 function useTree(run: RunView) {
   const [view, setView] = useTreeView();
+  const [, setWorkView] = useWorkView();
   const phone = useIsPhone();
   const onSelect = useCallback(
-    (trace: string) => void setView({ trace }, { history: phone ? "push" : "replace" }),
-    [setView, phone],
+    (trace: string) => {
+      void setWorkView(FRESH_WORK_VIEW);
+      void setView({ trace }, { history: phone ? "push" : "replace" });
+    },
+    [setView, setWorkView, phone],
   );
   const tree = { run, onSelect, at: pastSequence(view.at, run), selectedId: view.trace };
   const back = (label: string, className?: string) => (

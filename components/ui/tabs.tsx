@@ -1,8 +1,19 @@
 import { Tabs as Radix, ToggleGroup } from "radix-ui";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, Suspense, useEffect, useRef } from "react";
 import { cn } from "./cn";
+import { Loading } from "./states";
 
-export type Tab = { id: string; label: string; count?: number; content: ReactNode };
+export type Tab = {
+  id: string;
+  label: string;
+  count?: number;
+  content: ReactNode;
+  /** It needs all the height, so it scrolls together with what is above the tabs, as every tab does on a phone. */
+  flows?: boolean;
+};
+
+/** For the element that holds a heading and its tabs, while a tab that `flows` is chosen. */
+export const FLOWING = "md:overflow-y-auto md:[container-type:size]";
 
 type TabsProps = { label: string; tabs: Tab[]; value: string; onChange: (id: string) => void };
 
@@ -13,8 +24,13 @@ export function Tabs({ label, tabs, value, onChange }: TabsProps) {
   useEffect(() => {
     chosen.current?.parentElement?.scrollTo({ left: chosen.current.offsetLeft - innerWidth / 2 });
   }, []);
+  const flows = tabs.find(({ id }) => id === value)?.flows;
   return (
-    <Radix.Root value={value} onValueChange={onChange} className="flex flex-1 flex-col md:min-h-0">
+    <Radix.Root
+      value={value}
+      onValueChange={onChange}
+      className={cn("flex flex-1 flex-col", !flows && "md:min-h-0")}
+    >
       <Radix.List
         aria-label={label}
         className="sticky top-0 z-10 flex shrink-0 overflow-x-auto border-b bg-canvas px-2 [scrollbar-width:none] md:px-4"
@@ -35,9 +51,12 @@ export function Tabs({ label, tabs, value, onChange }: TabsProps) {
         <Radix.Content
           key={tab.id}
           value={tab.id}
-          className="@container relative flex-1 -outline-offset-2 md:min-h-0 md:overflow-y-auto"
+          className={cn(
+            "@container relative flex-1 -outline-offset-2",
+            !flows && "md:min-h-0 md:overflow-y-auto",
+          )}
         >
-          {tab.content}
+          <Suspense fallback={<Loading />}>{tab.content}</Suspense>
         </Radix.Content>
       ))}
     </Radix.Root>

@@ -1,76 +1,63 @@
-import { reveal } from "@/components/document/reveal";
+import { useState } from "react";
 import { CLAIMS } from "@/components/trace/looks";
-import { ReportBody } from "@/components/trace/report";
-import { Verdicts } from "@/components/trace/validation";
-import { Section } from "@/components/ui/layout";
-import { Notice } from "@/components/ui/notice";
-import type { EvidenceView, WorkView } from "@/server/features/work/wire";
+import { Button } from "@/components/ui/button";
+import type { AttemptView, WorkView } from "@/server/features/work/wire";
 import type { TaskReport } from "@/server/protocol/trace/objects";
-import type { Sign } from "@/server/protocol/work/evidence";
-import { Change } from "./change";
+import { Change } from "./change/change";
 import { Checklist } from "./checklist";
 import { Checks } from "./checks";
-import { Claimed, List, Name, Observed } from "./parts";
+import { OtherDrafts, SentComments } from "./comments/sections";
+import { type Item, workItems } from "./items";
+import { PERSONS_VERDICTS, REVOKED } from "./looks";
+import { Overview } from "./overview";
+import { Claim, Pair, Signs, VerdictSection } from "./sections";
+import { UsersWords } from "./users-words";
+import { WaiveItemDialog } from "./waive-dialog";
 
-/** One attempt: what was made of it, then what was observed and what was claimed. */
-export function AttemptView({ work, evidence }: { work: WorkView; evidence: EvidenceView }) {
-  const { observed, claimed, validations } = evidence;
-  const id = `${work.id}:${evidence.attempt}`;
-  // Countersign's own issues are the checks' output, which has its place below.
-  const verdicts = validations.map((result) =>
-    result.validated_by.kind === "system" ? { ...result, issues: [], retry_from: null } : result,
-  );
-  const checks = <Checks work={work} results={observed.checks} />;
+/** That the agent calls its work done goes without saying. */
+export const leadOf = ({ outcome }: TaskReport) => outcome !== "satisfied" && CLAIMS[outcome];
+
+/** One attempt: what was asked and claimed, what was made of it, and then what was observed. */
+export function WorkAttempt({ work, evidence }: { work: WorkView; evidence: AttemptView }) {
+  const { attempt, observed, claimed, validations } = evidence;
+  const [waiving, setWaiving] = useState<Item | null>(null);
+  const items = workItems(work, validations, attempt);
+  const isLatest = attempt === work.attempts.at(-1)?.attempt;
+  const revoked = work.revocations.some((each) => each.attempt === attempt);
+  const waiveButton = (item: Item) =>
+    isLatest &&
+    item.state === "unmet" &&
+    work.waivable_items.includes(item.text) && (
+      <Button size="sm" className="ml-auto" aria-description={item.text} onClick={() => setWaiving(item)}>
+        Waive this item
+      </Button>
+    );
+  const checks = <Checks work={work} attempt={attempt} results={observed.checks} />;
   const checksLead = observed.checks.some(({ outcome }) => outcome !== "passed");
+  const passed = (command: string) =>
+    observed.checks.some((check) => check.command === command && check.outcome === "passed");
   return (
     <>
-      {validations.length > 0 && (
-        <Section title="Verdict">
-          <div className="flex flex-col gap-4">
-            <Verdicts traceId={work.run.root_trace_id} results={verdicts} />
-          </div>
-        </Section>
-      )}
+      <Overview
+        observed={observed}
+        items={items}
+        waivedChecks={work.waivers.filter(({ command }) => !passed(command)).length}
+      />
+      <Pair>
+        <UsersWords run={work.run} />
+        {claimed && <Claim id={`${work.id}:${attempt}`} report={claimed} lead={leadOf(claimed)} />}
+      </Pair>
+      <VerdictSection personsLooks={{ ...PERSONS_VERDICTS, ...(revoked && { failed: REVOKED }) }} />
+      <SentComments />
+      <OtherDrafts />
       {checksLead && checks}
-      <Checklist work={work} results={validations} />
+      <Checklist linked items={items} written={work.checklist} actionFor={waiveButton} />
       {!checksLead && checks}
-      {observed.signs.length > 0 && <Signs signs={observed.signs} />}
-      {claimed && <Claim id={id} report={claimed} />}
-      <Change id={id} evidence={observed} />
+      <Signs signs={observed.signs} />
+      <Change attempts={work.attempts.map((each) => each.attempt)} />
+      {waiving && (
+        <WaiveItemDialog work={work} attempt={attempt} item={waiving} onClose={() => setWaiving(null)} />
+      )}
     </>
-  );
-}
-
-function Signs({ signs }: { signs: Sign[] }) {
-  return (
-    <Section title="Signs to look at" count={signs.length} action={<Observed />}>
-      <Notice tone="warning">
-        <List of={signs}>
-          {({ path, detail }) => (
-            <>
-              {path !== null && (
-                <>
-                  <Name text={path} className="font-medium" />:{" "}
-                </>
-              )}
-              {reveal(detail)}
-            </>
-          )}
-        </List>
-      </Notice>
-    </Section>
-  );
-}
-
-type ClaimProps = { id: string; report: TaskReport; title?: string };
-
-export function Claim({ id, report, title = "The agent's report" }: ClaimProps) {
-  return (
-    <Section title={title} action={<Claimed />}>
-      <div className="flex flex-col gap-2 rounded-lg border border-dashed border-line-strong px-3 py-2">
-        <p className="text-muted text-xs">{CLAIMS[report.outcome]}</p>
-        <ReportBody id={`${id}:claim`} report={report} />
-      </div>
-    </Section>
   );
 }

@@ -14,10 +14,13 @@ import type { CheckResult } from "@/server/protocol/work/evidence";
 import { checkOutcomeText } from "@/server/protocol/work/wording";
 import { CHECK_OUTCOMES } from "./looks";
 import { List, Name, Observed } from "./parts";
-import { WaiveDialog } from "./waive-dialog";
+import { WaiveCheckDialog } from "./waive-dialog";
+
+type Props = { work: WorkView; attempt?: number; results?: CheckResult[] };
 
 /** The run's checks, with one attempt's `results` once there are any. */
-export function Checks({ work, results }: { work: WorkView; results?: CheckResult[] }) {
+export function Checks({ work, attempt, results }: Props) {
+  const mayAct = mayDecide(work.run) && attempt === work.attempts.at(-1)?.attempt;
   const [waiving, setWaiving] = useState<string | null>(null);
   const commands = [...new Set([...work.checks, ...(results ?? []).map(({ command }) => command)])];
   return (
@@ -31,7 +34,7 @@ export function Checks({ work, results }: { work: WorkView; results?: CheckResul
         const own = results?.filter((result) => result.command === command) ?? [];
         const waiver = work.waivers.find((each) => each.command === command);
         const passed = own.length > 0 && own.every(({ outcome }) => outcome === "passed");
-        const mayWaive = mayDecide(work.run) && !waiver && !passed && work.checks.includes(command);
+        const mayWaive = mayAct && !waiver && !passed && work.checks.includes(command);
         return (
           <div key={command} className="flex flex-col gap-1.5">
             {own.map((result, index) => (
@@ -62,7 +65,9 @@ export function Checks({ work, results }: { work: WorkView; results?: CheckResul
           </div>
         );
       })}
-      {waiving && <WaiveDialog run={work.run} command={waiving} onClose={() => setWaiving(null)} />}
+      {waiving && (
+        <WaiveCheckDialog work={work} attempt={attempt} command={waiving} onClose={() => setWaiving(null)} />
+      )}
     </Section>
   );
 }

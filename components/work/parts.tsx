@@ -4,8 +4,29 @@ import { revealName } from "@/components/document/reveal";
 import { ExpandableList } from "@/components/trace/parts";
 import { Badge } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
+import { Column } from "@/components/ui/layout";
 
 export const BOX = "divide-y overflow-hidden rounded-lg border";
+
+/** The page of a change. It scrolls under the tabs, whose height `--tabs` is. */
+export function WorkColumn({ children }: { children: ReactNode }) {
+  return (
+    <div data-work className="scroll-mt-(--tabs) [--tabs:2.75rem] md:[--tabs:2.25rem]">
+      <Column className="max-w-[100rem] gap-5 *:scroll-mt-[calc(var(--tabs)+0.5rem)] md:py-4">
+        {children}
+      </Column>
+    </div>
+  );
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }) {
+  return (
+    <span className="whitespace-nowrap text-xs tabular-nums">
+      <span className="text-success">+{added.toLocaleString("en")}</span>{" "}
+      <span className="text-danger">−{removed.toLocaleString("en")}</span>
+    </span>
+  );
+}
 
 export function Observed({ children = "Observed" }: { children?: ReactNode }) {
   return (

@@ -12,11 +12,12 @@ import type { StatusLook } from "@/components/ui/badge";
 import type { Signature as SignatureView, WorkView } from "@/server/features/work/wire";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import { hasEnded } from "@/server/protocol/run/state";
+import { REVOKED } from "./looks";
 
 type Standing = StatusLook & { detail: string };
 
 /** Only a signature with nothing to add is green. */
-function signed({ rests_on, checks, files_left_out }: SignatureView): Standing {
+function signed({ rests_on, checks, files_left_out, waived }: SignatureView, overrules: boolean): Standing {
   if (rests_on === "claimed")
     return {
       tone: "warning",
@@ -43,12 +44,24 @@ function signed({ rests_on, checks, files_left_out }: SignatureView): Standing {
       "Signed, with a check waived",
       "The change was observed, but not every check passed on it.",
     );
+  if (waived.length > 0)
+    return limited(
+      "Signed, with an item waived",
+      "Its checks passed. A person waived a part of its checklist.",
+    );
+  if (overrules)
+    return limited(
+      "Signed, although the validator failed it",
+      "Its checks passed, and a person signed it all the same.",
+    );
   if (files_left_out > 0) return limited("Signed in part", "Some changed files were beyond the limit.");
   const detail = "The change was observed, and its checks passed.";
   return { tone: "success", icon: Signature, label: "Signed", detail };
 }
 
-export function standingOf({ run, signature, needs_person, validation, claim }: WorkView): Standing {
+export function standingOf(work: WorkView): Standing {
+  const { run, signature, needs_person, validation, claim, revocations } = work;
+  const last = work.attempts.at(-1);
   const quiet = (icon: Standing["icon"], label: string, detail: string): Standing => ({
     tone: "neutral",
     icon,
@@ -56,7 +69,11 @@ export function standingOf({ run, signature, needs_person, validation, claim }: 
     detail,
   });
   if (run.imported) return quiet(CircleSlash, "An imported copy", "It signs nothing.");
-  if (signature) return signed(signature);
+  if (signature)
+    return signed(
+      signature,
+      !!last?.verdicts.some(({ outcome, by }) => outcome === "failed" && by.kind !== "person"),
+    );
   if (hasEnded(run)) return quiet(CircleSlash, "Not signed", run.end_reason ?? "The run has ended.");
   if (run.phase !== "build") return quiet(Clock, "Not signed", "The work waits for an approved plan.");
   if (needs_person) {
@@ -73,6 +90,12 @@ export function standingOf({ run, signature, needs_person, validation, claim }: 
     };
   if (claim)
     return quiet(Clock, "Not signed yet", "The agent has reported, and its evidence is still to come.");
+  if (last && revocations.at(-1)?.attempt === last.attempt)
+    return {
+      ...REVOKED,
+      detail:
+        "It covers nothing any more. The agent hears of it at its next turn, and a person signs from now on.",
+    };
   if (validation?.outcome === "failed")
     return {
       tone: "warning",

@@ -1,51 +1,67 @@
 import type { ReactNode } from "react";
-import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
-import { StatusBadge, TONE_FILL, TONE_TEXT } from "@/components/ui/badge";
+import { TONE_FILL, TONE_TEXT } from "@/components/ui/badge";
 import { cn } from "@/components/ui/cn";
-import { Facts, Labelled } from "@/components/ui/layout";
+import { Facts } from "@/components/ui/layout";
 import { Time } from "@/components/ui/time";
-import type { Signature, WorkView } from "@/server/features/work/wire";
-import { plural } from "@/server/protocol/text";
+import type { WorkView } from "@/server/features/work/wire";
+import { hasEnded } from "@/server/protocol/run/state";
 import type { CheckoutFacts } from "@/server/protocol/work/evidence";
-import { UNREAD_LABELS, WHAT_A_SIGNATURE_MEANS } from "@/server/protocol/work/wording";
-import { CHECK_OUTCOMES } from "./looks";
-import { BOX, List, Name } from "./parts";
+import type { Attempt } from "@/server/protocol/work/records";
+import { BOX, Name } from "./parts";
+import { SignatureView } from "./signature";
 import { attemptText, standingOf } from "./standing";
 
 /** Where the work stands, whichever attempt is on screen. */
-export function Summary({ work, action }: { work: WorkView; action?: ReactNode }) {
+export function Summary({ work, shown, action }: { work: WorkView; shown?: Attempt; action?: ReactNode }) {
   const { tone, icon: Icon, label, detail } = standingOf(work);
-  const { run, signature } = work;
+  const { run, signature, revocations } = work;
   return (
     <section aria-label="Where the work stands" className={BOX}>
-      <div className={cn("flex flex-wrap items-center gap-2 px-3 py-2.5", TONE_FILL[tone])}>
-        <div role="status" className="min-w-0 flex-1 basis-64">
-          <div className="flex flex-wrap items-center justify-between gap-x-3">
-            <h2
-              className={cn(
-                "flex items-center gap-2 font-medium text-base",
-                tone !== "neutral" && TONE_TEXT[tone],
-              )}
-            >
-              <Icon aria-hidden className="size-4 shrink-0" />
-              {label}
-            </h2>
-            {(run.phase === "build" || work.validation) && (
-              <span className="font-medium tabular-nums">{attemptText(work)}</span>
+      <div className={cn("flex flex-wrap items-center gap-2 px-3 py-2", TONE_FILL[tone])}>
+        <div
+          role="status"
+          className="flex min-w-0 flex-1 basis-64 flex-wrap items-baseline gap-x-3 gap-y-0.5"
+        >
+          <h2 className={cn("font-medium text-base", tone !== "neutral" && TONE_TEXT[tone])}>
+            <Icon aria-hidden className="-mt-0.5 mr-2 inline size-4" />
+            {label}
+          </h2>
+          <p className="wrap-anywhere line-clamp-4">
+            {reveal(detail)}{" "}
+            {!hasEnded(run) && (run.phase === "build" || work.validation) && (
+              <span className="whitespace-nowrap tabular-nums">{attemptText(work)}.</span>
             )}
-          </div>
-          <p className="wrap-anywhere mt-0.5 line-clamp-4">{reveal(detail)}</p>
+          </p>
         </div>
         {action}
       </div>
       {signature && <SignatureView signature={signature} />}
-      {run.checkout && <Checkout {...run.checkout} />}
+      {revocations.map(({ attempt, by, created_at }) => (
+        <p key={created_at} className="px-3 py-1.5">
+          {reveal(by.name)} revoked the signature on attempt {attempt}, <Time at={created_at} />.
+        </p>
+      ))}
+      {run.checkout && (
+        <Checkout {...run.checkout}>{shown && <Collection run={run} attempt={shown} />}</Checkout>
+      )}
     </section>
   );
 }
 
-function Checkout({ repository, branch, commit }: CheckoutFacts) {
+function Collection({ run, attempt }: { run: WorkView["run"]; attempt: Attempt }) {
+  return (
+    <>
+      <span>
+        Collected by {reveal(attempt.collected_by.name)} <Time at={attempt.created_at} />
+      </span>
+      {attempt.revision !== run.revision && <span>For revision {attempt.revision} of the plan</span>}
+      {attempt.directions < run.directions.length && <span>Before direction {attempt.directions + 1}</span>}
+    </>
+  );
+}
+
+function Checkout({ repository, branch, commit, children }: CheckoutFacts & { children: ReactNode }) {
   return (
     <Facts className="bg-panel px-3 py-1.5">
       <Name text={repository} />
@@ -67,66 +83,7 @@ function Checkout({ repository, branch, commit }: CheckoutFacts) {
           "Before the first commit"
         )}
       </span>
+      {children}
     </Facts>
-  );
-}
-
-function SignatureView({ signature }: { signature: Signature }) {
-  const { signers, files, files_left_out, checks, unread, set_aside, manual } = signature;
-  const observed = signature.rests_on === "observed";
-  const names = signers.map(({ name, kind }) => `${reveal(name)} (${kind})`).join(" and ");
-  return (
-    <div className="@container flex flex-col gap-3 p-3">
-      <Labelled
-        entries={{
-          [observed ? "Signed by" : "Passed by"]: (
-            <>
-              {names}, <Time at={signature.created_at} />
-            </>
-          ),
-          Covers: observed ? plural(files, "changed file") : "No code",
-          "Not covered": files_left_out > 0 && `${plural(files_left_out, "changed file")} beyond the limit`,
-          Checks:
-            checks.length === 0 ? (
-              "None was run"
-            ) : (
-              <List of={checks}>
-                {({ command, outcome }) => (
-                  <>
-                    <Name text={command} /> <StatusBadge {...CHECK_OUTCOMES[outcome]} />
-                  </>
-                )}
-              </List>
-            ),
-          "Changed by checks": signature.changed_by_checks.length > 0 && (
-            <>
-              <List of={signature.changed_by_checks}>{(path) => <Name text={path} />}</List>
-              <p className="text-muted text-xs">What the checks wrote is not covered.</p>
-            </>
-          ),
-          Unread: unread.length > 0 && (
-            <List of={unread}>
-              {({ path, reason }) => (
-                <>
-                  <Name text={path} /> <span className="text-muted">({UNREAD_LABELS[reason]})</span>
-                </>
-              )}
-            </List>
-          ),
-          "Set aside": set_aside.length > 0 && (
-            <List of={set_aside}>
-              {({ text, why }) => (
-                <>
-                  <Prose text={text} />
-                  <Prose text={why} className="*:text-muted!" />
-                </>
-              )}
-            </List>
-          ),
-          "Left to a person": manual.length > 0 && <List of={manual}>{(text) => <Prose text={text} />}</List>,
-        }}
-      />
-      {observed && <p className="text-muted text-xs">{WHAT_A_SIGNATURE_MEANS}</p>}
-    </div>
   );
 }

@@ -6,15 +6,20 @@ import type { RunView } from "@/server/features/runs/wire";
 
 export function UsersWords({ run: { request, anchor, directions } }: { run: RunView }) {
   const objective = anchor?.objective !== request && anchor?.objective;
+  const source = (
+    <span className="text-muted text-xs">{request ? "The user's words" : "The run's objective"}</span>
+  );
   return (
-    <Section title="What was asked">
-      <Labelled
-        entries={{
-          "The user's words": request && <Prose text={request} />,
-          Objective: objective && <Prose text={objective} />,
-          Directions: directions.length > 0 && <Directions directions={directions} />,
-        }}
-      />
+    <Section title="What was asked" action={source}>
+      <div className="flex flex-1 flex-col gap-2 rounded-lg border px-3 py-2">
+        <Prose text={request || objective || "Nothing was recorded."} />
+        {request && objective && <Labelled entries={{ Objective: <Prose text={objective} /> }} />}
+        {directions.length > 0 && (
+          <div className="border-t pt-2">
+            <Directions directions={directions} />
+          </div>
+        )}
+      </div>
     </Section>
   );
 }

@@ -1,96 +1,74 @@
-import { reveal } from "@/components/document/reveal";
 import { useView, useWorkbench } from "@/components/plan/context";
 import { useHistory } from "@/components/trace/history-query";
 import { mayDecide } from "@/components/trace/rights";
 import { Verdicts } from "@/components/trace/validation";
 import { useTreeView } from "@/components/tree/address";
 import { Button } from "@/components/ui/button";
-import { Select } from "@/components/ui/input";
-import { Column, Facts, Section } from "@/components/ui/layout";
+import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import { Time } from "@/components/ui/time";
 import type { WorkView } from "@/server/features/work/wire";
-import type { Attempt } from "@/server/protocol/work/records";
-import { AttemptView, Claim } from "./attempt";
+import { leadOf, WorkAttempt } from "./attempt";
 import { Checklist } from "./checklist";
 import { Checks } from "./checks";
-import { Claimed } from "./parts";
+import { workItems } from "./items";
+import { AttemptSelect } from "./other-attempt";
+import { Claimed, WorkColumn } from "./parts";
 import { useWork } from "./reading";
+import { AttemptScope } from "./scope";
+import { Claim } from "./sections";
 import { Summary } from "./summary";
 import { UsersWords } from "./users-words";
+import { hasVerdicts } from "./verdict-choices";
 
-export function WorkTab() {
-  const { run, workReading } = useWorkbench();
-  const { shown, evidence } = workReading;
-  return (
-    <Loaded query={useWork(run)}>
-      {(work) => (
-        <div data-work>
-          <Column className="max-w-6xl">
-            <Summary
-              work={work}
-              action={
-                !run.checkout && work.needs_person && run.phase === "build" && mayDecide(run) && <OpenRoot />
-              }
-            />
-            <UsersWords run={run} />
-            {work.claim && (
-              <Claim
-                id={`${run.id}:${run.sequence}`}
-                report={work.claim}
-                title="A report that waits for its evidence"
-              />
-            )}
-            {shown ? (
-              <>
-                <AttemptPicker work={work} shown={shown} />
-                <Loaded query={evidence}>
-                  {(read) => <AttemptView key={read.attempt} work={work} evidence={read} />}
-                </Loaded>
-              </>
-            ) : run.checkout ? (
-              <BeforeEvidence work={work} />
-            ) : (
-              <OnClaims work={work} />
-            )}
-          </Column>
-        </div>
-      )}
-    </Loaded>
-  );
+export default function WorkTab() {
+  return <Loaded query={useWork(useWorkbench().run)}>{(work) => <Work work={work} />}</Loaded>;
 }
 
-function AttemptPicker({ work, shown }: { work: WorkView; shown: Attempt }) {
-  const { workReading } = useWorkbench();
+function Work({ work }: { work: WorkView }) {
+  const { run, workReading: reading } = useWorkbench();
+  const numbered = (number?: number) => work.attempts.find(({ attempt }) => attempt === number);
+  const shown = numbered(reading.shown);
+  const outcomeOf = (number: number) => {
+    const verdict = numbered(number)?.verdicts.at(-1);
+    if (verdict?.by.kind !== "person") return verdict?.outcome ?? "not judged";
+    if (verdict.outcome === "passed") return "signed";
+    return work.revocations.some(({ attempt }) => attempt === number) ? "revoked" : "sent back";
+  };
+  const action = run.checkout ? (
+    <AttemptSelect reading={reading} noteOf={outcomeOf} />
+  ) : (
+    work.needs_person && run.phase === "build" && mayDecide(run) && <OpenRoot />
+  );
   return (
-    <div className="flex flex-wrap items-center gap-x-3 gap-y-1 border-t pt-5">
-      <Select
-        aria-label="Attempt"
-        value={shown.attempt}
-        onChange={(event) => workReading.show(Number(event.target.value))}
-        options={work.attempts.map(({ attempt, verdicts }) => [
-          attempt,
-          `Attempt ${attempt}: ${verdicts.at(-1)?.outcome ?? "not judged"}`,
-        ])}
-      />
-      <Facts>
-        <span>
-          Collected by {reveal(shown.collected_by.name)} <Time at={shown.created_at} />
-        </span>
-        {shown.revision !== work.run.revision && <span>For revision {shown.revision} of the plan</span>}
-        {shown.directions < work.run.directions.length && (
-          <span>Before direction {shown.directions + 1}</span>
-        )}
-      </Facts>
-    </div>
+    <WorkColumn>
+      <Summary work={work} shown={shown} action={action} />
+      {work.claim && (
+        <Claim
+          id={`${run.id}:${run.sequence}`}
+          report={work.claim}
+          lead={leadOf(work.claim)}
+          title="A report that waits for its evidence"
+        />
+      )}
+      {shown ? (
+        <AttemptScope reading={reading} mayDecide={hasVerdicts(work)}>
+          {(evidence) => <WorkAttempt work={work} evidence={evidence} />}
+        </AttemptScope>
+      ) : (
+        <>
+          <UsersWords run={run} />
+          {run.checkout ? <BeforeEvidence work={work} /> : <OnClaims work={work} />}
+        </>
+      )}
+    </WorkColumn>
   );
 }
 
 function BeforeEvidence({ work }: { work: WorkView }) {
   return (
     <>
-      <Checklist work={work} results={[]} />
+      <Checklist items={workItems(work, [])} written={work.checklist} />
       {work.base && <Checks work={work} />}
       <Notice title="Nothing has been observed.">
         The change appears here when the agent hands in its work.
@@ -116,8 +94,8 @@ function OnClaims({ work }: { work: WorkView }) {
           <Verdicts traceId={root_trace_id} results={results} />
         </Section>
       )}
-      <Checklist work={work} results={results} />
-      {last && <Claim id={`${work.id}:${last.attempt}`} report={last.report} />}
+      <Checklist items={workItems(work, results)} written={work.checklist} />
+      {last && <Claim id={`${work.id}:${last.attempt}`} report={last.report} lead={leadOf(last.report)} />}
     </>
   );
 }

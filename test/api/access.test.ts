@@ -104,6 +104,8 @@ const RULES: Record<string, Row> = {
 
   "work.get": [READERS, onRun()],
   "work.evidence": [READERS, onRun({ attempt: 1 })],
+  "work.attempt": [READERS, onRun({ attempt: 1 })],
+  "work.diffs": [READERS, onRun({ attempt: 1, start: 0, end: 1 })],
   "work.direct": [["key", ...DECIDERS], onRun({ text: "Skip step 3." })],
   "work.start": [["key"], onRun({ base: BASE })],
   "work.submit": [["key"], onRun({ attempt: 1, evidence: evidence() })],

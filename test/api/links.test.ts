@@ -62,6 +62,8 @@ async function furnishedRun() {
     "traces.readContext": { ref_id },
     "runs.document": { ref_id },
     "work.evidence": { attempt: 1 },
+    "work.attempt": { attempt: 1 },
+    "work.diffs": { attempt: 1, start: 0, end: 1 },
   };
   const inputFor = ({ name, meta }) => ({
     id: meta.rest?.includes("/traces/{id}") ? id : run.id,
@@ -88,6 +90,19 @@ test("of all procedures, a link calls only the reads of its own run, and changes
     expect(await link.read(name, purged.inputFor(operation)), name).toEqual(missing);
   }
   expect(await server.admin.get(`/runs/${ours.run.id}`)).toEqual(before);
+});
+
+test("a link learns nothing of another run by naming its trace", async () => {
+  const [ours, other, purged] = [await furnishedRun(), await furnishedRun(), await furnishedRun()];
+  await server.admin.post(`/runs/${purged.run.id}/purge`, { reason: "A private reason" });
+  const link = await share(ours.run);
+  for (const operation of OPERATIONS.filter(({ name }) => /^work\.(evidence|attempt|diffs)$/.test(name))) {
+    const read = ({ run }) =>
+      link.read(operation.name, { ...ours.inputFor(operation), trace_id: run.root_trace_id });
+    expect((await read(ours)).status).toBe(200);
+    expect((await read(other)).status).toBe(404);
+    expect(await read(purged)).toEqual(await read(other));
+  }
 });
 
 test("every shared read is a query that admits links", () => {

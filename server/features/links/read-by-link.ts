@@ -36,6 +36,8 @@ export const SHARED_READS = new Map<string, (answer: unknown) => unknown>([
   ["traces.readContext", asItIs],
   ["work.get", asItIs],
   ["work.evidence", asItIs],
+  ["work.attempt", asItIs],
+  ["work.diffs", asItIs],
 ]);
 
 /** A reviewer's prompt carries the conventions, which are the project's and not the run's. */

@@ -16,7 +16,7 @@ import { startWork } from "@/server/protocol/work/start-work";
 import { submitEvidence } from "@/server/protocol/work/submit-evidence";
 import { waiveCheck, waiveItem } from "@/server/protocol/work/waive";
 import { commandWork, fileEvidence, readContract } from "./command-work";
-import { getEvidence } from "./read-evidence";
+import { getAttempt, getDiffs, getEvidence } from "./read-evidence";
 import { reportChild, startChild } from "./sub-agents";
 import { answerWithWork } from "./view-work";
 import * as wire from "./wire";
@@ -36,6 +36,17 @@ export const work = router({
     .input(wire.GetEvidenceInput)
     .output(wire.EvidenceView)
     .query(({ ctx, input }) => getEvidence(ctx, input)),
+
+  // These two are the same evidence in parts, for the pages.
+  attempt: reader
+    .input(wire.GetEvidenceInput)
+    .output(wire.AttemptView)
+    .query(({ ctx, input }) => getAttempt(ctx, input)),
+
+  diffs: reader
+    .input(wire.GetDiffsInput)
+    .output(z.array(z.string()))
+    .query(({ ctx, input }) => getDiffs(ctx, input)),
 
   direct: procedureFor(["person", "key"], "reviewer")
     .meta(rest(ROUTES.work.direct, "Add what the user said after the request"))

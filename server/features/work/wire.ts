@@ -4,7 +4,8 @@ import { Actor } from "@/server/protocol/actor";
 import { Id, Wait } from "@/server/protocol/fields";
 import { TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationOutcome, ValidationResult } from "@/server/protocol/trace/records";
-import { Evidence, UnreadReason } from "@/server/protocol/work/evidence";
+import { Evidence, FileChange, UnreadReason } from "@/server/protocol/work/evidence";
+import { LineComment } from "@/server/protocol/work/place";
 import { Attempt, Checklist, ItemWaiver, Work } from "@/server/protocol/work/records";
 
 export const Signature = z
@@ -80,3 +81,25 @@ export const GetEvidenceInput = z.strictObject({
   trace_id: Id.optional().describe("A sub-agent's, for its own change."),
 });
 export type GetEvidenceInput = z.infer<typeof GetEvidenceInput>;
+
+export const FileSummary = FileChange.omit({ diff: true }).extend({
+  added: z.int(),
+  removed: z.int(),
+  lines: z.int().describe("Of its diff."),
+  characters: z.int().describe("Of its diff."),
+});
+export type FileSummary = z.infer<typeof FileSummary>;
+
+export const SentComment = LineComment.extend({ attempt: z.int(), by: Actor });
+export type SentComment = z.infer<typeof SentComment>;
+
+/** The evidence without its diffs. */
+export const AttemptView = EvidenceView.extend({
+  observed: Evidence.extend({ files: z.array(FileSummary) }),
+  comments: z.array(SentComment).describe("On this attempt, and on those before it."),
+});
+export type AttemptView = z.infer<typeof AttemptView>;
+
+/** A stretch of the attempt's files, by their places in its list. `end` is not in it. */
+export const GetDiffsInput = GetEvidenceInput.extend({ start: z.int().min(0), end: z.int().min(0) });
+export type GetDiffsInput = z.infer<typeof GetDiffsInput>;

@@ -6,7 +6,7 @@ import type { Reading } from "@/server/protocol/review/reply";
 import { canonicalJson, headline, type JsonObject, type Plan, planText } from "@/server/protocol/text";
 import type { Contract } from "@/server/protocol/work/contract";
 import { evidenceMaterial, OBSERVED_RULES, type Observed } from "@/server/protocol/work/evidence-material";
-import { isSetAside, SET_ASIDE } from "@/server/protocol/work/wording";
+import { isSetAside, SET_ASIDE, unmetIssues } from "@/server/protocol/work/wording";
 import { numbered } from "./brief-text";
 import { RetryFrom, type TaskBrief, type TaskReport } from "./objects";
 import { Check, type Counts, type ValidationResult } from "./records";
@@ -108,7 +108,7 @@ export function readValidation(reply: string, prompt: string, contract: Contract
   if (!hasDirections && [...criteria, ...constraints].some(isSetAside))
     return unclear("it cites a direction that the user never gave", reply);
 
-  const unmet = [...unmetIn(criteria, "Criterion"), ...unmetIn(constraints, "Constraint")];
+  const unmet = unmetIssues(criteria, constraints);
   if (unmet.length === 0 && answer.prose) return unclear("its JSON stands amid other text", reply);
   const stated = z.array(z.string()).catch([]).parse(fields.get("issues"));
   const value: Judgement = {
@@ -134,12 +134,6 @@ function checksIn(answers: unknown, items: string[]): Check[] | null {
   return checks?.length === items.length && checks.every(({ index }, place) => index === place + 1)
     ? checks
     : null;
-}
-
-function unmetIn(checks: Check[], noun: string): string[] {
-  return checks.flatMap(({ index, met, evidence }) =>
-    met ? [] : `${noun} ${index} is not met. ${evidence}`.trim(),
-  );
 }
 
 function unread(why: string, reply: string): Judgement {

@@ -3,13 +3,12 @@ import type { Actor } from "@/server/protocol/actor";
 import { LIMITS } from "@/server/protocol/limits";
 import { badField } from "@/server/protocol/request-error";
 import { withinDocumentLimit } from "@/server/protocol/size";
-import { headline } from "@/server/protocol/text";
 import type { ValidationOutcome, ValidationResult } from "@/server/protocol/trace/records";
 import { plainResult } from "@/server/protocol/trace/validate";
 import type { DiffLine } from "./diff-lines";
 import { diffLines } from "./diff-lines";
 import type { Evidence } from "./evidence";
-import { commentText, type LineComment, NewLineComment } from "./place";
+import { commentText, type LineComment, NewLineComment, quoteOf } from "./place";
 
 export const CommentsField = z
   .array(NewLineComment)
@@ -20,31 +19,25 @@ export const CommentsField = z
 /** The change that a person's comments are on. Null where there is none, or there are no comments. */
 export type OnChange = { evidence: Evidence | null };
 
-const QUOTED = { lines: 3, characters: 200 };
-
 /** Gives each comment the lines that it is on, since the agent may have moved them by the time that it reads. */
 export function quoteComments(comments: NewLineComment[], evidence: Evidence | null): LineComment[] {
   withinDocumentLimit(comments, "The comments", ["comments"]);
   const diffs = new Map(evidence?.files.map(({ path, diff }) => [path, diff]));
   const parsed = new Map<string, DiffLine[]>();
   return comments.map((comment, index) => {
-    const { path, side, line } = comment;
+    const { path, line } = comment;
     const diff = diffs.get(path);
     if (diff === undefined) throw badField(["comments", index, "path"], "This attempt changes no such file.");
     if (line === null) return { ...comment, last_line: null, quote: "" };
 
     const lines = parsed.get(path) ?? diffLines(diff);
     parsed.set(path, lines);
-    const last = comment.last_line ?? line;
-    const meant = lines.filter((each) => (each[side] ?? 0) >= line && (each[side] ?? 0) <= last);
-    if (meant[0]?.[side] !== line || meant.at(-1)?.[side] !== last)
+    const quote = quoteOf(lines, comment);
+    if (quote === null)
       throw badField(["comments", index, "line"], "The file's diff does not show these lines.");
-    const quote = meant.slice(0, QUOTED.lines).map(({ text }) => headline(text, QUOTED.characters));
-    return { ...comment, last_line: last > line ? last : null, quote: quote.join("\n") };
+    return { ...comment, last_line: comment.last_line === line ? null : comment.last_line, quote };
   });
 }
-
-export const SEE_COMMENTS = "See the comments on the code.";
 
 /** A person's verdict. Its comments are among a failure's issues, which every interface passes on to the agent. */
 export function commentedResult(

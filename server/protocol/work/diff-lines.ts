@@ -23,3 +23,8 @@ export function diffLines(diff: string): DiffLine[] {
     return { sign: null, text: line, before: null, after: null };
   });
 }
+
+export function countLines(lines: DiffLine[]): { added: number; removed: number } {
+  const count = (sign: DiffLine["sign"]) => lines.filter((line) => line.sign === sign).length;
+  return { added: count("+"), removed: count("-") };
+}

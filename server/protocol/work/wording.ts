@@ -39,3 +39,12 @@ export const SET_ASIDE = "Set aside by direction";
 
 export const isSetAside = ({ met, evidence }: Check) =>
   met && evidence.trim().toLowerCase().startsWith(SET_ASIDE.toLowerCase());
+
+/** How a verdict lists the unmet items among its issues. */
+export function unmetIssues(criteria: Check[], constraints: Check[]): string[] {
+  const unmetIn = (checks: Check[], noun: string) =>
+    checks.flatMap(({ index, met, evidence }) =>
+      met ? [] : `${noun} ${index} is not met. ${evidence}`.trim(),
+    );
+  return [...unmetIn(criteria, "Criterion"), ...unmetIn(constraints, "Constraint")];
+}
