@@ -5,6 +5,8 @@ import type { Colours } from "./sections";
 
 /** Within what is coloured in one go. */
 const BLOCK = 9000;
+/** A longer line is minified code, whose thousands of tokens would be slow to draw. */
+const LONGEST_COLOURED = 1000;
 
 /** Endings and names that the highlighter does not know by themselves. */
 const LANGUAGES = new Map([
@@ -50,7 +52,7 @@ export function createLineColour(path: string): (lines: string[]) => Colours[] {
     return lines.map((text) => {
       const own = classes.slice(start, start + text.length);
       start += text.length + 1;
-      return coloursOf(text, own);
+      return coloursOf(text, text.length > LONGEST_COLOURED ? own.fill("") : own);
     });
   };
 }
