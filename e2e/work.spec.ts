@@ -110,7 +110,10 @@ test("a person waives a check and an item, and decides only on the attempt that 
     message: "The tests pass.",
   });
 
-  await page.goto(`/runs/${work.id}`);
+  await page.goto(`/runs/${work.id}?tab=tasks`);
+  await expect(partOf(page, "Task")).toContainText(AUTH_STAYS);
+  await expect(page.getByRole("button", { name: /(Pass|Fail) the result/ })).toHaveCount(0);
+  await page.getByRole("button", { name: "Open the work" }).click();
   await expect(standingOf(page)).toContainText(/Sent back.*Attempt 1 of 3/);
   await expect(partOf(page, "What was asked")).toContainText(/flood of logins.*five a minute/);
   await expect(partOf(page, "Checks")).toContainText(/Observed.*Exit code 1.*The tests failed/);
@@ -156,8 +159,6 @@ test("a person waives a check and an item, and decides only on the attempt that 
     { path: FILES.routes.path, side: "before", line: 8, text: "Keep this wording." },
   ]);
 
-  await page.goto(`/runs/${work.id}?tab=tasks`);
-  await expect(partOf(page, "Task")).toContainText(AUTH_STAYS);
   const record = await (await page.request.get(`/api/v1/runs/${work.id}/export?format=markdown`)).text();
   expect(record).toMatch(
     /Direction 1.*five a minute.*Checklist.*Claimed.*The tests pass.*Observed check.*request\.ip/s,

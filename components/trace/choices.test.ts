@@ -36,3 +36,14 @@ test("the root is passed or failed, and once it has failed only passed", () => {
   ]);
   expect(labels(trace({ ...root, status: "running" }))).toEqual([]);
 });
+
+test("a sub-agent that passed is sent back as a failure, so that the comments reach it", () => {
+  const passed = trace({ status: "awaiting_review", validation: "passed", sub_agent: {} });
+
+  expect(choicesFor(passed)).toEqual([
+    { outcome: "passed", decision: "ASCEND" },
+    { outcome: "failed", decision: "REVISE_CHILD" },
+    { outcome: "failed", decision: "FAIL" },
+  ]);
+  expect(decisionsAfter(passed, "passed")).toEqual(["ASCEND"]);
+});

@@ -1,5 +1,5 @@
 import type { TraceView } from "@/server/features/traces/wire";
-import { EFFECTS, FOR_SUB_AGENTS } from "@/server/protocol/trace/decisions";
+import { EFFECTS } from "@/server/protocol/trace/decisions";
 import { ReviewDecision } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 
@@ -20,12 +20,19 @@ export function hasOpenReport({ status }: Reported): boolean {
   return status === "validating" || status === "awaiting_review";
 }
 
+/** A refusal always fails its change, since only a failure's comments are passed on to the agent. */
+const FOR_SUB_AGENT: Record<ValidationOutcome, ReviewDecision[]> = {
+  passed: ["ASCEND"],
+  failed: ["REVISE_CHILD", "FAIL"],
+};
+
 /** The decisions that the report allows once it validates as `outcome`. */
 export function decisionsAfter(trace: Reported, outcome: ValidationOutcome): ReviewDecision[] {
   if (trace.parent_trace_id === null) return [];
+  if (trace.sub_agent) return FOR_SUB_AGENT[outcome];
   if (outcome === standingOutcome(trace)) return trace.allowed_decisions;
   const suggests = !!trace.task_report?.next_step_suggestion.suggested_next_task;
-  return (trace.sub_agent ? FOR_SUB_AGENTS : ReviewDecision.options).filter((decision) => {
+  return ReviewDecision.options.filter((decision) => {
     const { needs } = EFFECTS[decision];
     return needs === "nothing" || (outcome === "passed" && (needs === "a pass" || suggests));
   });
@@ -74,18 +81,19 @@ export function wordsFor(trace: Reported, choice: Choice): { label: string; effe
 
 /** What the bar offers, the likeliest first. The dialog can reach every other combination. */
 export function choicesFor(trace: Reported): Choice[] {
-  return everyChoice(trace).filter(
-    ({ decision }) => !trace.sub_agent || (decision && FOR_SUB_AGENTS.includes(decision)),
-  );
-}
-
-function everyChoice(trace: Reported): Choice[] {
   if (!hasOpenReport(trace)) return [];
   const standing = standingOutcome(trace);
   const both = (outcome: ValidationOutcome, ...decisions: (ReviewDecision | null)[]) =>
     decisions.map((decision) => ({ outcome, decision }));
   if (trace.parent_trace_id === null)
     return [...both("passed", null), ...(standing ? [] : both("failed", null))];
+  if (trace.sub_agent) {
+    const [accept, refuse] = [
+      both("passed", ...FOR_SUB_AGENT.passed),
+      both("failed", ...FOR_SUB_AGENT.failed),
+    ];
+    return standing === "failed" ? refuse.toSpliced(1, 0, ...accept) : [...accept, ...refuse];
+  }
   if (standing === "failed")
     return [
       ...both("failed", "REVISE_CHILD"),

@@ -135,7 +135,7 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
       }}
     >
       {parentId && <ChoiceFields trace={trace} choice={choice} onChange={setChoice} />}
-      <OutgoingComments {...outgoing} />
+      <OutgoingComments {...outgoing} passes={outcome === "passed"} />
       {decision === "REPLAN_CURRENT" && (
         <SelectField
           label="What went wrong"

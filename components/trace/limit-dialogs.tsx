@@ -38,7 +38,11 @@ export function StopDialog({ run, trace, onClose, onDone }: Props) {
     <StepDialog
       run={run}
       title={label}
-      description={effect}
+      description={
+        run.checkout
+          ? `${effect} That ends the record: a coding agent and its sub-agents go on until you stop them there.`
+          : effect
+      }
       action={label}
       danger
       draftOf={`stop:${trace.id}`}

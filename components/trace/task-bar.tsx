@@ -47,20 +47,22 @@ function actionsFor(run: RunView, trace: TraceView): { actions: TaskAction[]; le
     ...wordsFor(trace, step),
     ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
   }));
-  // Nothing here can stop a coding agent's sub-agent, and its limits call no person.
-  if (trace.sub_agent) return { actions: decisions, lead: 3 };
+  // Nothing here can stop a coding agent's sub-agent.
   const stop: TaskAction[] =
-    trace.status === "running" ? [{ step: "stop", icon: CircleStop, ...stopWords(trace) }] : [];
-  const grant: TaskAction[] = isOpen(trace)
-    ? [
-        {
-          step: "grant",
-          icon: CirclePlus,
-          label: "Grant more",
-          effect: "Raises a limit for this task alone.",
-        },
-      ]
-    : [];
+    trace.status === "running" && !trace.sub_agent
+      ? [{ step: "stop", icon: CircleStop, ...stopWords(trace) }]
+      : [];
+  const grant: TaskAction[] =
+    isOpen(trace) && (!trace.sub_agent || boundReached(trace))
+      ? [
+          {
+            step: "grant",
+            icon: CirclePlus,
+            label: "Grant more",
+            effect: "Raises a limit for this task alone.",
+          },
+        ]
+      : [];
   return boundReached(trace)
     ? { actions: [...grant, ...decisions, ...stop], lead: 1 + Math.min(decisions.length + stop.length, 3) }
     : { actions: [...decisions, ...stop, ...grant], lead: Math.min(decisions.length + stop.length, 4) };

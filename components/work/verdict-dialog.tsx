@@ -95,17 +95,12 @@ export default function VerdictDialog({ chosen, onClose, onDone }: Props) {
           </ul>
         </Notice>
       )}
-      {step === "sign" && comments.length > 0 && (
-        <Notice>
-          A signature ends the run, so its comments ask for no change. To have one made, send it back.
-        </Notice>
-      )}
       {step === "revoke" && (
         <Notice>
           A coding agent hears of it at its next turn. If none comes, the run ends unsigned after a day.
         </Notice>
       )}
-      <OutgoingComments {...outgoing} />
+      <OutgoingComments {...outgoing} passes={step === "sign"} />
     </StepDialog>
   );
 }

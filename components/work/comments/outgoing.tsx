@@ -20,12 +20,19 @@ export function useOutgoing(runId: string, traceId: string, attempt: number) {
   };
 }
 
-export function OutgoingComments({ drafts, leftBehind }: ReturnType<typeof useOutgoing>) {
+type Props = ReturnType<typeof useOutgoing> & { passes: boolean };
+
+export function OutgoingComments({ drafts, leftBehind, passes }: Props) {
   return (
     <>
       {drafts.length > 0 && (
         <section aria-label="Comments to send" className="flex flex-col gap-2">
           <h3 className="font-medium">Sent with it: {plural(drafts.length, "comment")}</h3>
+          {passes && (
+            <p className="text-muted text-xs">
+              With a pass, comments ask for no change. To have one made, send it back.
+            </p>
+          )}
           {drafts.map((draft) => (
             <CommentCard key={draft.id} text={draft.text} heading={<Name text={placeText(draft)} />} />
           ))}

@@ -71,7 +71,7 @@ export const EFFECTS: Record<ReviewDecision, Effect> = {
 };
 
 /** The others leave the parent an action, which a coding agent has no way to take. */
-export const FOR_SUB_AGENTS: ReviewDecision[] = ["ASCEND", "REVISE_CHILD", "FAIL"];
+const FOR_SUB_AGENTS: ReviewDecision[] = ["ASCEND", "REVISE_CHILD", "FAIL"];
 
 export function allowedReviews(child: Trace): ReviewDecision[] {
   if (child.status !== "awaiting_review" || child.path.length === 0) return [];
