@@ -55,6 +55,7 @@ test("sub-agents fill the tree, and a person comments on one's change and sends 
   await expect(task.getByRole("button", { name: "Accept" })).toHaveCount(0);
   await task.getByRole("button", { name: "Show attempt 2" }).click();
   await expect(fileOf(page, LIMITER)).toContainText(/Written on attempt 1.*toLowerCase/);
+  await expect(task).toContainText("Awaiting review");
   await task.getByRole("button", { name: "Accept" }).click();
   await page.getByLabel("Reason").fill("As asked.");
   await confirm(page, "Accept");

@@ -135,6 +135,7 @@ test("a person waives a check and an item, and decides only on the attempt that 
   await expect(fileOf(page, LIMITER)).toContainText(/request\.ip.*Fold the case/);
   await expect(barOf(page).getByRole("button")).toHaveText([/Show attempt 2/]);
   await choose(page, "Show attempt 2");
+  await expect(partOf(page, "Checklist")).toContainText(/Not met.*sign-in code.*Leave src.*email\.trim/);
 
   // The drafts stay with their attempt until they are moved, and keep their lines only in an unchanged file.
   const drafts = partOf(page, "Your drafts on other attempts");
