@@ -174,6 +174,8 @@ test("where the project has a person review, the hook reviews nothing, and their
 
   const comments = [{ path: "src/limit.js", side: "after", line: 1, last_line: null, text: "Name it." }];
   const review = { decision: "REVISE_CHILD", reason: "See.", approved_next_task: null, retry_from: null };
+  const unheard = { type: "validate", trace: 1, attempt: 1, outcome: "passed", comments, review };
+  expect(given.attempt(unheard, PERSON)?.message).toContain("Send `failed`");
   given.send(
     { type: "validate", trace: 1, attempt: 1, outcome: "failed", comments, review, evidence: evidence("x") },
     PERSON,

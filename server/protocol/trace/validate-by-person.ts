@@ -8,6 +8,7 @@ import { CommentsField, commentedResult, quoteComments } from "@/server/protocol
 import { decideWork } from "@/server/protocol/work/decide-work";
 import { SEE_COMMENTS } from "@/server/protocol/work/place";
 import { isObserved } from "@/server/protocol/work/state";
+import { EFFECTS } from "./decisions";
 import { refuseInState, requireAttempt, requireBuilding } from "./guards";
 import { GetTraceInput, type OnTrace } from "./inputs";
 import { Ruling } from "./objects";
@@ -45,6 +46,16 @@ export const validateReport = defineCommand({
     }
     const parent = parentOf(trace);
     if (parent === null && review) refuse("The root has no parent to review it. Send the validation alone.");
+    if (
+      input.comments?.length &&
+      outcome === "passed" &&
+      review &&
+      EFFECTS[review.decision].status !== "accepted"
+    )
+      throw badField(
+        ["outcome"],
+        "The agent is told of comments as the issues of a failure. Send `failed` with this review.",
+      );
     const comments = quoteComments(input.comments ?? [], evidence);
     const reason = input.reason ?? (outcome === "failed" && comments.length > 0 ? SEE_COMMENTS : null);
     if (parent === null && isObserved(context.run))

@@ -44,9 +44,11 @@ export function findPlaces(answer: string, files: FileChange[]): Place[] {
 
   const places = quotes.flatMap((text) => {
     const quote = trimmedLines(text);
-    const holders = (named.length > 0 ? named : files).filter(({ diff }) => diff.includes(quote[0] ?? ""));
-    // With no file named, words that many files hold say nothing of which is meant.
-    const candidates = named.length > 0 || holders.length === 1 ? holders.slice(0, MOST_PLACES) : [];
+    const holds = ({ diff }: FileChange) => diff.includes(quote[0] ?? "");
+    const inNamed = named.filter(holds).slice(0, MOST_PLACES);
+    const anywhere = inNamed.length > 0 ? [] : files.filter(holds);
+    // Words that several other files hold say nothing of which is meant.
+    const candidates = anywhere.length === 1 ? anywhere : inNamed;
     return candidates.flatMap((file) => placeOfQuote(file, quote) ?? []).slice(0, 1);
   });
   const whole = named

@@ -65,6 +65,7 @@ describe("the validator's words lead", () => {
     ["It ends in `check(user)`", [place("src/auth.js", 14)]],
     ["See docs/a b.md and ./src/auth.js.", [place("src/auth.js"), place("docs/a b.md")]],
     ["src/auth.js has `made up`.", [place("src/auth.js")]],
+    ["docs/a b.md explains `user.trusted`.", [place("src/auth.js", 11), place("docs/a b.md")]],
     ["Two files hold `return true;`.", []],
     ["See lib/src/auth.js.", []],
   ])("from %j", (answer, places) => expect(findPlaces(answer, FILES)).toEqual(places));
