@@ -110,6 +110,8 @@ type Setup = {
   project?: Project;
   plan?: string;
   files?: Record<string, string>;
+  /** Names every body by its hash, as the server does. */
+  hashed?: boolean;
 };
 
 /** A run driven through the pure rules alone. Scope `plan` starts with revision 1 submitted. */
@@ -122,6 +124,7 @@ export class Scenario {
   settings: ProjectSettings;
   reviewers;
   project: Project;
+  hashed: boolean;
 
   constructor({
     scope = "plan",
@@ -133,7 +136,9 @@ export class Scenario {
     project = new Project(),
     plan = "Plan 1",
     files = {},
+    hashed = false,
   }: Setup = {}) {
+    this.hashed = hashed;
     this.project = project;
     this.settings = ProjectSettings.parse(settings);
     this.reviewers = reviewers ?? [{ name: MODEL.name, family: "openai" }];
@@ -180,7 +185,7 @@ export class Scenario {
 
   /** Stores a body and returns its reference. A text is its own reference, which keeps tests readable. */
   keep = (value: unknown) => {
-    const ref = typeof value === "string" ? value : sha256(JSON.stringify(value));
+    const ref = typeof value === "string" && !this.hashed ? value : sha256(JSON.stringify(value));
     this.bodies.set(ref, value);
     return ref;
   };

@@ -1,9 +1,8 @@
 import assert from "node:assert";
 import { expect, test } from "vitest";
-import { seededDice } from "@/test/dice";
-import { CHECKOUT } from "@/test/sample-evidence";
-import { PERSON, replay, Scenario } from "@/test/scenario";
-import { forwardCommand, randomCommand, randomSubAgentCommand, randomWorkCommand } from "@/test/walk";
+import { replay, type Scenario } from "@/test/scenario";
+import { forwardCommand } from "@/test/walk";
+import { FIRST_CHECKOUT_SEED, wholeWalk } from "@/test/whole-walk";
 import type { Event } from "./events";
 import { hasEnded } from "./run/state";
 import type { State } from "./state";
@@ -104,68 +103,9 @@ function checkCounts({ traces }: State) {
 
 test("random agents, models and people never break the rules, and every walk can be finished", () => {
   const met = new Set<string>();
-  for (let seed = 0; seed < 750; seed++) {
-    // Some of these get their base later, as from `countersign work`.
-    const inCheckout = seed >= 600 && seed % 6 > 0;
-    const dice = seededDice(seed);
-    const given = new Scenario({
-      scope: ["plan", "tasks", "tasks", "full", "full", "full"][seed % 6],
-      run: inCheckout && seed % 5 > 0 ? { checkout: CHECKOUT } : {},
-      reviewers: dice(6) ? undefined : [],
-      settings: {
-        policy: ["model", "model", "model_then_person", "person"][dice(4)],
-        ...{
-          max_child_revisions: 1,
-          max_replans: 2,
-          max_failed_children: 2,
-          max_root_validations: 1 + dice(2),
-          max_depth: 4,
-        },
-        person_review_depth: dice(3) ? 0 : 1,
-        token_budget: dice(4) ? 1e6 : 700,
-      },
-    });
-    const asked = { runs: [given.run], traces: [] };
-    const play = ({ command, actor }) => {
-      const [before, known] = [given.state, given.events.length];
-      if (dice(2)) given.showAgent();
-      const refusal = given.attempt(command, actor);
-      checkStep(given, before, given.events.slice(known));
-      asked.runs.push(given.run);
-      asked.traces.push(...[...given.state.traces.values()].filter(({ ticket }) => ticket));
-      return refusal;
-    };
-
-    try {
-      for (let step = 0; step < 250 && (!hasEnded(given.run) || step < 40); step++)
-        play(
-          ((inCheckout && [randomWorkCommand, randomSubAgentCommand][dice(4)]) || randomCommand)(
-            given,
-            dice,
-            asked,
-          ),
-        );
-      checkCounts(given.state);
-      let revokes = inCheckout && dice(2) === 0;
-      for (let step = 0; !hasEnded(given.run) || revokes; step++) {
-        assert(step < 500, "the walk does not end");
-        if (hasEnded(given.run)) {
-          play({ command: given.revocationCommand(), actor: PERSON });
-          revokes = false;
-          continue;
-        }
-        const refusal = play(forwardCommand(given));
-        assert(
-          !refusal || refusal.message.includes("alarmed"),
-          `a forward move was refused: ${refusal?.message}`,
-        );
-      }
-      expect(replay(JSON.parse(JSON.stringify(given.events)))).toEqual(given.state);
-    } catch (error) {
-      throw new Error(`Seed ${seed}, after ${given.events.slice(-8).map(({ type }) => type)}`, {
-        cause: error,
-      });
-    }
+  for (let seed = 0; seed < FIRST_CHECKOUT_SEED + 150; seed++) {
+    const given = wholeWalk(seed, { step: checkStep, midway: checkCounts });
+    expect(replay(JSON.parse(JSON.stringify(given.events))), `Seed ${seed}`).toEqual(given.state);
     for (const event of given.events) met.add(event.type).add(event.reason);
   }
 
