@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { isolateEachTest, Work } from "@/test/evidence";
 import { Repository, temporaryFolder } from "@/test/repository";
@@ -202,11 +203,23 @@ describe("a snapshot", () => {
     expect(await treeOf(repository)).toBe(committedTree(repository));
   });
 
-  test.skipIf(process.getuid() === 0)("names what it may not read", async () => {
+  test("names what it may not read", async () => {
     const repository = Repository.create({ a: "1\n" });
-    const work = await Work.start(repository);
+    const { baseline } = await Work.start(repository);
     repository.shell("echo 2 > a; mkdir closed; chmod 0 a closed");
-    expect(await work.signs()).toEqual(["hidden_change", "hidden_change a"]);
+    const script = `
+      import { openCheckout } from "@/client/evidence/checkout";
+      import { readChange } from "@/client/evidence/change";
+      const { change } = await readChange(await openCheckout(process.argv[1]), JSON.parse(process.argv[2]), []);
+      console.log(JSON.stringify(change.signs));`;
+    // Root reads every file, unless it gives that right up.
+    const bound = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+    const node = [process.execPath, "--import=tsx", "--input-type=module", "--eval", script];
+    const { stdout } = await execa`${bound} ${node} ${repository.root} ${JSON.stringify(baseline)}`;
+    expect(JSON.parse(stdout)).toMatchObject([
+      { kind: "hidden_change", path: null, detail: expect.stringMatching(/closed.*Permission denied/) },
+      { kind: "hidden_change", path: "a", detail: "may not be read, so it is left out." },
+    ]);
     chmodSync(repository.path("closed"), 0o700);
   });
 });

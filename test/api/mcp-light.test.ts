@@ -82,10 +82,10 @@ test("texts as outputs and evidence reach the validator, the parent and the reco
       message: expect.stringContaining("a text"),
     })),
   );
-  await child.call("submit_task_report", { attempt: 1, report: report("satisfied", proof), wait: 20 });
+  await child.call("submit_task_report", { attempt: 1, report: report("satisfied", proof), wait: 0 });
 
-  expect(site.models.calls.at(-1).prompt).toContain("The index took 41 s.");
   expect((await root.call("wait")).trace.pending_reviews).toMatchObject([{ task_report: proof }]);
+  expect(site.models.calls.at(-1).prompt).toContain("The index took 41 s.");
   const operator = operatorOn(site.server.settings);
   const copy = await operator.import(await operator.export(run.id));
   expect(await operator.export(copy, "markdown")).toContain("**Claimed evidence:** The index took 41 s.");
@@ -94,7 +94,7 @@ test("texts as outputs and evidence reach the validator, the parent and the reco
 test("a remark that keeps a report from `satisfied` is given a place, which the parent and people read", async () => {
   const { run, id, root, child } = await connections();
   const remark = "The export has the same fault.";
-  const submit = (fields: object) => ({ attempt: 1, report: report("satisfied", fields), wait: 20 });
+  const submit = (fields: object) => ({ attempt: 1, report: report("satisfied", fields), wait: 0 });
   const { message } = await child.refused("submit_task_report", submit({ remaining_issues: [remark] }));
   expect(message).toMatch(/not done, report `partial`.*outside your brief, keep it: move it to `summary`/);
 
