@@ -4,14 +4,14 @@ import { join } from "node:path";
 import type { AgentName } from "@/cli/hook/agent";
 import { temporaryFolder } from "./repository";
 
-type Options = { by?: string; cwd?: string; paired?: boolean };
+type Options = { by?: string; cwd?: string; paired?: boolean; folder?: string };
 
 /** The events that each coding agent sends about one sub-agent. With `paired: false`, Claude Code has yet to write down whose it is. */
 export function subAgentEvents(agent: AgentName, session: string, prompt: string, options: Options = {}) {
-  const { by, cwd, paired = true } = options;
+  const { by, cwd, paired = true, folder = temporaryFolder() } = options;
   const [id, call] = [randomUUID(), `call_${randomUUID()}`];
   const name = `part_${id.slice(0, 8)}`;
-  const transcript = join(temporaryFolder(), "agent.jsonl");
+  const transcript = join(folder, "agent.jsonl");
   const origin = { parent_thread_id: by ?? session, agent_path: `/root/${name}` };
   writeFileSync(
     transcript,

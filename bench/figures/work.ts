@@ -94,7 +94,7 @@ export async function work(lab: Lab): Promise<Figure[]> {
         hook_event_name: "Stop",
         last_assistant_message: "Countersign-Pause: now the rest.",
       });
-      const child = subAgentEvents("claude", root, "Change every call.");
+      const child = subAgentEvents("claude", root, "Change every call.", { folder: lab.folder() });
       times.start.push(await timed(() => send(root, child.launch)));
       for (const event of [child.comeBack("async_launched"), child.edit()]) await send(root, event);
       for (const name of names) writeFileSync(join(root, name), source());
