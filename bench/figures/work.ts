@@ -94,10 +94,10 @@ export async function work(lab: Lab): Promise<Figure[]> {
         hook_event_name: "Stop",
         last_assistant_message: "Countersign-Pause: now the rest.",
       });
-      const child = subAgentEvents("claude", root, "Change every call.", { folder: lab.folder() });
+      const child = subAgentEvents("claude", root, "Add more calls.", { folder: lab.folder() });
       times.start.push(await timed(() => send(root, child.launch)));
       for (const event of [child.comeBack("async_launched"), child.edit()]) await send(root, event);
-      for (const name of names) writeFileSync(join(root, name), source());
+      for (const name of names) writeFileSync(join(root, name.replace("file", "more")), source());
       times.end.push(await timed(() => send(root, child.stop())));
       const [{ id }] = (await site.agent.get("/runs?limit=1")).items;
       assert.equal((await site.agent.get(`/runs/${id}/traces`)).items[1].status, "accepted");
