@@ -79,6 +79,7 @@ export async function startRig(name: string, scene: string, home: string) {
       await terminal.open(agent.command, repository);
       await agent.ready(terminal);
     },
+    reopen: (command: string) => terminal.reopen(command, repository),
     write: (path: string, content: string) => agent.write(join(repository, path), content),
     read: (path: string) => readFileSync(join(repository, path), "utf8"),
     doctor: async () => (await runCommand(["doctor"], env, { cwd: repository })).stdout,

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { type Agent, HANG } from "./agents/agent";
+import { compacted, handedOver, resumed } from "./later-scenes";
 import type { Rig } from "./rig";
 import { BROKEN_CART, judge, OBJECTION, OPEN_AUTH, SOUND_CART, TEST_NAME } from "./shop";
 import {
@@ -162,6 +163,9 @@ export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<vo
   paused,
   interrupted,
   escalated,
+  resumed,
+  ...(agent.compacted && { compacted }),
+  ...(agent.callTool && { "handed-over": handedOver }),
   "sub-agents": subAgents,
   ...(agent.background && { nested }),
 });

@@ -33,6 +33,13 @@ export class Terminal {
     await this.tmux("new-session", "-d", "-x", "110", "-y", "60", "-c", cwd, `${command}; exec sh`);
   }
 
+  /** Closes the window with whatever runs in it, and opens another. */
+  async reopen(command: string, cwd: string): Promise<void> {
+    await this.tmux("set-option", "-s", "exit-empty", "off");
+    await this.tmux("kill-session");
+    await this.open(command, cwd);
+  }
+
   screen(): Promise<string> {
     return this.tmux("capture-pane", "-p");
   }

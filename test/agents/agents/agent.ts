@@ -9,6 +9,10 @@ export type Step = Reply | typeof HANG | ((sent: string) => Reply);
 /** All that differs between the coding agents. */
 export type Agent = {
   command: string;
+  /** Opens its last conversation again. */
+  resume: string;
+  /** What the screen says after `/compact`. Gemini CLI keeps a conversation as short as a scene's. */
+  compacted?: RegExp;
   /** The files in its home and the variables that skip its first-run questions and name its model's address. */
   settings(modelUrl: string, repository: string): { files: Record<string, string | object>; env: object };
   /** Gets from its first screen to an empty prompt. */
@@ -26,6 +30,8 @@ export type Agent = {
   shell(command: string): Step;
   ask(question: string, options: string[]): Step;
   delegate(brief: string): Step;
+  /** Calls a tool of the server that `countersign work` hands over, where it takes this agent. */
+  callTool?(name: string, input: object): Step;
   /** A sub-agent's last step, where that is more than its message. */
   handBack?(message: string): Step;
   /** The main agent goes on while a sub-agent works. If it ends its turn, it is `woken` later, or its hook has `waited`. */

@@ -4,6 +4,8 @@ const KEY = "sk-ant-scripted-00000000000000000000";
 
 export const claude: Agent = {
   command: "claude --permission-mode default",
+  resume: "claude --continue --permission-mode default",
+  compacted: /Compacted/,
   settings: (modelUrl, repository) => ({
     files: {
       ".claude.json": {
@@ -15,7 +17,7 @@ export const claude: Agent = {
       ".claude/settings.json": {
         showClearContextOnPlanAccept: true,
         // Auto mode would ask a model whether each action is safe.
-        permissions: { allow: ["Bash", "Write"], disableAutoMode: "disable" },
+        permissions: { allow: ["Bash", "Write", "mcp__countersign_work"], disableAutoMode: "disable" },
       },
     },
     env: {
@@ -56,6 +58,7 @@ export const claude: Agent = {
     tool: "AskUserQuestion",
     input: { questions: [{ ...questionOf(...question), multiSelect: false }] },
   }),
+  callTool: (name, input) => ({ tool: `mcp__countersign_work__${name}`, input }),
   background: "woken",
   delegate: (prompt) => ({
     tool: "Agent",

@@ -9,6 +9,8 @@ const script = (tool: string, input: unknown) => ({
 
 export const codex: Agent = {
   command: "codex",
+  resume: "codex resume --last",
+  compacted: /Context compacted/,
   settings: (modelUrl, repository) => ({
     files: {
       ".codex/config.toml": stringify({
@@ -54,6 +56,7 @@ export const codex: Agent = {
     tool: "request_user_input",
     input: { questions: [{ id: "question", ...questionOf(...question) }] },
   }),
+  callTool: (name, input) => script(`mcp__countersign_work__${name}`, input),
   background: "waited",
   delegate: (message) => ({
     namespace: "collaboration",

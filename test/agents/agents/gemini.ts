@@ -3,6 +3,7 @@ import { type Agent, questionOf } from "./agent";
 
 export const gemini: Agent = {
   command: "gemini --model gemini-2.5-pro",
+  resume: "gemini --model gemini-2.5-pro --resume latest",
   settings: (modelUrl, repository) => ({
     files: {
       ".gemini/settings.json": {
