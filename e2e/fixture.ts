@@ -27,8 +27,6 @@ export async function startSite(variables: Variables = {}) {
         { HOME: cwd, COUNTERSIGN_DATA: cwd, COUNTERSIGN_URL: url, COUNTERSIGN_KEY: KEY },
         { cwd },
       ),
-    /** Runs the command as the operator, on the server's database. */
-    operate: (...words: string[]) => runCommand(words, { HOME: cwd, ...database.variables }, { cwd }),
     /** Stops the server, does something, and starts it again at the same address. */
     async whileDown(meanwhile: () => Promise<unknown>) {
       await server.stop();

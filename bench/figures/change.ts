@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "@playwright/test";
-import { longTasks, openBrowser, untilShown } from "@/bench/lab/browser";
+import { longTasks, openBrowser, scrollUntil, untilShown } from "@/bench/lab/browser";
 import { atMost, type Figure, interleave, slowdown, timed } from "@/bench/lab/figure";
 import type { Lab, Site } from "@/bench/lab/lab";
 import { manyFiles } from "@/test/sample-change";
@@ -45,11 +45,7 @@ export async function change(lab: Lab): Promise<Figure[]> {
 
 async function scroll(page: Page, seconds: number): Promise<void> {
   await page.mouse.move(900, 500);
-  const end = performance.now() + seconds * 1000;
-  while (performance.now() < end) {
-    await page.mouse.wheel(0, 300);
-    await sleep(30);
-  }
+  await scrollUntil(page, performance.now() + seconds * 1000);
 }
 
 /** A failed check asks no model, and leaves a person every control. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "@playwright/test";
-import { longTasks, openBrowser, untilShown } from "@/bench/lab/browser";
+import { longTasks, openBrowser, scrollUntil, untilShown } from "@/bench/lab/browser";
 import { atMost, type Figure, interleave, repeat, slowdown, timed } from "@/bench/lab/figure";
 import type { Lab, Site } from "@/bench/lab/lab";
 import { plan, tree } from "@/bench/lab/workload";
@@ -81,10 +81,7 @@ async function scrollWhileBusy(
     await agent.post(`/traces/${leaves[index * 7]}/report`, { attempt: 1, report: report() });
   });
   await page.getByRole("tree").hover();
-  while (performance.now() - start < seconds * 1000) {
-    await page.mouse.wheel(0, 300);
-    await sleep(30);
-  }
+  await scrollUntil(page, start + seconds * 1000);
   await reports;
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Page } from "@playwright/test";
 import { findChromium } from "@/scripts/test-programs.js";
 import type { Lab, Site } from "./lab";
@@ -36,4 +37,12 @@ export async function longTasks(page: Page, work: () => Promise<unknown>): Promi
   );
   await work();
   return page.evaluate("new Promise((resolve) => setTimeout(() => resolve(long), 200))");
+}
+
+/** Turns the wheel where the mouse is, until `end` by `performance.now()`. */
+export async function scrollUntil(page: Page, end: number): Promise<void> {
+  while (performance.now() < end) {
+    await page.mouse.wheel(0, 300);
+    await sleep(30);
+  }
 }

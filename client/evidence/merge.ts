@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { groupBy } from "@/server/protocol/group-by";
 import type { Checkout } from "./checkout";
 import { GitError, gitBytes } from "./git";
 import { withScratch } from "./storage";
@@ -61,8 +62,4 @@ export async function withoutEdits(checkout: Checkout, version: Version, edits: 
   return rest;
 }
 
-export function byPath(edits: Edit[]): Map<string, Edit[]> {
-  const groups = new Map<string, Edit[]>();
-  for (const edit of edits) groups.set(edit.path, [...(groups.get(edit.path) ?? []), edit]);
-  return groups;
-}
+export const byPath = (edits: Edit[]) => groupBy(edits, ({ path }) => path);

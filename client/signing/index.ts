@@ -6,7 +6,7 @@ import type { EvidenceCalls } from "./calls";
 import { collect, type SubmitOptions, submit, takesEvidence } from "./collect";
 import { requireCheckout } from "./find-checkout";
 import { trackedFor } from "./known-runs";
-import { type WorkResult, workResult } from "./result";
+import { notSigned, type WorkResult, workResult } from "./result";
 import { closeTurn, markStarted, sendBase, takeBase } from "./start";
 import { readTracked, type TrackedRun } from "./tracked-runs";
 
@@ -82,14 +82,7 @@ export function signingCalls(calls: EvidenceCalls) {
       const found = await calls.getWork(id, {}, { signal: options.signal });
       requireHonoured(trackedFor(checkout, found), found, options);
       const work = takesEvidence(found) ? await attempt(checkout, found, options) : found;
-      if (!work)
-        return {
-          signed: false,
-          outcome: "nothing_changed",
-          unsigned_files: [],
-          revoked_files: [],
-          work: found,
-        };
+      if (!work) return notSigned("nothing_changed", found);
       const { timeoutSeconds, reconnectSeconds, onWaiting, onRetry, signal } = options;
       const waiting = {
         timeoutSeconds,

@@ -42,6 +42,10 @@ function outcomeOf({ run, validation }: WorkView): WorkOutcome {
   return validation?.outcome === "failed" ? "sent_back" : "nothing_changed";
 }
 
+export function notSigned(outcome: WorkOutcome, work: WorkView): WorkResult {
+  return { signed: false, outcome, unsigned_files: [], revoked_files: [], work };
+}
+
 /** What a run means for this checkout. */
 export async function workResult(
   calls: EvidenceCalls,
@@ -54,10 +58,8 @@ export async function workResult(
     if (tracked.baseline.turnOpen) tracked.baseline = await endTurn(checkout, tracked.baseline);
     tracked = await noteEnd(checkout, tracked, work);
   }
-  if (run.status !== "completed")
-    return { signed: false, outcome: outcomeOf(work), unsigned_files: [], revoked_files: [], work };
-  if (!signature?.result)
-    return { signed: false, outcome: "other_work_signed", unsigned_files: [], revoked_files: [], work };
+  if (run.status !== "completed") return notSigned(outcomeOf(work), work);
+  if (!signature?.result) return notSigned("other_work_signed", work);
 
   const now = await snapshot(checkout, tracked?.baseline);
   const since = await diffTrees(checkout, signature.result, now);

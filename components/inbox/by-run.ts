@@ -1,4 +1,5 @@
 import type { InboxItem } from "@/server/features/escalation/wire/inbox";
+import { groupBy } from "@/server/protocol/group-by";
 
 /** Items about a run's tasks share a group. Its alarms have their own, so that alarms still come first. */
 export function groupOf({ id, run_id, trace_id, alarm }: InboxItem): string {
@@ -7,7 +8,5 @@ export function groupOf({ id, run_id, trace_id, alarm }: InboxItem): string {
 
 /** Each group stands where its first item stood. */
 export function byRun(items: InboxItem[]): InboxItem[] {
-  const groups = new Map<string, InboxItem[]>();
-  for (const item of items) groups.set(groupOf(item), [...(groups.get(groupOf(item)) ?? []), item]);
-  return [...groups.values()].flat();
+  return [...groupBy(items, groupOf).values()].flat();
 }

@@ -1,5 +1,5 @@
-import { useEffect, useId, useRef, useState } from "react";
-import { useDebounceCallback } from "usehooks-ts";
+import { useId } from "react";
+import { useDebouncedInput } from "@/components/ui/debounced-input";
 import { Input } from "@/components/ui/input";
 
 type Props = { value: string; onChange: (value: string) => void; offered: string[] };
@@ -7,17 +7,11 @@ type Props = { value: string; onChange: (value: string) => void; offered: string
 /** Branches are too many for a menu, so it takes any name, and suggests those in the list. `onChange` must be stable. */
 export function BranchFilter({ value, onChange, offered }: Props) {
   const suggestions = useId();
-  const input = useRef<HTMLInputElement>(null);
-  const [typed, setTyped] = useState(value);
-  const report = useDebounceCallback(onChange, 400);
-  useEffect(() => {
-    if (document.activeElement !== input.current) setTyped(value);
-  }, [value]);
-  useEffect(() => report.cancel, [report]);
+  const input = useDebouncedInput(value, onChange, 400);
   return (
     <>
       <Input
-        ref={input}
+        {...input}
         aria-label="Branch"
         placeholder="Any branch"
         autoCapitalize="none"
@@ -25,11 +19,6 @@ export function BranchFilter({ value, onChange, offered }: Props) {
         maxLength={300}
         list={suggestions}
         className="min-w-0 md:max-w-40 md:flex-2"
-        value={typed}
-        onChange={({ target }) => {
-          setTyped(target.value);
-          report(target.value);
-        }}
       />
       <datalist id={suggestions}>
         {offered.map((name) => (

@@ -54,9 +54,7 @@ export function HistoryTab({ trace, rootContract, observed }: { trace: TraceView
                       observed={
                         observed || !!trace.sub_agent?.changes.some((change) => change.attempt === attempt)
                       }
-                      messageOnly={
-                        !!trace.sub_agent || (observed && !report.next_step_suggestion.suggested_next_task)
-                      }
+                      bySubAgent={!!trace.sub_agent}
                       results={validation ? [...overruled, validation] : overruled}
                     />
                   </Fold>

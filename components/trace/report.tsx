@@ -31,15 +31,16 @@ type Props = {
   contract: Contract | null;
   /** It was judged on evidence from a checkout. */
   observed: boolean;
-  /** A coding agent's report is its last message. The other fields were filled in for it. */
-  messageOnly: boolean;
+  bySubAgent?: boolean;
   /** Oldest first. */
   results: ValidationResult[];
 };
 
 /** A report, what it was held to, and what its validators made of it. */
-export function ReportView({ traceId, id, report, contract, observed, messageOnly, results }: Props) {
+export function ReportView({ traceId, id, report, contract, observed, bySubAgent, results }: Props) {
   const { direction, reason, suggested_next_task: task } = report.next_step_suggestion;
+  // A coding agent's report is its last message. The other fields were filled in for it.
+  const messageOnly = bySubAgent || (observed && !task);
   return (
     <>
       <Section

@@ -58,7 +58,6 @@ export const ResultTab = memo(function ResultTab({
           report={report}
           contract={contract}
           observed={observed}
-          messageOnly={observed && !report.next_step_suggestion.suggested_next_task}
           results={validation ? [...overruled, validation] : []}
         />
       ) : (

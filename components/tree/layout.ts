@@ -1,3 +1,4 @@
+import { groupBy } from "@/server/protocol/group-by";
 /** A trace's place among its siblings. The root has no parent. */
 export type Place = { parent: string | null; ordinal: number };
 
@@ -12,13 +13,8 @@ export type Layout = ReturnType<typeof layOut>;
 
 /** Which trace is on which row. The cost follows the open branches, however many children they have. */
 export function layOut(rootId: string, branches: Branches) {
-  const openBelow = new Map<string | null, [string, Branch][]>();
-  for (const entry of branches) {
-    if (!entry[1].open) continue;
-    const siblings = openBelow.get(entry[1].parent) ?? [];
-    openBelow.set(entry[1].parent, siblings);
-    siblings.push(entry);
-  }
+  const open = [...branches].filter(([, branch]) => branch.open);
+  const openBelow = groupBy(open, ([, branch]) => branch.parent);
 
   const spans: Span[] = [];
   let rows = 0;

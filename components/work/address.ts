@@ -17,8 +17,6 @@ export function useWorkView() {
   return useQueryStates(WORK_VIEW);
 }
 
-export const wholeFile = (path: string): Place => ({ path, side: "after", line: null, last_line: null });
-
 /** As in `12`, `12-14`, or `b12` for a line as it was before the change. */
 export function linesParameter({ side, line, last_line }: Place): string | null {
   return line === null ? null : `${side === "before" ? "b" : ""}${line}${last_line ? `-${last_line}` : ""}`;

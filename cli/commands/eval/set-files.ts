@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isRegularFile } from "@/local/regular-file";
+import { groupBy } from "@/server/protocol/group-by";
 
 const LABELS = ["sound", "flawed"] as const;
 const PLAN = /\.(?:md|markdown|txt|json)$/i;
@@ -40,11 +41,10 @@ function whyUnused(entry: Entry): string {
 export function listSet(folder: string) {
   const entries = entriesIn({ path: folder, parts: [] }, []);
   const files = entries.filter((entry) => !isHidden(entry) && isRegularFile(entry.path));
-  const abouts = new Map<string, string[]>();
-  for (const { path } of files.filter(({ path }) => ABOUT.test(path))) {
-    const stem = path.replace(ABOUT, "").toLowerCase();
-    abouts.set(stem, [...(abouts.get(stem) ?? []), path]);
-  }
+  const abouts = groupBy(
+    files.map(({ path }) => path).filter((path) => ABOUT.test(path)),
+    (path) => path.replace(ABOUT, "").toLowerCase(),
+  );
 
   const plans = LABELS.flatMap((label) =>
     files

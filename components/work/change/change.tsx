@@ -13,10 +13,10 @@ import type { Note } from "@/components/work/comments/note";
 import { Observed } from "@/components/work/parts";
 import { useAttempt } from "@/components/work/reading";
 import { useScope } from "@/components/work/scope";
+import { groupBy } from "@/server/protocol/group-by";
 import { plural } from "@/server/protocol/text";
 import { type Entry, listEntries } from "./entries";
 import { Files } from "./files";
-import { groupBy } from "./group-by";
 import { useSeen } from "./seen";
 
 function useNotes(): Map<string, Note[]> {
@@ -24,7 +24,7 @@ function useNotes(): Map<string, Note[]> {
   const drafts = useLineDrafts(runId, traceId);
   return useMemo(() => {
     const own = drafts.filter(({ attempt }) => attempt === evidence.attempt);
-    return groupBy<Note>([...evidence.comments, ...own], ({ path }) => path);
+    return groupBy<Note, string>([...evidence.comments, ...own], ({ path }) => path);
   }, [evidence, drafts]);
 }
 

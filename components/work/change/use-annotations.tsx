@@ -2,16 +2,15 @@
 import { useMemo } from "react";
 import { draftId } from "@/components/comments/drafts";
 import { type Annotations, type Spot, spotName } from "@/components/diff/annotations";
-import { wholeFile } from "@/components/work/address";
 import { askForFocus } from "@/components/work/comments/composer";
 import { useDraftActions } from "@/components/work/comments/drafts";
 import { type Note, NoteStrip, NoteView } from "@/components/work/comments/note";
 import { useScope } from "@/components/work/scope";
 import type { FileSummary } from "@/server/features/work/wire";
+import { groupBy } from "@/server/protocol/group-by";
 import { diffLines } from "@/server/protocol/work/diff-lines";
-import { type Place, quoteOf } from "@/server/protocol/work/place";
+import { type Place, quoteOf, wholeFile } from "@/server/protocol/work/place";
 import { versionOf } from "./entries";
-import { groupBy } from "./group-by";
 import type { LoadedDiff } from "./use-diff";
 
 const covers = ({ side, line, last_line }: Place, spot: Spot) =>

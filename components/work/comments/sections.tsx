@@ -3,13 +3,12 @@ import { Prose } from "@/components/document/prose";
 import { reveal } from "@/components/document/reveal";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/layout";
-import { wholeFile } from "@/components/work/address";
 import { versionOf } from "@/components/work/change/entries";
 import { BOX, Name } from "@/components/work/parts";
 import { PlaceLink } from "@/components/work/place-link";
 import { useScope } from "@/components/work/scope";
 import type { FileSummary } from "@/server/features/work/wire";
-import { placeText } from "@/server/protocol/work/place";
+import { placeText, wholeFile } from "@/server/protocol/work/place";
 import { type LineDraft, useDraftActions, useLineDrafts } from "./drafts";
 import { NoteView } from "./note";
 

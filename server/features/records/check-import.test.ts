@@ -18,9 +18,5 @@ test("every event that the rules can write is taken from a file, and replays to 
     }
     expect(check.state).toEqual(given.state);
   }
-  console.log(
-    met.size,
-    [...EVENT_SCHEMAS.keys()].filter((k) => !met.has(k)),
-  );
   expect(met.size).toBeGreaterThan(EVENT_SCHEMAS.size * 0.75);
 });

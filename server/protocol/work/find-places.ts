@@ -1,8 +1,7 @@
 import type { Judgement } from "@/server/protocol/trace/validator";
 import { diffLines } from "./diff-lines";
 import type { Evidence, FileChange } from "./evidence";
-import type { Place } from "./place";
-import { placeText } from "./place";
+import { type Place, placeText, wholeFile } from "./place";
 
 // A model miscounts lines, so it is asked to quote them. A quote that is not in the change leads nowhere.
 
@@ -53,7 +52,7 @@ export function findPlaces(answer: string, files: FileChange[]): Place[] {
   });
   const whole = named
     .filter((file) => !places.some(({ path }) => path === file.path))
-    .map(({ path }): Place => ({ path, side: "after", line: null, last_line: null }));
+    .map(({ path }) => wholeFile(path));
   const distinct = new Map([...places, ...whole].map((place) => [placeText(place), place]));
   return [...distinct.values()].slice(0, MOST_PLACES);
 }

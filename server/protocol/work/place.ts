@@ -14,6 +14,8 @@ export const Place = z.strictObject({
 });
 export type Place = z.infer<typeof Place>;
 
+export const wholeFile = (path: string): Place => ({ path, side: "after", line: null, last_line: null });
+
 export const NewLineComment = Place.extend({ text: Note });
 export type NewLineComment = z.infer<typeof NewLineComment>;
 
