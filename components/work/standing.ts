@@ -9,16 +9,18 @@ import {
   Undo2,
 } from "lucide-react";
 import type { StatusLook } from "@/components/ui/badge";
-import type { Signature as SignatureView, WorkView } from "@/server/features/work/wire";
+import type { WorkView } from "@/server/features/work/wire";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import { hasEnded } from "@/server/protocol/run/state";
+import { caveatsOf } from "@/server/protocol/work/caveats";
 import { REVOKED } from "./looks";
 
 type Standing = StatusLook & { detail: string };
 
 /** Only a signature with nothing to add is green. */
-function signed({ rests_on, checks, files_left_out, waived }: SignatureView, overrules: boolean): Standing {
-  if (rests_on === "claimed")
+function signed(work: WorkView): Standing {
+  const last = work.attempts.at(-1);
+  if (!last)
     return {
       tone: "warning",
       icon: MessageSquareQuote,
@@ -26,35 +28,9 @@ function signed({ rests_on, checks, files_left_out, waived }: SignatureView, ove
       detail:
         "Only the agent's own report was judged. No change was observed and no check was run, so this covers no code.",
     };
-  const limited = (label: string, detail: string): Standing => ({
-    tone: "warning",
-    icon: Signature,
-    label,
-    detail,
-  });
-  if (checks.length === 0)
-    return limited("Signed, with no checks", "The change was observed, but nothing was run.");
-  if (checks.some(({ outcome }) => outcome === "failed" || outcome === "not_run"))
-    return limited(
-      "Signed, although a check did not pass",
-      "A person signed the observed change all the same.",
-    );
-  if (checks.some(({ outcome }) => outcome === "waived"))
-    return limited(
-      "Signed, with a check waived",
-      "The change was observed, but not every check passed on it.",
-    );
-  if (waived.length > 0)
-    return limited(
-      "Signed, with an item waived",
-      "Its checks passed. A person waived a part of its checklist.",
-    );
-  if (overrules)
-    return limited(
-      "Signed, although the validator failed it",
-      "Its checks passed, and a person signed it all the same.",
-    );
-  if (files_left_out > 0) return limited("Signed in part", "Some changed files were beyond the limit.");
+  const [gravest] = caveatsOf(last, work);
+  if (gravest)
+    return { tone: "warning", icon: Signature, label: `Signed, ${gravest.phrase}`, detail: gravest.detail };
   const detail = "The change was observed, and its checks passed.";
   return { tone: "success", icon: Signature, label: "Signed", detail };
 }
@@ -69,11 +45,7 @@ export function standingOf(work: WorkView): Standing {
     detail,
   });
   if (run.imported) return quiet(CircleSlash, "An imported copy", "It signs nothing.");
-  if (signature)
-    return signed(
-      signature,
-      !!last?.verdicts.some(({ outcome, by }) => outcome === "failed" && by.kind !== "person"),
-    );
+  if (signature) return signed(work);
   if (hasEnded(run)) return quiet(CircleSlash, "Not signed", run.end_reason ?? "The run has ended.");
   if (run.phase !== "build") return quiet(Clock, "Not signed", "The work waits for an approved plan.");
   if (needs_person) {

@@ -100,7 +100,12 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
     const failed = await runs.submit(await runs.start(), evidence(randomUUID(), [check("failed")]));
     expect(await listed(await runs.judge(failed, "passed"))).toBe("signed: Despite a failed check");
     const flawed = await runs.submit(await runs.start(), evidence(`flawed ${randomUUID()}`));
-    expect(await listed(await runs.judge(flawed, "passed"))).toBe("signed: A failure was overruled");
+    expect(await listed(await runs.judge(flawed, "passed"))).toBe("signed: With a failure overruled");
+    const partial = await runs.submit(
+      await runs.start(),
+      evidence(randomUUID(), [check("passed")], { files_left_out: 1 }),
+    );
+    expect(await listed(await runs.judge(partial, "passed"))).toBe("signed: With files left out");
     const waived = await runs.start();
     await server.admin.post(`/runs/${waived.id}/waivers`, { command: "npm test", reason: "It is broken." });
     expect(await listed(await runs.submit(waived, evidence(randomUUID(), [])))).toBe(

@@ -80,7 +80,7 @@ const workAndTraces = (record: string) =>
 test("the Markdown record holds all of the work, and says what is observed and what is claimed", async () => {
   const mark = newMark();
   const { id, whileSigned } = await fullRun(mark);
-  expect(whileSigned).toContain("attempt 1 is signed on the observed evidence below, with 1 item waived.");
+  expect(whileSigned).toContain("attempt 1 is signed on the observed evidence below, with an item waived.");
   const record = (await operator.export(id, "markdown")).replaceAll(mark, "");
   const inOrder = [
     "**What happened:** Not signed. Signature revoked.",

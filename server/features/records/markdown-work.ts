@@ -3,6 +3,7 @@ import type { Run } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import { reportsOf, type Trace } from "@/server/protocol/trace/state";
+import { caveatsOf } from "@/server/protocol/work/caveats";
 import { contractOf, textsOf } from "@/server/protocol/work/contract";
 import type { Checklist } from "@/server/protocol/work/records";
 import { checklistOf, checkoutOf, isObserved, workOf } from "@/server/protocol/work/state";
@@ -12,18 +13,13 @@ import { each, named, type OpenBodies, who } from "./markdown-parts";
 import { facts } from "./markdown-text";
 
 function standing(run: Run): string {
-  const { attempts, checks, waivers, item_waivers, revocations } = workOf(run);
-  const last = attempts.at(-1);
+  const work = workOf(run);
+  const last = work.attempts.at(-1);
   if (run.status !== "completed")
-    return `not signed${revocations.length > 0 ? ": a signature was revoked" : ""}`;
+    return `not signed${work.revocations.length > 0 ? ": a signature was revoked" : ""}`;
   if (!last) return "passed on claims alone, which covers no code";
-  const limits = [
-    checks.length === 0 && ", with no checks",
-    waivers.length > 0 && ", with a check waived",
-    item_waivers.length > 0 && `, with ${plural(item_waivers.length, "item")} waived`,
-    last.failed_checks && ", although a check failed",
-  ].filter(Boolean);
-  return `attempt ${last.attempt} is signed on the observed evidence below${limits.join("")}. ${WHAT_A_SIGNATURE_MEANS}`;
+  const caveats = caveatsOf(last, work).map(({ phrase }) => `, ${phrase}`);
+  return `attempt ${last.attempt} is signed on the observed evidence below${caveats.join("")}. ${WHAT_A_SIGNATURE_MEANS}`;
 }
 
 /** The checklist and every attempt, for a run that has either. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { caveatsOf } from "@/server/protocol/work/caveats";
 import type { Attempt, Work } from "@/server/protocol/work/records";
 import { workOf } from "@/server/protocol/work/state";
 import { REASON_LABELS } from "./reasons";
@@ -60,13 +61,7 @@ function planningNote(run: Run): string {
 }
 
 /** The weakest thing that the signature rests on, so that it never looks like more. */
-function signedOn({ checks, waivers, item_waivers }: Work, last: Attempt): string {
-  if (last.files === 0) return "Nothing changed";
-  if (last.failed_checks) return "Despite a failed check";
-  if (waivers.length > 0) return "With a check waived";
-  if (checks.length === 0) return "With no checks";
-  // Such an attempt may lack some of the checks.
-  if (last.unfinished) return "Although unfinished";
-  if (last.verdicts.at(-2)?.outcome === "failed") return "A failure was overruled";
-  return item_waivers.length > 0 ? "With an item waived" : "Checks passed";
+function signedOn(work: Work, last: Attempt): string {
+  const [gravest] = caveatsOf(last, work);
+  return gravest ? gravest.phrase.replace(/^./, (letter) => letter.toUpperCase()) : "Checks passed";
 }

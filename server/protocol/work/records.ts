@@ -32,6 +32,7 @@ export const Submission = z.object({
   attempt: Count.describe("The root trace's."),
   evidence: Sha256,
   files: Count,
+  files_left_out: Count,
   change: Sha256.describe("The digest of each file's path, mode, before and after."),
   terms: Sha256.describe("The digest of the change with its checks and waivers."),
   failed_checks: z.boolean(),

@@ -47,6 +47,7 @@ function submissionOf(run: Run, { attempt, evidence, escalate }: Input, { claim 
   return {
     attempt,
     files: evidence.files.length,
+    files_left_out: evidence.files_left_out,
     change,
     terms: termsOf(workOf(run), change, commandsIn(evidence)),
     failed_checks: failuresIn(run, evidence).length > 0,
