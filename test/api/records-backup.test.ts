@@ -7,6 +7,7 @@ import { openUnmigrated } from "@/server/db/database";
 import { readEnv } from "@/server/env";
 import { seal } from "@/server/features/records/sealed-lines";
 import { SOON } from "@/test/escalation";
+import { PARTS } from "@/test/eventful-work";
 import { bearer, KEY, signIn } from "@/test/harness/caller";
 import { type DatabaseKind, freshDatabase } from "@/test/harness/databases";
 import { startInProcess, startTestServer } from "@/test/harness/in-process";
@@ -119,6 +120,33 @@ describe("the fixtures of each format", () => {
         server,
         await target.import(readFileSync(join(folder, name.replace(".backup", ".jsonl")))),
       );
+    } finally {
+      await server.stop();
+    }
+  });
+
+  const withWork = readdirSync(join(folder, "work")).filter((name) => name.endsWith(".backup"));
+  test.each(withWork)("%s opens with its evidence, sub-agents and signatures", async (name) => {
+    const path = join(folder, "work", name);
+    const target = await emptyPlace("server");
+    await target.restore(readFileSync(path));
+    expect(await target.verify()).toMatchObject({ runs: 2, findings: [] });
+
+    const server = await serve(target.variables);
+    try {
+      const [signed, revoked] = (await server.admin.get("/runs")).items;
+      expect(signed).toMatchObject({ progress: "signed", progress_note: "Checks passed" });
+      expect((await server.admin.get(`/runs/${signed.id}/work`)).signature).toMatchObject({
+        rests_on: "observed",
+        files: 1,
+        checks: [{ command: "npm test", outcome: "passed" }],
+      });
+      expect(revoked).toMatchObject({ progress: "not_signed", progress_note: "Signature revoked" });
+      const imported = await target.import(readFileSync(path.replace(".backup", ".jsonl")));
+      for (const id of [revoked.id, imported]) {
+        const record = await target.export(id, "markdown");
+        for (const part of PARTS) expect(record).toContain(`${part}Stored`);
+      }
     } finally {
       await server.stop();
     }

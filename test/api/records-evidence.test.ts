@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { RECORDED_TEXTS } from "@/server/protocol/sub-agent/recorded";
+import { eventfulWork, PARTS } from "@/test/eventful-work";
 import type { Json } from "@/test/harness/caller";
 import { freshDatabase } from "@/test/harness/databases";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
@@ -32,55 +33,16 @@ afterAll(() => server.stop().then(models.close));
 
 const newMark = () => randomUUID().replaceAll("-", "");
 const purge = ({ id }: Json) => server.admin.post(`/runs/${id}/purge`, { reason: "It held a secret." });
-const PARTS = [
-  "code",
-  "output",
-  "comment",
-  "waiver",
-  "revocation",
-  "brief",
-  "childcode",
-  "childcomment",
-  "notes",
-];
-
-/** Two sub-agents, a waived item, a signature, and its revocation with a comment. Each of PARTS ends in the mark. */
-async function fullRun(mark: string) {
-  const { agent, admin } = server;
-  let work = await runs.start();
-  const subAgent = async (external_id: string, report: object) => {
-    const start = { external_id, title: external_id, prompt: `brief${mark}` };
-    const { id } = await agent.post(`/traces/${work.run.root_trace_id}/sub-agents`, start);
-    await agent.post(`/traces/${id}/sub-agent-report`, { ...report, wait: 20 });
-    return id;
-  };
-  const files = [changedFile("src/<b>.js", `childcode${mark}`)];
-  const child = await subAgent("Writer", { message: "Written.", evidence: evidence("child", [], { files }) });
-  const comments = [{ path: files[0].path, line: 1, text: `childcomment${mark}` }];
-  await admin.post(`/traces/${child}/validation`, { attempt: 1, outcome: "failed", comments });
-  await agent.post(`/traces/${child}/sub-agent-review`, { attempt: 1, can_go_on: false });
-  await subAgent("Reader", { message: `notes${mark}` });
-
-  const checks = [{ ...check(), output: `${"ok\n".repeat(500)}output${mark}` }];
-  work = await runs.submit(work, evidence(`flawed code${mark}`, checks));
-  const text = work.contract.constraints[0];
-  await admin.post(`/runs/${work.id}/item-waivers`, { attempt: 1, text, reason: `waiver${mark}` });
-  const signed = await runs.judge(work, "passed");
-  const whileSigned = await operator.export(work.id, "markdown");
-  await runs.revoke(signed, {
-    reason: `revocation${mark}`,
-    comments: [{ path: "src/limit.js", line: 1, text: `comment${mark}` }],
-  });
-  return { id: work.id, whileSigned };
-}
 
 const workAndTraces = (record: string) =>
   record.slice(record.indexOf("## Work"), record.indexOf("## Events"));
 
 test("the Markdown record holds all of the work, and says what is observed and what is claimed", async () => {
   const mark = newMark();
-  const { id, whileSigned } = await fullRun(mark);
-  expect(whileSigned).toContain("attempt 1 is signed on the observed evidence below, with an item waived.");
+  const { id, whileSigned } = await eventfulWork(server, mark);
+  expect(whileSigned).toContain(
+    "attempt 1 is signed on the observed evidence below, with a failure overruled, with an item waived.",
+  );
   const record = (await operator.export(id, "markdown")).replaceAll(mark, "");
   const inOrder = [
     "**What happened:** Not signed. Signature revoked.",
@@ -113,7 +75,7 @@ test("the Markdown record holds all of the work, and says what is observed and w
 });
 
 test("an import and a restored backup hold the same, and pass verify", async () => {
-  const { id } = await fullRun(newMark());
+  const { id } = await eventfulWork(server, newMark());
   const record = await operator.export(id, "markdown");
   const copy = await operator.import(await operator.export(id));
   expect(workAndTraces(await operator.export(copy, "markdown"))).toBe(workAndTraces(record));
@@ -130,7 +92,7 @@ test("an import and a restored backup hold the same, and pass verify", async () 
 });
 
 test("verify misses a sub-agent's evidence when it is gone", async () => {
-  const { id } = await fullRun(newMark());
+  const { id } = await eventfulWork(server, newMark());
   await server.app.db.query({
     text: `DELETE FROM bodies WHERE run_id = $1 AND hash = (
       SELECT decode(substring(record FROM '"evidence":"(\\w+)"'), 'hex') FROM traces WHERE run_id = $1 AND number = 1)`,
@@ -142,7 +104,7 @@ test("verify misses a sub-agent's evidence when it is gone", async () => {
 
 test("after a purge no table holds the code, the checks' output, the comments or the sub-agents' evidence", async () => {
   const mark = newMark();
-  const run = await fullRun(mark);
+  const run = await eventfulWork(server, mark);
   for (const part of PARTS) expect(await tablesHolding(server, part + mark), part).not.toEqual([]);
   expect((await purge(run)).copies).toEqual([]);
   expect(await tablesHolding(server, mark)).toEqual([]);
