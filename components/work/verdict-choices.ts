@@ -36,8 +36,10 @@ export function verdictChoices(
   { work, evidence: query }: WorkReading,
   choose: (chosen: ChosenVerdict) => void,
 ) {
-  const evidence = query.isPlaceholderData ? undefined : query.data;
   if (!work) return [];
+  // While it is read again, it may hold every verdict already. A button that went dead then would lose a click.
+  const verdicts = work.attempts.at(-1)?.verdicts.length ?? 0;
+  const evidence = query.data && query.data.validations.length >= verdicts ? query.data : undefined;
   return optionsOf(work).map((option) => ({
     ...option,
     disabled: !evidence,
