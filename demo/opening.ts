@@ -59,7 +59,7 @@ export async function seedDemo(app: App) {
     spot_check_percent: 30,
   });
   const { id, name } = await adam.keys.create({ project_id, name: AGENT_NAME });
-  const key = { kind: "key", id, name, project_id } as const;
+  const key = { kind: "key", id, name, project_id, person_id: null } as const;
   const callers = { adam, agent: apiFor(app, key) };
 
   const [approved, parked, tree] = await Promise.all([

@@ -13,8 +13,8 @@ import { record } from "./record";
 import { recall, refusalWrites } from "./refusals";
 import type { Project } from "./store/access";
 import { NewBodies } from "./store/bodies";
-import { type Idempotency, loadReceipt, requireSameRequest } from "./store/receipts";
 import type { StoredRun } from "./store/runs";
+import { type Idempotency, loadSavedAnswer, requireSameRequest } from "./store/saved-answers";
 
 export type CommandRequest = {
   /** Commands under the same lock run one at a time. For most, it is the run's id. */
@@ -38,9 +38,9 @@ export type CommandRequest = {
 
 /** The run after a command, with the numbers of what the command made. */
 export type Executed = StoredRun & { made: number[] };
-/** What a receipt keeps, so that a retry is answered alike. */
-type ReceiptResult = { made: number[]; refusal: RequestErrorBody | null };
-type Committed = ReceiptResult & { stored: StoredRun };
+/** What a saved answer keeps, so that a retry is answered alike. */
+type SavedResult = { made: number[]; refusal: RequestErrorBody | null };
+type Committed = SavedResult & { stored: StoredRun };
 
 const MOST_TRIES = 100;
 
@@ -71,15 +71,15 @@ function unlessRequestError(error: unknown): null {
 async function loadAndCommit(app: App, request: CommandRequest): Promise<Committed | null> {
   const before = await request.load();
   // Read after the run: a second copy of this call that commits in between is then caught by the commit's guard.
-  const receipt = request.idempotency && (await loadReceipt(app.db, request.idempotency.id));
-  if (!request.idempotency || !receipt) return decideAndCommit(app, request, before, false);
+  const savedAnswer = request.idempotency && (await loadSavedAnswer(app.db, request.idempotency.id));
+  if (!request.idempotency || !savedAnswer) return decideAndCommit(app, request, before, false);
   request.authorize(before.state);
-  requireSameRequest(request.idempotency, receipt);
+  requireSameRequest(request.idempotency, savedAnswer);
   const stored =
-    receipt.run_id === before.state.run.id ? before : await requireRun(app, receipt.run_id ?? "");
+    savedAnswer.run_id === before.state.run.id ? before : await requireRun(app, savedAnswer.run_id ?? "");
   // The first call may have gone to a project that the caller has since left.
   request.authorize(stored.state);
-  return { ...JSON.parse(receipt.result), stored };
+  return { ...JSON.parse(savedAnswer.result), stored };
 }
 
 export function circumstances(
@@ -110,15 +110,15 @@ async function decideAndCommit(app: App, request: CommandRequest, before: Stored
   const decided: CommandResult = command
     ? decide(before.state, command, given)
     : { events: [], state: before.state, made: [], error: null };
-  const result: ReceiptResult = { made: decided.made, refusal: decided.error?.toJSON() ?? null };
+  const result: SavedResult = { made: decided.made, refusal: decided.error?.toJSON() ?? null };
   const { idempotency, finished = null } = request;
   if (decided.events.length === 0 && guessed) return null;
   if (decided.events.length === 0 && !idempotency && !finished) return { ...result, stored: before };
 
-  const receipt = idempotency ? { ...idempotency, result: JSON.stringify(result) } : null;
+  const savedAnswer = idempotency ? { ...idempotency, result: JSON.stringify(result) } : null;
   const jobs = request.jobs?.(decided) ?? [];
   const refusals = await refusalWrites(texts, before.state, decided.state, absent);
-  const change = { before, result: decided, project, bodies, jobs, finished, receipt, refusals };
+  const change = { before, result: decided, project, bodies, jobs, finished, savedAnswer, refusals };
   const stored = await record(app, change);
   return stored && { ...result, stored };
 }

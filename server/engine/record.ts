@@ -10,7 +10,7 @@ import { type Commit, commit } from "./store/commit";
 import { itemChanges } from "./store/inbox-items";
 import type { StoredRun } from "./store/runs";
 
-type Decided = Pick<Commit, "before" | "jobs" | "finished" | "receipt" | "refusals"> & {
+type Decided = Pick<Commit, "before" | "jobs" | "finished" | "savedAnswer" | "refusals"> & {
   result: CommandResult;
   project: Project;
   bodies: NewBodies;

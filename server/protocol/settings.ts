@@ -15,6 +15,10 @@ const count = (fallback: number, most: number) => z.int().min(1).max(most).defau
 export const ProjectSettings = z.strictObject({
   policy: Policy.default("model"),
   allow_same_family: z.boolean().default(false),
+  /** Only work whose evidence came from a key that an admin marked as trusted counts for a merge. */
+  require_trusted_evidence: z.boolean().default(false),
+  /** People may approve, sign and waive in the runs of their own agents. */
+  allow_own_signature: z.boolean().default(true),
   /** Names from COUNTERSIGN_REVIEWERS, in this project's order. Null takes them all. */
   reviewers: z.array(z.string()).nullable().default(null),
   conventions: z.string().max(100_000).default(""),

@@ -79,7 +79,7 @@ describe("the limit on wrong passwords", () => {
 });
 
 describe("changing a password", () => {
-  test("needs the current one, ends every session, and leaves no receipt", async () => {
+  test("needs the current one, ends every session, and leaves no savedAnswer", async () => {
     const person = await addPerson(server, "viewer");
     const elsewhere = await signIn(server.url, person);
     const change = (current_password: string) =>
@@ -96,7 +96,7 @@ describe("changing a password", () => {
     expect([await statusOf(person), await statusOf({ ...person, password: "a new password" })]).toEqual([
       401, 200,
     ]);
-    expect(await server.app.db.prisma.receipt.count()).toBe(0);
+    expect(await server.app.db.prisma.savedAnswer.count()).toBe(0);
   });
 
   test("leaves no session to someone who keeps signing in with the old one", async () => {

@@ -1,17 +1,18 @@
 import type { App } from "@/server/engine/app";
-import type { Idempotency } from "@/server/engine/store/receipts";
-import { type Actor, type Role, roleCovers } from "@/server/protocol/actor";
+import type { Key, Project } from "@/server/engine/store/access";
+import type { Idempotency } from "@/server/engine/store/saved-answers";
+import { type Actor, type PersonRef, type Role, roleCovers } from "@/server/protocol/actor";
 import { ROOT } from "@/server/protocol/ids";
 import { forbid, RequestError } from "@/server/protocol/request-error";
 import type { Run } from "@/server/protocol/run/state";
 
 export type Person = { kind: "person"; id: string; name: string; email: string; roles: Map<string, Role> };
-export type KeyHolder = { kind: "key"; id: string; name: string; project_id: string };
+export type KeyHolder = Key & { kind: "key" };
 /** `id` and `name` are those of the key that the token descends from. */
 export type TokenHolder = Omit<KeyHolder, "kind"> & { kind: "token"; run_id: string; trace: number };
 export type Agent = KeyHolder | TokenHolder;
 /** Whoever has a read-only link to one run. */
-export type LinkHolder = Omit<KeyHolder, "kind"> & { kind: "link"; run_id: string };
+export type LinkHolder = Omit<Key, "person_id"> & { kind: "link"; run_id: string };
 export type Caller = Person | Agent | LinkHolder;
 
 export function isAgent(caller: Caller): caller is Agent {
@@ -29,6 +30,12 @@ export type Ctx<Who extends Caller = Caller> = {
 
 export function actorOf({ kind, id, name }: Caller): Actor {
   return { kind: kind === "person" ? "person" : "agent", id, name };
+}
+
+/** The person whose personal key is calling. */
+export function personBehind(caller: Caller, { members }: Project): PersonRef | undefined {
+  const member = isAgent(caller) ? members.find(({ id }) => id === caller.person_id) : undefined;
+  return member && { id: member.id, name: member.name };
 }
 
 export function mayDecide(caller: Caller, projectId: string): boolean {

@@ -1,5 +1,5 @@
 import type { Prisma } from "@/server/db/generated/client";
-import { loadReceipt, requireSameRequest } from "@/server/engine/store/receipts";
+import { loadSavedAnswer, requireSameRequest } from "@/server/engine/store/saved-answers";
 import type { Ctx } from "./caller";
 
 /**
@@ -16,17 +16,17 @@ export async function once<Result>(
       if (!idempotency) return write(tx);
       const id = new Uint8Array(idempotency.id);
       // Taken first, so that a second copy of the call waits here and then fails.
-      await tx.receipt.create({
+      await tx.savedAnswer.create({
         data: { id, request_hash: new Uint8Array(idempotency.request_hash), result: "null" },
       });
       const result = await write(tx);
-      await tx.receipt.update({ where: { id }, data: { result: JSON.stringify(result ?? null) } });
+      await tx.savedAnswer.update({ where: { id }, data: { result: JSON.stringify(result ?? null) } });
       return result;
     });
   } catch (error) {
-    const receipt = idempotency && (await loadReceipt(app.db, idempotency.id));
-    if (!idempotency || !receipt) throw error;
-    requireSameRequest(idempotency, receipt);
-    return JSON.parse(receipt.result);
+    const savedAnswer = idempotency && (await loadSavedAnswer(app.db, idempotency.id));
+    if (!idempotency || !savedAnswer) throw error;
+    requireSameRequest(idempotency, savedAnswer);
+    return JSON.parse(savedAnswer.result);
   }
 }

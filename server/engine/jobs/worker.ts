@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { App, Feature, JobHandler, JobSlots, Sweep } from "@/server/engine/app";
-import { deleteOldReceipts } from "@/server/engine/store/receipts";
+import { deleteOldSavedAnswers } from "@/server/engine/store/saved-answers";
 import { log } from "@/server/log";
 import { HEARTBEAT_SECONDS, type Job, type NewJob, type Release } from "./queue";
 
@@ -10,7 +10,7 @@ const LOOK_BEHIND_MS = 250;
 /** The engine's own. */
 const SWEEPS: Sweep[] = [
   { everySeconds: 5, run: (app) => app.queue.followClock() },
-  { everySeconds: 600, run: (app) => deleteOldReceipts(app.db) },
+  { everySeconds: 600, run: (app) => deleteOldSavedAnswers(app.db) },
 ];
 
 const INTERRUPTED: Release = { failed: false, seconds: 0 };

@@ -6,7 +6,9 @@ import { ProjectSettings } from "@/server/protocol/settings";
 
 export type Member = { id: string; name: string; email: string; role: Role };
 export type Project = { id: string; name: string; settings: ProjectSettings; members: Member[] };
-export type Key = { id: string; name: string; project_id: string };
+/** `person_id` is set for a personal key. */
+export type Key = { id: string; name: string; project_id: string; person_id: string | null };
+export const KEY_FIELDS = { id: true, name: true, project_id: true, person_id: true } as const;
 
 /** How long a replica that missed the `access` signal may use what it has cached. */
 const TRUSTED_MS = 2000;
@@ -36,7 +38,7 @@ export class Access {
     return this.remember(`key ${"id" in where ? where.id : where.hash}`, () =>
       this.db.prisma.agentKey.findUnique({
         where: { ...where, revoked_at: null },
-        select: { id: true, name: true, project_id: true },
+        select: KEY_FIELDS,
       }),
     );
   }

@@ -14,9 +14,9 @@ import { insertAudit, type NewAuditRow } from "./audit";
 import { insertCopies, sourcesOf } from "./copies";
 import { insertEvents, MOST_EVENTS_IN_ROW, nextLink, rowsOf } from "./events";
 import { closeItems, type ItemChanges, insertItems } from "./inbox-items";
-import type { Idempotency } from "./receipts";
 import { deleteRefusals, insertRefusals, type RefusalWrites, stillAbsent } from "./refusals";
 import { externalHash, type StoredRun } from "./runs";
+import type { Idempotency } from "./saved-answers";
 import { addSpending, type Spent } from "./spending";
 import { insertContextItems, upsertTraces } from "./trace-rows";
 
@@ -32,7 +32,7 @@ export type Commit = {
   audit: NewAuditRow[];
   /** The job whose work this is. */
   finished: Job | null;
-  receipt: (Idempotency & { result: string }) | null;
+  savedAnswer: (Idempotency & { result: string }) | null;
   refusals: RefusalWrites;
   spent: Spent | null;
 };
@@ -46,23 +46,24 @@ export const NO_FOLLOW_UPS = {
   hastened: [],
   audit: [],
   finished: null,
-  receipt: null,
+  savedAnswer: null,
   refusals: { absent: [], made: [], lifted: [] },
   spent: null,
 } satisfies Omit<Commit, "before" | "after">;
 
-/** Another commit took the receipt, or raised the shared alarm, first. Any other violation would only come again. */
+/** Another commit took the saved answer, or raised the shared alarm, first. Any other violation would only come again. */
 const RACED_CONSTRAINTS = ["receipts_pkey", "inbox_items_group_key_key"];
 const TRACES_AT_ONCE = 5000;
 
 /**
  * Writes a command and everything that follows from it, in one statement and one fsync. Every part reads from
  * `head`, which has a row only if the run is as the command saw it, and its text has not been refused since.
- * Otherwise, or if its receipt exists already, nothing is written and the answer is null.
+ * Otherwise, or if its saved answer exists already, nothing is written and the answer is null.
  */
 export async function commit(db: Writer, change: Commit): Promise<StoredRun | null> {
   db.assertWritable();
-  const { before, after, events, bodies, items, jobs, audit, finished, receipt, refusals, spent } = change;
+  const { before, after, events, bodies, items, jobs, audit, finished, savedAnswer, refusals, spent } =
+    change;
   let hash = before.hash;
   const link = (event: Event) => {
     const data = JSON.stringify(event);
@@ -89,7 +90,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
     jobs.length > 0 && insertJobs(sql, jobs, ", head"),
     audit.length > 0 && insertAudit(sql, audit),
     finished && `${deleteJob(sql, finished)} AND EXISTS (SELECT FROM head)`,
-    receipt && insertReceipt(sql, receipt),
+    savedAnswer && insertSavedAnswer(sql, savedAnswer),
     refusals.made.length > 0 && insertRefusals(sql, refusals.made),
     ...refusals.lifted.map((key) => deleteRefusals(sql, key)),
     sources.length > 0 && insertCopies(sql, sources),
@@ -168,7 +169,10 @@ export function insertBodies(sql: Sql, bodies: Commit["bodies"]): string {
   return `INSERT INTO bodies (run_id, hash, content) SELECT head.id, new.* FROM head, ${table} ON CONFLICT DO NOTHING`;
 }
 
-function insertReceipt(sql: Sql, { id, request_hash, result }: NonNullable<Commit["receipt"]>): string {
+function insertSavedAnswer(
+  sql: Sql,
+  { id, request_hash, result }: NonNullable<Commit["savedAnswer"]>,
+): string {
   return `INSERT INTO receipts (id, request_hash, result, run_id)
     SELECT ${sql.bind(id, "bytea")}, ${sql.bind(request_hash, "bytea")}, ${sql.bind(result, "text")}, id FROM head`;
 }

@@ -42,7 +42,7 @@ export async function changePassword(
     throw wrong;
 
   const hash = await hashPassword(input.new_password);
-  // A receipt would keep a fast hash of both passwords. A retry needs none: its session has ended.
+  // A saved answer would keep a fast hash of both passwords. A retry needs none: its session has ended.
   await changeAccess({ ...ctx, idempotency: null }, async (tx) => {
     await lockUser(tx, caller.id);
     if ((await passwordHashOf(tx, caller.email)) !== current) throw wrong;

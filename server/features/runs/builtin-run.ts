@@ -1,7 +1,7 @@
 import { v7 as uuid } from "uuid";
 import type { App } from "@/server/engine/app";
 import type { Ctx } from "@/server/engine/calls/caller";
-import type { Key } from "@/server/engine/store/access";
+import { KEY_FIELDS, type Key } from "@/server/engine/store/access";
 import { recordAudit } from "@/server/features/team/audit-log";
 import { badField, forbid, refuse } from "@/server/protocol/request-error";
 import { eligibleReviewers } from "@/server/protocol/review/families";
@@ -43,7 +43,7 @@ export function builtinKey(app: App, projectId: string): Promise<Key | null> {
   return app.access.remember(`built-in key ${projectId}`, () =>
     app.db.prisma.agentKey.findFirst({
       where: { ...keysOf(projectId), revoked_at: null },
-      select: { id: true, name: true, project_id: true },
+      select: KEY_FIELDS,
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { v7 as uuid } from "uuid";
-import { actorOf, authorizeRun, type Ctx, projectOf } from "@/server/engine/calls/caller";
+import { actorOf, authorizeRun, type Ctx, personBehind, projectOf } from "@/server/engine/calls/caller";
 import { execute } from "@/server/engine/execute";
+import type { Project } from "@/server/engine/store/access";
 import type { NewBodies } from "@/server/engine/store/bodies";
 import { loadByExternalId, nothingStored, type StoredRun } from "@/server/engine/store/runs";
 import type { Command } from "@/server/protocol/command";
@@ -35,9 +36,10 @@ export async function startRun(ctx: Ctx, input: CreateRunInput) {
     return nothingStored();
   }
 
-  function command({ state }: StoredRun, bodies: NewBodies): Command | null {
+  function command({ state }: StoredRun, bodies: NewBodies, project: Project): Command | null {
     const draft = plan ? draftOf(plan, input.attachments ?? [], bodies.put) : undefined;
     if (state.run.sequence > 0) return plan && draft ? submitPlan.with({ ...input, plan }, { draft }) : null;
+    const owner = personBehind(ctx.caller, project);
     return createRun.with(input, {
       run: {
         id,
@@ -50,6 +52,7 @@ export async function startRun(ctx: Ctx, input: CreateRunInput) {
         anchor: anchor ? bodies.put(withinDocumentLimit(anchor, "The anchor", ["anchor"])) : null,
         request: request ? bodies.put(withinDocumentLimit(request, "The request", ["request"])) : null,
         ...(checkout && { checkout }),
+        ...(owner && { owner }),
         ...lineage,
         ...agents,
       },

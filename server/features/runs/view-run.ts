@@ -9,6 +9,7 @@ import { ROOT, traceId } from "@/server/protocol/ids";
 import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
 import type { Question } from "@/server/protocol/run/inputs";
 import { nextForRun } from "@/server/protocol/run/next";
+import { ownersOf } from "@/server/protocol/run/owners";
 import { progressOf } from "@/server/protocol/run/progress";
 import { policyOf, type Run, UNCLARIFIED, waitingOn } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
@@ -25,6 +26,7 @@ export function runSummary(app: App, run: Run): RunSummary {
     repository_name: repository,
     branch,
     url: `${app.url}/runs/${run.id}`,
+    owner: ownersOf(run)[0] ?? null,
     builtin: run.builtin ?? null,
     checkout: checkoutOf(run),
     waiting_on: waitingOn(run),

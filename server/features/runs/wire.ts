@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Actor } from "@/server/protocol/actor";
+import { Actor, PersonRef } from "@/server/protocol/actor";
 import { FreeForm, Id, Label, RootTaskAnchor, Until, Wait } from "@/server/protocol/fields";
 import { PageInput } from "@/server/protocol/paging";
 import { Attachment, ExternalId, PlanField, Question } from "@/server/protocol/run/inputs";
@@ -32,6 +32,7 @@ export const RunSummary = z
     rounds_spent: z.int(),
     max_review_rounds: z.int(),
     author: record.Author,
+    owner: PersonRef.nullable().describe("The person whose agent does the work, where that is known."),
     builtin: record.Builtin.nullable().describe("What the server's own agents do in this run."),
     repository: z.string().nullable(),
     repository_name: z

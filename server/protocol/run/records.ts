@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Actor } from "@/server/protocol/actor";
+import { Actor, PersonRef } from "@/server/protocol/actor";
 import { Severity, Tokens, Verdict } from "@/server/protocol/review/reply";
 import { Count, Sha256, ShortText, Uuid } from "@/server/protocol/stored-fields";
 import { CheckoutFacts } from "@/server/protocol/work/evidence";
@@ -118,6 +118,8 @@ export const RunOrigin = z.object({
   builtin: Builtin.optional(),
   /** Where the work is done, for a run that a hook or the command started there. */
   checkout: CheckoutFacts.optional(),
+  /** The person whose agent started it, with their personal key. */
+  owner: PersonRef.optional(),
 });
 export type RunOrigin = z.infer<typeof RunOrigin>;
 

@@ -4,16 +4,16 @@ import { RequestError } from "@/server/protocol/request-error";
 
 /** A call made under an Idempotency-Key: `id` covers the credential and the key, `request_hash` the body. */
 export type Idempotency = { id: Buffer; request_hash: Buffer };
-export type Receipt = Idempotency & { run_id: string | null; result: string };
+export type SavedAnswer = Idempotency & { run_id: string | null; result: string };
 
 const KEPT_DAYS = 7;
 
-export async function loadReceipt(db: Database, id: Buffer): Promise<Receipt | undefined> {
+export async function loadSavedAnswer(db: Database, id: Buffer): Promise<SavedAnswer | undefined> {
   const text = "SELECT id, request_hash, run_id, result FROM receipts WHERE id = $1";
-  return (await db.query<Receipt>(prepared(text, [id])))[0];
+  return (await db.query<SavedAnswer>(prepared(text, [id])))[0];
 }
 
-export async function deleteOldReceipts(db: Database): Promise<void> {
+export async function deleteOldSavedAnswers(db: Database): Promise<void> {
   await db.query(
     prepared(
       `DELETE FROM receipts WHERE id IN (
@@ -23,8 +23,8 @@ export async function deleteOldReceipts(db: Database): Promise<void> {
   );
 }
 
-export function requireSameRequest(idempotency: Idempotency, receipt: Receipt): void {
-  if (idempotency.request_hash.equals(receipt.request_hash)) return;
+export function requireSameRequest(idempotency: Idempotency, savedAnswer: SavedAnswer): void {
+  if (idempotency.request_hash.equals(savedAnswer.request_hash)) return;
   throw new RequestError(
     "idempotency_conflict",
     "This Idempotency-Key was used for a different call. Use a new key.",
