@@ -20,7 +20,8 @@ export function repositoryName(address: string): string {
 }
 
 export function placeOf(run: Run): { repository: string | null; branch: string | null } {
-  const { repository, branch } = checkoutOf(run) ?? { repository: run.repository, branch: null };
+  const { repository, branch } = checkoutOf(run) ??
+    run.planned_in ?? { repository: run.repository, branch: null };
   return {
     repository: repository ? repositoryName(repository) : null,
     branch: branch ? indexable(branch) : null,

@@ -14,6 +14,7 @@ export function sourcesOf({ after: { run }, events, bodies }: Change): string[] 
       case "verdict_given":
         return event.round.repeat_of?.run_id ?? [];
       case "refusal_recalled":
+      case "approval_carried":
         return event.run_id;
       case "evidence_filed":
         return event.submission.inherits ? workOf(run).inherits : [];

@@ -128,6 +128,8 @@ export class ImportCheck {
         return event.revision === run.revision + 1;
       case "plan_approved":
         return isRevision(event.revision);
+      case "approval_carried":
+        return isRevision(run.revision);
       case "verdict_given":
         return isRevision(event.round.revision);
       case "verdict_late":

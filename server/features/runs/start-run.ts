@@ -14,16 +14,18 @@ import { titleOfPlan } from "@/server/protocol/run/title";
 import { withinDocumentLimit } from "@/server/protocol/size";
 import { headline } from "@/server/protocol/text";
 import { anchorFrom, NO_REQUEST } from "@/server/protocol/work/contract";
+import { withApprovedPlan } from "./approved-plan";
 import { builtinOrigin } from "./builtin-run";
 import { answerWithRun } from "./view-run";
 
-export async function startRun(ctx: Ctx, input: CreateRunInput) {
+export async function startRun(ctx: Ctx, given: CreateRunInput) {
   const { app } = ctx;
-  const { plan, request, checkout, external_id = null } = input;
+  const project_id = projectOf(ctx, given.project_id);
+  const { input, carried } = await withApprovedPlan(ctx, project_id, given);
+  const { plan, request, checkout, planned_in, pull_request, external_id = null } = input;
   const words = request ?? (plan && checkout && NO_REQUEST);
   const anchor = input.anchor ?? (words && (plan || checkout) ? anchorFrom(words, input.scope) : null);
   const id = uuid();
-  const project_id = projectOf(ctx, input.project_id);
   const agents = input.builtin ? await builtinOrigin(ctx, project_id, input) : {};
   let lineage = { generation: 0, person_required: false };
 
@@ -31,14 +33,15 @@ export async function startRun(ctx: Ctx, input: CreateRunInput) {
     if (!external_id) return nothingStored();
     const earlier = await loadByExternalId(app.db, project_id, external_id);
     if (!earlier) return nothingStored();
-    if (!plan || !isSucceededBy(earlier.state, planDigest(plan))) return earlier;
+    if (!isSucceededBy(earlier.state, plan ? planDigest(plan) : undefined)) return earlier;
     lineage = inheritance(earlier.state);
     return nothingStored();
   }
 
   function command({ state }: StoredRun, bodies: NewBodies, project: Project): Command | null {
     const draft = plan ? draftOf(plan, input.attachments ?? [], bodies.put) : undefined;
-    if (state.run.sequence > 0) return plan && draft ? submitPlan.with({ ...input, plan }, { draft }) : null;
+    if (state.run.sequence > 0)
+      return plan && draft && !carried ? submitPlan.with({ ...input, plan }, { draft }) : null;
     const owner = personBehind(ctx.caller, project);
     return createRun.with(input, {
       run: {
@@ -52,12 +55,15 @@ export async function startRun(ctx: Ctx, input: CreateRunInput) {
         anchor: anchor ? bodies.put(withinDocumentLimit(anchor, "The anchor", ["anchor"])) : null,
         request: request ? bodies.put(withinDocumentLimit(request, "The request", ["request"])) : null,
         ...(checkout && { checkout }),
+        ...(planned_in && { planned_in }),
+        ...(pull_request && { pull_request }),
         ...(owner && { owner }),
         ...lineage,
         ...agents,
       },
       default_cap: app.env.AGENT_TEAM_MAX_REVIEW_ROUNDS,
       draft,
+      carried,
     });
   }
 

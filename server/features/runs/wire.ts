@@ -43,6 +43,8 @@ export const RunSummary = z
     checkout: CheckoutFacts.nullable().describe(
       "Where the work is done. Such a run completes only on observed evidence.",
     ),
+    planned_in: CheckoutFacts.nullable().describe("Where the plan of a run with no checkout was made."),
+    pull_request: z.string().nullable().describe("The address of the one that it was started for."),
     external_id: z.string().nullable(),
     end_reason: z.string().nullable(),
     imported: z
@@ -79,6 +81,10 @@ export const RunView = RunSummary.extend({
   proposed_anchor: RootTaskAnchor.nullable(),
   policy: Policy.describe("The project's policy, tightened once a person has refused."),
   approved_by: Actor.nullable(),
+  approved_in: z
+    .string()
+    .nullable()
+    .describe("The run in which the plan was approved, where that is another."),
   approved_plan: PlanField.nullable().describe(
     "The text to follow, where a person edited it before approving.",
   ),

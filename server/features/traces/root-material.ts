@@ -1,9 +1,9 @@
 import type { App } from "@/server/engine/app";
-import { loadHeads } from "@/server/engine/store/runs";
+import { loadHeads, loadRun } from "@/server/engine/store/runs";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import type { Run } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
-import type { Plan } from "@/server/protocol/text";
+import { type Plan, planText } from "@/server/protocol/text";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { RootMaterial } from "@/server/protocol/trace/validator";
 import { contractOf, holdsOutright, textsOf, withoutWaived } from "@/server/protocol/work/contract";
@@ -86,5 +86,14 @@ export async function checksFailedBefore(app: App, run: Run): Promise<string[]> 
 
 async function usersWords(app: App, run: Run): Promise<string> {
   const anchor = run.anchor ? await app.bodies.read<RootTaskAnchor>(run.id, run.anchor) : null;
-  return [anchor?.objective ?? run.title, ...(await readDirections(app, run))].join("\n\n");
+  return [
+    anchor?.objective ?? (await approvedPlanOf(app, run)) ?? run.title,
+    ...(await readDirections(app, run)),
+  ].join("\n\n");
+}
+
+/** A run that ends at its plan may have been sent none of the user's words. */
+async function approvedPlanOf(app: App, { id, approval }: Run): Promise<string | undefined> {
+  const approved = approval && (await loadRun(app.db, id))?.state.plan.revisions[approval.revision - 1];
+  return approved ? planText(await app.bodies.read<Plan>(id, approved.body)) : undefined;
 }

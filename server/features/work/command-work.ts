@@ -1,11 +1,13 @@
 import type { App } from "@/server/engine/app";
-import type { Ctx } from "@/server/engine/calls/caller";
+import { type Ctx, personBehind } from "@/server/engine/calls/caller";
 import { callerOnRun, execute } from "@/server/engine/execute";
+import { loadHeads } from "@/server/engine/store/runs";
 import { includeLiveBelow } from "@/server/features/traces/command-trace";
 import { readFrozenChecklist } from "@/server/features/traces/root-material";
 import type { Command } from "@/server/protocol/command";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
+import { ownersOf } from "@/server/protocol/run/owners";
 import type { Run } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { TaskReport } from "@/server/protocol/trace/objects";
@@ -38,11 +40,13 @@ export async function fileEvidence(ctx: Ctx, input: SubmitEvidenceInput) {
     ...callerOnRun(ctx, input.id),
     // Whatever is still open in the tree is closed, and a remembered run does not hold it.
     guess: undefined,
-    async command(stored) {
+    async command(stored, _, project) {
       await includeLiveBelow(app, stored, traceAt(stored.state, ROOT));
-      const { claim } = workOf(stored.state.run);
+      const { claim, inherits } = workOf(stored.state.run);
+      const earlier = await loadHeads(app.db, project.id, input.inherits ?? inherits);
       return submitEvidence.with(input, {
         claim: claim ? await app.bodies.read<TaskReport>(input.id, claim) : null,
+        owners: [personBehind(ctx.caller, project) ?? [], ...earlier.map(ownersOf)].flat(),
       });
     },
   });

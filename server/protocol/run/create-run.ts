@@ -6,9 +6,10 @@ import { badField } from "@/server/protocol/request-error";
 import { RoundCap } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { CheckoutFacts } from "@/server/protocol/work/evidence";
+import { type CarriedApproval, carryApproval } from "./carry-approval";
 import { askForAnchor } from "./clarify";
 import { AuthorInput, ExternalId, PlanField, SUBMISSION_FIELDS } from "./inputs";
-import { type Draft, type RunOrigin, Scope } from "./records";
+import { type Draft, PullRequest, type RunOrigin, Scope } from "./records";
 import { hasEnded, isRefused } from "./state";
 import { addRevision, knownRevision } from "./submit-plan";
 
@@ -34,6 +35,15 @@ export const CreateRunInput = z.strictObject({
   checkout: CheckoutFacts.nullish().describe(
     "Where the work is done. The run then completes only on observed evidence.",
   ),
+  planned_in: CheckoutFacts.nullish().describe(
+    "For a run with no `checkout`: where its plan was made. The check of that branch's pull request then finds it.",
+  ),
+  pull_request: PullRequest.nullish().describe(
+    "Its address, which the run's page links to. Once such a run has ended, its `external_id` starts a new one.",
+  ),
+  plan_of: Id.nullish().describe(
+    "A run with an approved plan. This `full` run takes over its request, directions, plan, approval and checklist.",
+  ),
   project_id: Id.nullish().describe("For people in several projects. A key has its own."),
   ...SUBMISSION_FIELDS,
 });
@@ -42,6 +52,7 @@ export type CreateRunInput = z.infer<typeof CreateRunInput>;
 type NewRun = {
   run: Omit<RunOrigin, "max_review_rounds" | "refused_before">;
   draft: Draft | undefined;
+  carried?: CarriedApproval;
   /** The server's, for projects that set none. */
   default_cap: number;
 };
@@ -49,12 +60,13 @@ type NewRun = {
 export const createRun = defineReviewCommand({
   input: CreateRunInput,
   subject: (_state, _input, { run, draft }: NewRun) => ({ run, draft }),
-  rule(context, input, { run, draft, default_cap }: NewRun) {
+  rule(context, input, { run, draft, carried, default_cap }: NewRun) {
     checkShape(run, draft);
     const max_review_rounds = roundCap(context.given, input.max_review_rounds) ?? default_cap;
     context.emit({ type: "run_created", run: { ...run, max_review_rounds } });
     if (context.run.phase === "intake") askForAnchor(context);
-    if (draft) addRevision(context, draft, input.rebuttals ?? []);
+    if (draft && carried) carryApproval(context, draft, carried);
+    else if (draft) addRevision(context, draft, input.rebuttals ?? []);
   },
 });
 
@@ -97,10 +109,11 @@ function roundCap({ settings, actor }: Circumstances, requested: number | null |
   return requested ?? projectCap;
 }
 
-/** Whether a plan under this run's `external_id` starts a new run. Otherwise this one answers. */
-export function isSucceededBy(state: State, digest: string): boolean {
+/** Whether a call under this run's `external_id`, with this plan or none, starts a new run. Otherwise this one answers. */
+export function isSucceededBy(state: State, digest: string | undefined): boolean {
   const { run } = state;
-  if (!hasEnded(run) || (run.scope !== "plan" && !run.checkout)) return false;
+  if (run.pull_request && run.checkout) return hasEnded(run);
+  if (!digest || !hasEnded(run) || (run.scope !== "plan" && !run.checkout)) return false;
   // Work that follows the same plan again needs a signature of its own.
   return (Boolean(run.checkout) && run.status !== "failed") || !knownRevision(state, digest);
 }

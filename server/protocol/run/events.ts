@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Actor } from "@/server/protocol/actor";
 import { defineEvent, named, namedEach, noBodies } from "@/server/protocol/define-event";
 import { ReviewReply, Verdict } from "@/server/protocol/review/reply";
 import { Count, Sha256, ShortText, TokenCount, Uuid } from "@/server/protocol/stored-fields";
@@ -126,6 +127,12 @@ export const RUN_EVENTS = [
     fields: { revision: Count },
     wording: ({ revision }) => `countersigned revision ${revision}`,
     bodies: noBodies,
+    newVersion: false,
+  }),
+  defineEvent("approval_carried", {
+    fields: { run_id: Uuid, by: Actor, checklist: Sha256.nullable() },
+    wording: () => "took over the plan's approval from the run in which it was given",
+    bodies: ({ checklist }) => named("checklist", checklist),
     newVersion: false,
   }),
   defineEvent("plan_sent_back", {

@@ -35,6 +35,10 @@ export function evolveRun(run: Run, event: Event): Run {
   return raisesVersion(event) ? { ...next, version: run.version + 1 } : next;
 }
 
+function building({ sequence }: Envelope, approval: Run["approval"]): Partial<Run> {
+  return { ...UNDER_WAY, phase: "build", build_since: sequence, approval };
+}
+
 function changesFromTree(run: Run, event: TraceEvent): Partial<Run> {
   if (event.type === "children_delegated") return { trace_count: run.trace_count + event.children.length };
   return "tokens" in event ? { tokens_spent: run.tokens_spent + event.tokens } : {};
@@ -109,12 +113,9 @@ function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partia
         ? { person_required: true, repeats: 0, supersessions: 0 }
         : {};
     case "plan_approved":
-      return {
-        ...UNDER_WAY,
-        phase: "build",
-        build_since: event.sequence,
-        approval: { revision: event.revision, by: event.actor },
-      };
+      return building(event, { revision: event.revision, by: event.actor });
+    case "approval_carried":
+      return building(event, { revision: run.revision, by: event.by, run_id: event.run_id });
     case "plan_sent_back":
       return { ...UNDER_WAY, phase: "plan", approval: null };
     case "bound_raised":
@@ -162,6 +163,8 @@ function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partia
     case "checklist_requested":
     case "claim_filed":
     case "evidence_filed":
+    case "earlier_work_found":
+    case "owners_added":
     case "work_repeated":
     case "check_waived":
     case "item_waived":

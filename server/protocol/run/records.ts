@@ -97,6 +97,11 @@ export type BodyRef = string;
 export const RunBound = z.enum(["rounds", "no_progress", "budget", "root_validations"]);
 export type RunBound = z.infer<typeof RunBound>;
 
+/** Pages link to it, so it has no other scheme. */
+export const PullRequest = z
+  .url({ protocol: /^https?$/, error: "must be an http or https address" })
+  .max(1000);
+
 /** What a run starts with. */
 export const RunOrigin = z.object({
   id: Uuid,
@@ -118,6 +123,9 @@ export const RunOrigin = z.object({
   builtin: Builtin.optional(),
   /** Where the work is done, for a run that a hook or the command started there. */
   checkout: CheckoutFacts.optional(),
+  /** Where the plan of a run with no checkout was made, so that CI can find a branch's plan. */
+  planned_in: CheckoutFacts.optional(),
+  pull_request: PullRequest.optional(),
   /** The person whose agent started it, with their personal key. */
   owner: PersonRef.optional(),
 });

@@ -42,7 +42,8 @@ export type Run = record.RunOrigin & {
   created_at: string;
   updated_at: string;
   revision: number;
-  approval: { revision: number; by: Actor } | null;
+  /** `run_id` is the run in which it was given, where that is another. */
+  approval: { revision: number; by: Actor; run_id?: string } | null;
   rounds_spent: number;
   original_cap: number;
   repeats: number;

@@ -1,9 +1,12 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { PersonRef } from "@/server/protocol/actor";
 import { defineEvent, named, noBodies } from "@/server/protocol/define-event";
 import { Exchange } from "@/server/protocol/run/records";
 import { Count, Sha256 } from "@/server/protocol/stored-fields";
 import { plural } from "@/server/protocol/text";
 import * as record from "./records";
+
+const MOST_OWNERS = 1000;
 
 /** What each does to the run is in evolve-work.ts. */
 export const WORK_EVENTS = [
@@ -50,6 +53,18 @@ export const WORK_EVENTS = [
     fields: { submission: record.Submission, checks: record.CheckCommands },
     wording: ({ submission }) => `collected the evidence: ${plural(submission.files, "changed file")}`,
     bodies: ({ submission }) => named("evidence", submission.evidence),
+    newVersion: false,
+  }),
+  defineEvent("earlier_work_found", {
+    fields: { inherits: record.InheritedRuns },
+    wording: ({ inherits }) => `found the work of ${plural(inherits.length, "earlier run")} in the change`,
+    bodies: noBodies,
+    newVersion: false,
+  }),
+  defineEvent("owners_added", {
+    fields: { owners: z.array(PersonRef).max(MOST_OWNERS) },
+    wording: () => "noted whose agents did the work",
+    bodies: noBodies,
     newVersion: false,
   }),
   defineEvent("work_repeated", {

@@ -11,7 +11,7 @@ export type Observed = {
   waived_items: { text: string; reason: string; found?: string }[];
   /** The checks that failed on this same change, before they passed. */
   failed_before: string[];
-  /** What was asked of the runs whose unsigned work this change holds. */
+  /** What was asked of the runs whose work this change holds. */
   inherited_requests: string[];
   /** The last attempt that a model or a person failed. */
   earlier: { evidence: Evidence; result: ValidationResult } | null;

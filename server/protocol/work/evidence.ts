@@ -44,7 +44,7 @@ export const FileChange = z
     bytes: z.int().min(0).describe("The size after the change, or of a deleted file before it."),
     diff: z.string().describe("Unified hunks, with no file header. Empty for a file that is unread."),
     unread: UnreadReason.nullable(),
-    inherited: z.boolean().describe("An earlier run changed it, and was not signed."),
+    inherited: z.boolean().describe("An earlier run changed it, and no signature covers that."),
   })
   .meta({ id: "FileChange" });
 export type FileChange = z.infer<typeof FileChange>;

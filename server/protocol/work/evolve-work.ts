@@ -23,6 +23,14 @@ function changesFrom(run: Run, event: Event): Partial<Work> | null {
       return { checklist: { revision: event.revision, ticket: event.sequence, body: null } };
     case "checklist_frozen":
       return { checklist: { revision: event.revision, ticket: null, body: event.body } };
+    case "approval_carried":
+      return event.checklist
+        ? { checklist: { revision: run.revision, ticket: null, body: event.checklist } }
+        : null;
+    case "earlier_work_found":
+      return { inherits: event.inherits };
+    case "owners_added":
+      return { other_owners: [...work.other_owners, ...event.owners] };
     case "claim_filed":
       return { claim: event.body };
     case "evidence_filed": {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Actor } from "@/server/protocol/actor";
+import { Actor, PersonRef } from "@/server/protocol/actor";
 import { LIMITS } from "@/server/protocol/limits";
 import { Count, Sha256, ShortText, Timestamp, Uuid } from "@/server/protocol/stored-fields";
 import { ValidationOutcome } from "@/server/protocol/trace/records";
@@ -37,7 +37,8 @@ export const Submission = z.object({
   terms: Sha256.describe("The digest of the change with its checks and waivers."),
   failed_checks: z.boolean(),
   unfinished: z.boolean().describe("The agent escalated, or said itself that it is not done."),
-  inherits: z.boolean().describe("It holds an earlier run's unsigned work."),
+  inherits: z.boolean().describe("It holds an earlier run's work."),
+  person_signs: ShortText.optional().describe("Why the collector asks for a person's signature too."),
 });
 export type Submission = z.infer<typeof Submission>;
 
@@ -88,7 +89,10 @@ export const Work = z.object({
   attempts: z.array(Attempt),
   repeats: Count.describe("How often failed work has come again unchanged, since the last attempt."),
   resumed_after: Count.describe("How many attempts there were when a person last resumed the run."),
-  inherits: z.array(Uuid).describe("Earlier runs whose unsigned work was still in the checkout."),
+  inherits: z.array(Uuid).describe("Earlier runs whose work the change holds."),
+  other_owners: z
+    .array(PersonRef)
+    .describe("Besides the run's owner: those of the inherited runs, and people whose keys sent evidence."),
   carried: Count.describe(
     "Attempts that were spent on this work in the run before. They come off this run's.",
   ),

@@ -9,10 +9,18 @@ import { workOf } from "./state";
 // Refused work belongs to the project, as a refused plan does: a person's refusal by the change, a model's by its terms.
 
 /** All work that changes nothing is alike, so nothing is held against it. */
-export function subjectOf(run: Run, submission: Omit<Submission, "evidence"> | undefined): Subject {
+export function subjectOf(
+  run: Run,
+  submission: Omit<Submission, "evidence"> | undefined,
+  named?: string[] | null,
+): Subject {
   if (!submission?.files) return { run, draft: undefined };
   const { change, terms, inherits } = submission;
-  return { run, draft: undefined, work: { change, terms, inherits: inherits ? workOf(run).inherits : [] } };
+  return {
+    run,
+    draft: undefined,
+    work: { change, terms, inherits: inherits ? (named ?? workOf(run).inherits) : [] },
+  };
 }
 
 /** From here on, a person signs this run too. */

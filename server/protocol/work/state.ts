@@ -17,6 +17,7 @@ export const NO_WORK: Work = {
   repeats: 0,
   resumed_after: 0,
   inherits: [],
+  other_owners: [],
   carried: 0,
   refused: null,
 };

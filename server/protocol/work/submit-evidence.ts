@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { SYSTEM } from "@/server/protocol/actor";
+import { type PersonRef, SYSTEM } from "@/server/protocol/actor";
 import { defineReviewCommand } from "@/server/protocol/command";
 import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
-import { Id, Note, Wait } from "@/server/protocol/fields";
+import { Id, Note, Text, Wait } from "@/server/protocol/fields";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { LIMITS } from "@/server/protocol/limits";
 import { badField, refuse } from "@/server/protocol/request-error";
+import { ownersOf } from "@/server/protocol/run/owners";
 import { parkIfRepeating } from "@/server/protocol/run/park";
 import type { Run } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
@@ -23,6 +24,7 @@ import {
 import { closingReport } from "./closing-report";
 import { type CheckResult, Evidence } from "./evidence";
 import { requireDiffWithinLimit, unsentFiles } from "./evidence-size";
+import { InheritedRuns } from "./records";
 import { recallWork, repeatedResult, subjectOf } from "./refusals";
 import { workOf } from "./state";
 import { changeDigest, checksToPass, standingFailure, termsOf } from "./terms";
@@ -34,15 +36,25 @@ export const SubmitEvidenceInput = z.strictObject({
   evidence: Evidence,
   message: z.string().nullish().describe("The agent's closing message. It is a claim, and proves nothing."),
   escalate: Note.nullish().describe("Parks the run with the evidence, for this reason."),
+  inherits: InheritedRuns.nullish().describe(
+    "The earlier runs whose work the change holds, in place of those that were named with the base.",
+  ),
+  person_signs: Text.max(1000)
+    .nullish()
+    .describe("A sentence that says why a person must sign too, if the validator passes the work."),
   wait: Wait,
 });
 export type SubmitEvidenceInput = z.infer<typeof SubmitEvidenceInput>;
 type Input = Omit<SubmitEvidenceInput, "id">;
 
-/** The report that a token made since the last attempt. */
-type Facts = { claim: TaskReport | null };
+type Facts = {
+  /** The report that a token made since the last attempt. */
+  claim: TaskReport | null;
+  /** The collector's person, and the owners of the inherited runs. */
+  owners?: PersonRef[];
+};
 
-function submissionOf(run: Run, { attempt, evidence, escalate }: Input, { claim }: Facts) {
+function submissionOf(run: Run, { attempt, evidence, escalate, person_signs }: Input, { claim }: Facts) {
   const change = changeDigest(evidence);
   return {
     attempt,
@@ -53,6 +65,7 @@ function submissionOf(run: Run, { attempt, evidence, escalate }: Input, { claim 
     failed_checks: failuresIn(run, evidence).length > 0,
     unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",
     inherits: evidence.files.some(({ inherited }) => inherited),
+    ...(person_signs && { person_signs }),
   };
 }
 
@@ -67,7 +80,7 @@ function failuresIn(run: Run, evidence: Evidence): CheckResult[] {
 
 export const submitEvidence = defineReviewCommand({
   input: SubmitEvidenceInput,
-  subject: ({ run }, input, facts: Facts) => subjectOf(run, submissionOf(run, input, facts)),
+  subject: ({ run }, input, facts: Facts) => subjectOf(run, submissionOf(run, input, facts), input.inherits),
   rule(context, input, facts: Facts) {
     const { evidence, escalate } = input;
     const work = workOf(context.run);
@@ -90,6 +103,7 @@ export const submitEvidence = defineReviewCommand({
 
     const report =
       (!escalate && facts.claim) || closingReport(traceId(context.run.id, ROOT), input.message, escalate);
+    noteOrigins(context, input.inherits, facts.owners);
     const body = context.given.keep(evidence);
     context.emit({ type: "evidence_filed", submission: { ...submission, evidence: body }, checks });
     closeBelowRoot(context);
@@ -105,6 +119,14 @@ export const submitEvidence = defineReviewCommand({
     else judge(context, evidence);
   },
 });
+
+function noteOrigins(context: DecisionContext, inherits: Input["inherits"], people: PersonRef[] = []): void {
+  if (inherits && inherits.join() !== workOf(context.run).inherits.join())
+    context.emit({ type: "earlier_work_found", inherits });
+  const unknown = new Map(people.map((person) => [person.id, person]));
+  for (const { id } of ownersOf(context.run)) unknown.delete(id);
+  if (unknown.size > 0) context.follow({ type: "owners_added", owners: [...unknown.values()] });
+}
 
 /** Refused before any event, so it spends no attempt. */
 function requireEveryCheck(run: Run, { checks }: Evidence): void {

@@ -70,6 +70,9 @@ function countRunEvent(tally: Tally, event: Event): void {
     case "plan_approved":
       countApproval(tally);
       break;
+    case "approval_carried":
+      tally.building = true;
+      break;
     case "plan_sent_back":
       if (tally.standing === "approve") tally.standing = undefined;
       tally.building = undefined;

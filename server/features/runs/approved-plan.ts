@@ -1,0 +1,45 @@
+import type { Ctx } from "@/server/engine/calls/caller";
+import { notFound } from "@/server/engine/calls/caller";
+import { openRun } from "@/server/engine/open-run";
+import { readDirections, readFrozenChecklist } from "@/server/features/traces/root-material";
+import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { badField, refuse } from "@/server/protocol/request-error";
+import type { CarriedApproval } from "@/server/protocol/run/carry-approval";
+import type { CreateRunInput } from "@/server/protocol/run/create-run";
+import type { Plan } from "@/server/protocol/text";
+
+/** The input with what `plan_of` stands for, and the approval that comes with it. */
+export async function withApprovedPlan(
+  ctx: Ctx,
+  projectId: string,
+  input: CreateRunInput,
+): Promise<{ input: CreateRunInput; carried?: CarriedApproval }> {
+  if (!input.plan_of) return { input };
+  const { app } = ctx;
+  if (input.scope !== "full" || !input.checkout)
+    throw badField(["plan_of"], "`plan_of` is for a `full` run with a `checkout`.");
+  const own = (["plan", "anchor", "request", "attachments"] as const).find((field) => input[field]);
+  if (own) throw badField([own], `With \`plan_of\`, the other run's \`${own}\` is used. Leave it out.`);
+
+  const { run, plan } = (await openRun(ctx, input.plan_of)).state;
+  if (run.project_id !== projectId) throw notFound("run");
+  const approved = run.approval && plan.revisions[run.approval.revision - 1];
+  if (!run.approval || !approved) refuse("No plan stands approved in the run that `plan_of` names.");
+  const read = await app.bodies.open(run.id, [approved.body, run.anchor, run.request]);
+  return {
+    input: {
+      ...input,
+      plan: read<Plan>(approved.body),
+      anchor: run.anchor ? read<RootTaskAnchor>(run.anchor) : null,
+      request: run.request && read<string>(run.request),
+      title: input.title ?? run.title,
+      author: input.author?.model || input.author?.family ? input.author : run.author,
+    },
+    carried: {
+      run_id: run.approval.run_id ?? run.id,
+      by: run.approval.by,
+      directions: await readDirections(app, run),
+      checklist: await readFrozenChecklist(app, run),
+    },
+  };
+}

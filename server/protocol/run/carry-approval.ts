@@ -1,0 +1,30 @@
+import type { Actor } from "@/server/protocol/actor";
+import type { ReviewContext } from "@/server/protocol/decision-context";
+import { addDirection } from "@/server/protocol/work/add-direction";
+import type { Checklist } from "@/server/protocol/work/records";
+import type { Draft } from "./records";
+import { askPersonAgain } from "./refusals";
+
+/** An approval that stands in another run, with all that the work there would be held to. */
+export type CarriedApproval = {
+  run_id: string;
+  by: Actor;
+  directions: string[];
+  checklist: Checklist | null;
+};
+
+/** The plan is not reviewed again, unless a person has refused its text since. */
+export function carryApproval(context: ReviewContext, draft: Draft, carried: CarriedApproval): void {
+  const { run_id, by, directions, checklist } = carried;
+  for (const text of directions) addDirection.rule(context, { text });
+  context.emit({ type: "plan_submitted", revision: 1, draft, rebuttals: [] });
+  const { person } = context.refusals;
+  if (person) askPersonAgain(context, person);
+  else
+    context.follow({
+      type: "approval_carried",
+      run_id,
+      by,
+      checklist: checklist && context.given.keep(checklist),
+    });
+}
