@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WrongServer } from "@/client/error";
+import { hasCode, WrongServer } from "@/client/error";
 import type { Client } from "@/client/index";
+import { HAS_SERVER } from "@/local/build";
 import {
   dataFolder,
   readIfPresent,
@@ -35,7 +36,7 @@ export function becomeBackgroundServer(): boolean {
 
 function isBackgroundServerAlive(): boolean {
   const { backgroundLock } = dataFolder();
-  if (!existsSync(backgroundLock)) return false;
+  if (!HAS_SERVER || !existsSync(backgroundLock)) return false;
   const unlock = lockIfFree(backgroundLock);
   unlock?.();
   return !unlock;
@@ -44,7 +45,7 @@ function isBackgroundServerAlive(): boolean {
 /** Whoever names both an address and a key runs that server themselves. */
 export function isOursToStart(client: Client): boolean {
   const { COUNTERSIGN_URL, COUNTERSIGN_KEY } = readVariables();
-  return client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
+  return HAS_SERVER && client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
 }
 
 /** The health check's error, if any. */
@@ -55,8 +56,10 @@ function faultOf(client: Client): Promise<unknown> {
   );
 }
 
+/** A server of another version is up too, and the next call says what to do about it. */
 export async function isUp(client: Client): Promise<boolean> {
-  return !(await faultOf(client));
+  const fault = await faultOf(client);
+  return !fault || hasCode(fault, "version_mismatch");
 }
 
 /** Throws where another program holds the port that the server would need. */

@@ -57,12 +57,12 @@ test("a wait can be cancelled", async () => {
 test("a call whose answer is lost, and then meets a 503, takes effect once", async () => {
   const keys: unknown[] = [];
   const flaky = createServer((incoming, response) => {
-    const attempt = keys.push(incoming.headers["idempotency-key"]);
+    const attempt = incoming.method === "POST" && keys.push(incoming.headers["idempotency-key"]);
     if (attempt === 2) return void response.writeHead(503).end("Bad gateway");
     const { method, headers } = incoming;
     const forwarded = request(gate.server.url + incoming.url, { method, headers }, (answer) => {
       if (attempt === 1) answer.resume().on("end", () => response.destroy());
-      else answer.pipe(response.writeHead(answer.statusCode));
+      else answer.pipe(response.writeHead(answer.statusCode, answer.headers));
     });
     incoming.pipe(forwarded);
   });

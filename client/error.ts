@@ -1,4 +1,7 @@
-import type { Issue, RequestErrorCode } from "@/server/protocol/request-error";
+import { HAS_SERVER, VERSION } from "@/local/build";
+import type { Connection } from "@/local/connection";
+import { ERROR_STATUS, type Issue, type RequestErrorCode } from "@/server/protocol/request-error";
+import { misfitText } from "@/server/protocol/versions";
 
 /** The server's own codes, and those of calls that got no answer from it. */
 export type ErrorCode = RequestErrorCode | "internal" | "unreachable" | "bad_response" | "no_key";
@@ -38,7 +41,31 @@ export class WrongServer extends CountersignError {
   constructor(url: string) {
     super({
       code: "unreachable",
-      message: `Another program listens at ${url}: it cannot prove that it is this machine's Countersign server, so it was sent no key and no plan. Stop that program (or restart a Countersign server that is older than this command), or move with \`PORT=NUMBER countersign setup\`.`,
+      message: `Another program listens at ${url}: it cannot prove that it is this machine's Countersign server, so it was sent no key and no plan. Stop that program (or restart a Countersign server that is older than this command), or ${HAS_SERVER ? "move with `PORT=NUMBER countersign setup`" : "name your server with `countersign login URL`"}.`,
     });
   }
+}
+
+/** The server refuses this version of the command, or is from before servers said theirs. */
+export class VersionMismatch extends CountersignError {
+  constructor({ url, proofKeyFile }: Connection, server?: string) {
+    const parts = server
+      ? [misfitText(VERSION, server, url), HAS_SERVER && afterInstalling(Boolean(proofKeyFile))]
+      : [
+          `This command (${VERSION}) is newer than the server at ${url} (0.1, which sends no version), so nothing was done.`,
+          "Upgrade the server, or use the command that came with it. If it is up to date, a proxy drops its Countersign-Version header.",
+        ];
+    super({
+      code: "version_mismatch",
+      message: parts.filter(Boolean).join(" "),
+      status: ERROR_STATUS.version_mismatch,
+    });
+  }
+}
+
+/** The hooks of a full installation name its folder, and its own server may have run since before an upgrade. */
+function afterInstalling(isOwnServer: boolean): string {
+  return isOwnServer
+    ? "Or restart this machine's server: `countersign stop` ends one in the background."
+    : "Then run its `countersign setup`.";
 }

@@ -1,10 +1,17 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { VERSION } from "@/local/build";
 import type { Connection } from "@/local/connection";
-import type { RequestErrorBody } from "@/server/protocol/request-error";
+import { ERROR_STATUS, type RequestErrorBody } from "@/server/protocol/request-error";
 import { isJsonObject, tryParseJson } from "@/server/protocol/text";
+import { isVersion, VERSION_HEADER } from "@/server/protocol/versions";
 import { agentFor, httpModule, type WhileConnecting } from "./agents";
-import { CountersignError, WrongServer } from "./error";
+import { CountersignError, VersionMismatch } from "./error";
+
+export const HEALTH_PATH = "/api/health";
+
+/** Such an answer may be a proxy's, and the next may be better. */
+export const isBusy = (status = 0) => status === 429 || status >= 500;
 
 type Request = {
   method: string;
@@ -18,13 +25,12 @@ type Request = {
 };
 
 /**
- * Every call to a server goes through here. Not fetch, which cannot have a server prove itself on each
- * connection. This follows no redirect, so a key stays where it was sent.
- * The time limit runs until `read` is done.
+ * Not fetch, which cannot have a server prove itself on each connection. This follows no redirect, so a key stays
+ * where it was sent. The time limit runs until `read` is done.
  */
-export function exchange<Answer>(
+function send<Answer>(
   server: Connection,
-  { path, body, limitMs, onSent, signal, ...options }: Request,
+  { method, path, headers, body, limitMs, onSent, signal }: Request,
   read: (response: IncomingMessage) => Promise<Answer>,
 ): Promise<Answer> {
   let connecting: Socket | undefined;
@@ -39,7 +45,7 @@ export function exchange<Answer>(
     signal?.throwIfAborted();
     const outgoing = httpModule(server.url).request(
       new URL(path, server.url),
-      { ...options, ...watch, agent: agentFor(server) },
+      { method, headers: { ...headers, [VERSION_HEADER]: VERSION }, ...watch, agent: agentFor(server) },
       (response) => read(response).then(resolve, reject),
     );
     outgoing.on("error", reject).end(body, onSent);
@@ -54,7 +60,7 @@ export function exchange<Answer>(
     timer = setTimeout(cancel, limitMs, "no answer in time");
   })
     .catch((cause: NodeJS.ErrnoException) => {
-      if (cause instanceof WrongServer) throw cause;
+      if (cause instanceof CountersignError) throw cause;
       const message = `Cannot reach Countersign at ${server.url} (${cause.code ?? cause.message}).`;
       throw new CountersignError({ code: "unreachable", message }, { cause });
     })
@@ -69,21 +75,71 @@ export async function readJson(response: IncomingMessage): Promise<unknown> {
   return tryParseJson((await response.setEncoding("utf8").toArray()).join(""));
 }
 
-/** One attempt. Whatever goes wrong comes out as a CountersignError. */
-export async function requestJson(server: Connection, request: Request): Promise<unknown> {
-  const { response, answer } = await exchange(server, request, async (response) => ({
-    response,
-    answer: await readJson(response),
-  }));
+function refusalIn(server: Connection, response: IncomingMessage, answer: unknown): CountersignError {
   const status = response.statusCode;
-  if (status === 200 && isJsonObject(answer)) return answer;
-
   const isRefusal =
     isJsonObject(answer) && typeof answer.code === "string" && typeof answer.message === "string";
   const message = `${server.url} answered with HTTP ${status}, and not as Countersign does. Check the address.`;
-  throw new CountersignError({
+  return new CountersignError({
     ...(isRefusal ? (answer as RequestErrorBody) : { code: "bad_response", message }),
     status,
     retryAfterSeconds: Number(response.headers["retry-after"]) || 0,
   });
+}
+
+const withJson = async (response: IncomingMessage) => ({ response, answer: await readJson(response) });
+
+/** The version that each address last answered with. */
+const versions = new Map<string, string>();
+
+export const versionAt = (url: string) => versions.get(url);
+
+/** False where the answer names no version. Throws where the server refuses ours. */
+function noteVersion(server: Connection, response: IncomingMessage): boolean {
+  const version = response.headers[VERSION_HEADER];
+  if (!isVersion(version)) {
+    versions.delete(server.url);
+    return false;
+  }
+  versions.set(server.url, version);
+  if (response.statusCode !== ERROR_STATUS.version_mismatch) return true;
+  response.resume();
+  throw new VersionMismatch(server, version);
+}
+
+/** Tells a server from before versions were sent from a proxy's error page, or another program. */
+async function askVersion(server: Connection, { signal, limitMs }: Request): Promise<void> {
+  const health = { method: "GET", path: HEALTH_PATH, headers: {}, signal, limitMs };
+  const { response, answer } = await send(server, health, withJson);
+  if (noteVersion(server, response)) return;
+  if (isJsonObject(answer) && answer.status === "ok") throw new VersionMismatch(server);
+  if (isBusy(response.statusCode)) throw refusalIn(server, response, answer);
+}
+
+/** Every call to a server goes through here, and fails where the two versions do not fit. */
+export async function exchange<Answer>(
+  server: Connection,
+  request: Request,
+  read: (response: IncomingMessage) => Promise<Answer>,
+): Promise<Answer> {
+  const endsAt = Date.now() + request.limitMs;
+  // A server that knows no versions would carry out a write, so it is found out first.
+  const isRead = request.method === "GET";
+  if (!isRead && !versions.has(server.url)) await askVersion(server, request);
+  return send(server, { ...request, limitMs: Math.max(0, endsAt - Date.now()) }, async (response) => {
+    if (!noteVersion(server, response) && isRead && !isBusy(response.statusCode)) {
+      await askVersion(server, request).catch((error) => {
+        response.resume();
+        throw error;
+      });
+    }
+    return read(response);
+  });
+}
+
+/** One attempt. Whatever goes wrong comes out as a CountersignError. */
+export async function requestJson(server: Connection, request: Request): Promise<unknown> {
+  const { response, answer } = await exchange(server, request, withJson);
+  if (response.statusCode === 200 && isJsonObject(answer)) return answer;
+  throw refusalIn(server, response, answer);
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
+import { HAS_SERVER } from "@/local/build";
 import { type Connection, findConnection, parseAddress } from "@/local/connection";
 import { type Route, requestFor } from "@/server/protocol/routes";
 import { CountersignError } from "./error";
-import { requestJson } from "./http";
+import { HEALTH_PATH, isBusy, requestJson } from "./http";
 
 export type CallOptions = {
   /** How long to keep trying while the server is down or busy. The default is 30. */
@@ -30,17 +31,20 @@ export type ClientOptions = Omit<CallOptions, "idempotencyKey" | "deadline"> & {
 
 type Fields = Record<string, unknown>;
 
-const HEALTH_PATH = "/api/health";
-
-function mayHeal({ code, status = 0 }: CountersignError): boolean {
-  return code === "unreachable" || status === 429 || status >= 500;
+function mayHeal({ code, status }: CountersignError): boolean {
+  return code === "unreachable" || isBusy(status);
 }
 
-function missingKey({ url, local }: Connection): CountersignError {
+const NO_SERVER = HAS_SERVER
+  ? "No server has run on this machine yet. Start one with `countersign serve`, join one with `countersign login URL`, or set COUNTERSIGN_URL and COUNTERSIGN_KEY."
+  : "No server is set. Run `countersign login URL` with your server's address, or set COUNTERSIGN_URL and COUNTERSIGN_KEY.";
+
+export function requireKey({ url, key, local }: Connection): string {
+  if (key) return key;
   const message = local
-    ? "No server has run on this machine yet. Start one with `countersign serve`, or set COUNTERSIGN_URL and COUNTERSIGN_KEY."
-    : `Set COUNTERSIGN_KEY to an agent key for ${url}. This machine's own key goes only to its own server.`;
-  return new CountersignError({ code: "no_key", message });
+    ? NO_SERVER
+    : `Set COUNTERSIGN_KEY to an agent key for ${url}, or run \`countersign login ${url}\`. This machine's own key goes only to its own server.`;
+  throw new CountersignError({ code: "no_key", message });
 }
 
 export function createTransport({ url, key, ...defaults }: ClientOptions) {
@@ -77,13 +81,14 @@ export function createTransport({ url, key, ...defaults }: ClientOptions) {
 
     function attempt() {
       const server = connection();
-      const needsKey = path !== HEALTH_PATH;
-      if (needsKey && !server.key) throw missingKey(server);
       return requestJson(server, {
         method,
         path: query.length > 0 ? `${path}?${new URLSearchParams(query)}` : path,
         body,
-        headers: { ...posting, ...(needsKey && { authorization: `Bearer ${server.key}` }) },
+        headers: {
+          ...posting,
+          ...(path !== HEALTH_PATH && { authorization: `Bearer ${requireKey(server)}` }),
+        },
         signal,
         onSent,
         limitMs: Math.max(0, Math.min(attemptMs, deadline - Date.now())),

@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 
 export const ROOT = dirname(import.meta.dirname);
 
+export const DIST = join(ROOT, "dist");
+
 export const installed = (program) => join(ROOT, "node_modules", ".bin", program);
 
 export const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));

@@ -28,13 +28,13 @@ export const STAGES = {
       "demo",
       "components/demo/status.ts",
       "tsconfig.client.json",
+      "LICENSE",
     ],
     output: "dist",
     announcement: "Building the server and the command…",
     async build() {
-      const { bundle, writeClientTypes } = await import("./bundle.js");
+      const { bundle } = await import("./bundle.js");
       await bundle();
-      writeClientTypes();
     },
   },
   pages: {

@@ -3,10 +3,14 @@ import { connect } from "@/cli/connect";
 import { indented, oneLine, print, printJson } from "@/cli/output/terminal";
 import { type Check, exitCodeFor } from "@/cli/setup/check";
 import { checkHooks } from "@/cli/setup/hook-checks";
-import { WrongServer } from "@/client/error";
+import { hasCode, WrongServer } from "@/client/error";
+import { versionAt } from "@/client/http";
 import type { Client, ServerStatus } from "@/client/index";
+import { requireKey } from "@/client/transport";
+import { HAS_SERVER, VERSION } from "@/local/build";
 import { dataFolder, readSettingsFile, readVariables } from "@/local/data-folder";
 import { messageOf } from "@/server/protocol/text";
+import { fitOf, installCommand } from "@/server/protocol/versions";
 
 const ok = (name: string, detail: string): Check => ({ name, state: "ok", detail });
 const warn = (name: string, detail: string, fix: string): Check => ({ name, state: "warn", detail, fix });
@@ -14,7 +18,7 @@ const fail = (name: string, detail: string, fix: string): Check => ({ name, stat
 
 function checkFolder(): Check {
   const folder = dataFolder();
-  if (!existsSync(folder.root)) return ok("Data folder", `${folder.root} (made on the first start)`);
+  if (!existsSync(folder.root)) return ok("Data folder", `${folder.root} (made when it is first needed)`);
   try {
     accessSync(folder.root, constants.R_OK | constants.W_OK);
     if (!statSync(folder.root).isDirectory()) throw new Error(`${folder.root} is not a folder.`);
@@ -54,22 +58,46 @@ export async function checkReviewers(client: Client, status: ServerStatus): Prom
   }
 }
 
+function checkVersion(url: string): Check {
+  const server = versionAt(url) ?? "unknown";
+  const both = `This command is ${VERSION}, and the server is ${server}.`;
+  return fitOf(VERSION, server) === "behind"
+    ? warn("Version", `${both} It still works, but is behind.`, `Run: ${installCommand(url)}`)
+    : ok("Version", both);
+}
+
+function serverFault(error: unknown): Check {
+  const detail = messageOf(error);
+  // These two say what to do.
+  if (hasCode(error, "version_mismatch")) return { name: "Version", state: "fail", detail };
+  if (hasCode(error, "no_key")) return { name: "Server", state: "fail", detail };
+  if (error instanceof WrongServer) {
+    const fix =
+      "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY.";
+    return fail("Server", detail, fix);
+  }
+  const fix = HAS_SERVER
+    ? "Start it with `countersign serve`, or correct COUNTERSIGN_URL."
+    : "Check that it runs and that this machine can reach it. For another address, run `countersign login URL`.";
+  return fail("Server", detail, fix);
+}
+
 async function* checkServer(): AsyncGenerator<Check> {
   const client = connect();
   try {
+    const server = client.connection();
+    // The small command has no server of its own to look for.
+    if (!HAS_SERVER && server.local) requireKey(server);
     await client.health({ retrySeconds: 0, answerSeconds: 5 });
-    yield ok("Server", client.connection().url);
+    yield ok("Server", server.url);
+    yield checkVersion(server.url);
   } catch (error) {
-    const fix =
-      error instanceof WrongServer
-        ? "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY."
-        : "Start it with `countersign serve`, or correct COUNTERSIGN_URL.";
-    yield fail("Server", messageOf(error), fix);
+    yield serverFault(error);
     const reviewers = readVariables().COUNTERSIGN_REVIEWERS ?? "none set here";
     yield warn(
       "Key, admin, reviewers",
-      `Not checked (reviewers: ${reviewers}).`,
-      "Run this again once the server is up.",
+      HAS_SERVER ? `Not checked (reviewers: ${reviewers}).` : "Not checked.",
+      "Run this again once that is fixed.",
     );
     return;
   }
@@ -78,8 +106,7 @@ async function* checkServer(): AsyncGenerator<Check> {
   try {
     status = await client.status();
   } catch (error) {
-    const fix =
-      "Set COUNTERSIGN_KEY to an agent key from the settings page. On the server's own machine, unset it.";
+    const fix = `Run \`countersign login ${client.connection().url}\`, or set COUNTERSIGN_KEY to an agent key from the settings page. On the server's own machine, unset it.`;
     yield fail("Key", messageOf(error), fix);
     return;
   }

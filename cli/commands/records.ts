@@ -3,6 +3,8 @@ import { pipeline } from "node:stream/promises";
 import { importBuilt } from "@/cli/built";
 import { note, print, printJson } from "@/cli/output/terminal";
 import { exchange, readJson } from "@/client/http";
+import { requireKey } from "@/client/transport";
+import { HAS_SERVER } from "@/local/build";
 import { findConnection } from "@/local/connection";
 import { readVariables } from "@/local/data-folder";
 import type { BackupSummary, ExportFormat, Operator, RunFinding } from "@/local/operator";
@@ -93,7 +95,7 @@ async function download(id: string, format: ExportFormat, to: Writable): Promise
   const request = {
     method,
     path: `${path}?format=${format}`,
-    headers: { authorization: `Bearer ${server.key}` },
+    headers: { authorization: `Bearer ${requireKey(server)}` },
     limitMs: 300_000,
   };
   const response = await exchange(server, request, async (opened) => opened);
@@ -109,7 +111,8 @@ export async function exportRun(
   const { output = "-", format = output.endsWith(".md") ? "markdown" : "jsonl" } = flags;
   const { COUNTERSIGN_URL, COUNTERSIGN_KEY, DATABASE_URL, COUNTERSIGN_SECRET } = readVariables();
   const isRemote =
-    COUNTERSIGN_URL && COUNTERSIGN_KEY && !findConnection().local && !(DATABASE_URL && COUNTERSIGN_SECRET);
+    !HAS_SERVER ||
+    (COUNTERSIGN_URL && COUNTERSIGN_KEY && !findConnection().local && !(DATABASE_URL && COUNTERSIGN_SECRET));
   await writeFile(output, flags.replace, (to) =>
     isRemote
       ? download(id, format, to)

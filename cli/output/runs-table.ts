@@ -1,17 +1,15 @@
 import type { RunSummary } from "@/client/index";
 import { PROGRESS_LABELS } from "@/server/protocol/run/progress";
 import { headline } from "@/server/protocol/text";
-import { paragraphs, stateLabel } from "./run-text";
+import { paragraphs } from "./run-text";
 import { oneLine, table } from "./terminal";
 
 /** The Swedish locale prints ISO dates in the local time zone. */
 export const localTime = (time: string) =>
   new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 
-/** An older server does not say what happened. */
 export function progressLabel(run: RunSummary): string {
-  const label = PROGRESS_LABELS[run.progress];
-  return label ? `${label} (${oneLine(run.progress_note)})`.toLowerCase() : stateLabel(run);
+  return `${PROGRESS_LABELS[run.progress]} (${oneLine(run.progress_note)})`.toLowerCase();
 }
 
 /** The end of a path says more than its start. */

@@ -7,6 +7,7 @@ export const ERROR_STATUS = {
   not_allowed: 409,
   stale: 409,
   idempotency_conflict: 409,
+  version_mismatch: 412,
   too_large: 413,
   rate_limited: 429,
   unavailable: 503,

@@ -1,18 +1,22 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
+import { VERSION } from "@/local/build";
 import type { App } from "@/server/engine/app";
 import { noCredential, type RequestContext } from "@/server/engine/calls/procedure";
 import { isSameSecret } from "@/server/engine/secrets";
 import { createAuth } from "@/server/features/accounts/sign-in";
 import { healthOf } from "@/server/features/system/health";
 import { RequestError } from "@/server/protocol/request-error";
+import { COMMAND_PATH, VERSION_HEADER } from "@/server/protocol/versions";
 import { serveAuth } from "./http/auth-routes";
 import { identify } from "./http/identify";
 import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
 import { PUBLIC_BYTES, readJson } from "./http/read-json";
 import { noteSender, REQUEST_ID, whenGone } from "./http/requests";
+import { requireFit } from "./http/require-fit";
 import { sendError, sendJson } from "./http/respond";
+import { smallCommandDownload } from "./http/small-command";
 import { openApiDocument } from "./openapi";
 import { callRest } from "./rest";
 import { appRouter } from "./router";
@@ -23,6 +27,7 @@ export type HandlerParts = { app: App; pages: PageHandler; runDueJobs(): Promise
 export function createHandler({ app, pages, runDueJobs }: HandlerParts): RequestListener {
   const auth = createAuth(app);
   const guard = originGuard(app);
+  const serveCommand = smallCommandDownload();
   let openApi: unknown;
 
   async function contextOf(request: IncomingMessage): Promise<RequestContext> {
@@ -58,17 +63,19 @@ export function createHandler({ app, pages, runDueJobs }: HandlerParts): Request
   }
 
   async function route(request: IncomingMessage, response: ServerResponse) {
-    response.setHeader("x-content-type-options", "nosniff");
+    response.setHeader("x-content-type-options", "nosniff").setHeader(VERSION_HEADER, VERSION);
     if (!request.url?.startsWith("/"))
       throw new RequestError("bad_input", "The request's path must start with a slash.");
     const url = new URL(`http://server${request.url}`);
     const path = url.pathname;
+    if (path.startsWith("/api/")) requireFit(request, app.url);
     if (path === "/api/health") {
       const healthy = await healthOf(app);
       return sendJson(response, healthy ? 200 : 503, { status: healthy ? "ok" : "database_unavailable" });
     }
 
     guard(request);
+    if (path === COMMAND_PATH) return serveCommand(request, response);
     if (!path.startsWith("/api/")) {
       return servePage(pages, { request, response, url }, () => identify(app, auth, request.headers));
     }

@@ -12,6 +12,7 @@ export const TRPC_CODES: Record<RequestErrorCode, TRPC_ERROR_CODE_KEY> = {
   not_allowed: "CONFLICT",
   stale: "CONFLICT",
   idempotency_conflict: "CONFLICT",
+  version_mismatch: "PRECONDITION_FAILED",
   too_large: "PAYLOAD_TOO_LARGE",
   rate_limited: "TOO_MANY_REQUESTS",
   unavailable: "SERVICE_UNAVAILABLE",
