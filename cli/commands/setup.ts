@@ -14,6 +14,8 @@ import { askAboutWork, setUpRepository } from "@/cli/setup/work-setup";
 import { type Checkout, openCheckout } from "@/client/evidence/checkout";
 import type { Client } from "@/client/index";
 import { notARepository } from "@/client/signing/find-checkout";
+import { requireKey } from "@/client/transport";
+import { HAS_SERVER } from "@/local/build";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { checkReviewers, printCheck } from "./doctor";
 
@@ -83,7 +85,10 @@ export async function setup(flags: SetupFlags): Promise<number> {
   if (flags.remove) return remove(flags);
 
   const client = connect();
-  const { local, url } = client.connection();
+  // The small command runs no server, so it must have been given one.
+  if (!HAS_SERVER) requireKey(client.connection());
+  const { url } = client.connection();
+  const local = HAS_SERVER && client.connection().local;
   // Hooks can be set up with no git, and from any folder.
   const checkout = await openCheckout(process.cwd()).catch((error) =>
     flags.check ? Promise.reject(error) : undefined,
