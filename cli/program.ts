@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
+import { addLoginCommands } from "./commands/login-commands";
 import { addRecordCommands } from "./commands/record-commands";
 import { addWorkCommands } from "./commands/work-commands";
 import {
@@ -118,6 +119,8 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .option("--plan [revision]", "print the plan: the approved revision, else the latest", wholeNumberTo(1e6))
     .addOption(new Option("--json", "print the run as JSON").conflicts("plan"))
     .action(async (id, flags) => finish(await (await import("./commands/runs")).show(id, flags)));
+
+  addLoginCommands(program, finish);
 
   program
     .command("setup")

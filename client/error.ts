@@ -36,6 +36,10 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Counter
   return error instanceof CountersignError && codes.includes(error.code);
 }
 
+/** The server says only that it knows no such key. */
+export const loginEnded = (url: string) =>
+  `Your login to ${url} has ended: its key was revoked. Run \`countersign login\` again.`;
+
 /** What listens at the address of this machine's server is something else. */
 export class WrongServer extends CountersignError {
   constructor(url: string) {

@@ -6,7 +6,7 @@ import { ERROR_STATUS, type RequestErrorBody } from "@/server/protocol/request-e
 import { isJsonObject, tryParseJson } from "@/server/protocol/text";
 import { isVersion, VERSION_HEADER } from "@/server/protocol/versions";
 import { agentFor, httpModule, type WhileConnecting } from "./agents";
-import { CountersignError, VersionMismatch } from "./error";
+import { CountersignError, loginEnded, VersionMismatch } from "./error";
 
 export const HEALTH_PATH = "/api/health";
 
@@ -82,6 +82,7 @@ function refusalIn(server: Connection, response: IncomingMessage, answer: unknow
   const message = `${server.url} answered with HTTP ${status}, and not as Countersign does. Check the address.`;
   return new CountersignError({
     ...(isRefusal ? (answer as RequestErrorBody) : { code: "bad_response", message }),
+    ...(isRefusal && status === 401 && server.personal && { message: loginEnded(server.url) }),
     status,
     retryAfterSeconds: Number(response.headers["retry-after"]) || 0,
   });

@@ -23,15 +23,15 @@ export type CallOptions = {
 };
 
 export type ClientOptions = Omit<CallOptions, "idempotencyKey" | "deadline"> & {
-  /** The default is COUNTERSIGN_URL, else this machine's server. */
+  /** The default is COUNTERSIGN_URL, else the server of `countersign login`, else this machine's. */
   url?: string;
-  /** The default is COUNTERSIGN_KEY, else this machine's key where the server is this machine's. */
+  /** The default is COUNTERSIGN_KEY, else the key that this machine has saved for that server. */
   key?: string;
 };
 
 type Fields = Record<string, unknown>;
 
-function mayHeal({ code, status }: CountersignError): boolean {
+export function mayHeal({ code, status }: CountersignError): boolean {
   return code === "unreachable" || isBusy(status);
 }
 
@@ -43,7 +43,7 @@ export function requireKey({ url, key, local }: Connection): string {
   if (key) return key;
   const message = local
     ? NO_SERVER
-    : `Set COUNTERSIGN_KEY to an agent key for ${url}, or run \`countersign login ${url}\`. This machine's own key goes only to its own server.`;
+    : `Set COUNTERSIGN_KEY to an agent key for ${url}, or run \`countersign login ${url}\`. A saved key goes only to its own server.`;
   throw new CountersignError({ code: "no_key", message });
 }
 

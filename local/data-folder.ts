@@ -16,6 +16,8 @@ export function dataFolder(variables: Variables = process.env) {
     secret: inside("secret"),
     /** The agent key that the command uses on this machine. */
     agentKey: inside("agent.key"),
+    /** The server and the personal key of `countersign login`. */
+    login: inside("login.json"),
     /** Where the server that last used this folder listens. */
     address: inside("address"),
     /** The link that makes the first admin; there only while no admin exists. */

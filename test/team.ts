@@ -1,5 +1,7 @@
+import { KEY_PREFIX, randomSecret } from "@/local/random-secret";
 import { unpack } from "@/server/db/packing";
-import { ADMIN, type Json, type RestCaller, restCaller, signIn } from "./harness/caller";
+import { sha256 } from "@/server/protocol/digest";
+import { ADMIN, bearer, type Json, type RestCaller, restCaller, signIn } from "./harness/caller";
 import type { TestServer } from "./harness/in-process";
 
 export const DEFAULT_PROJECT = "00000000-0000-7000-8000-000000000000";
@@ -46,6 +48,22 @@ export async function addProject(server: TestServer) {
   const admin = await addPerson(server, "admin", id);
   await admin.post(`/projects/${id}/people/${(await server.admin.get("/me")).id}/removal`);
   return { id: id as string, admin };
+}
+
+/** What `countersign login` does before it waits. */
+export async function startLogin(url: string, device = "laptop") {
+  const key = randomSecret(KEY_PREFIX);
+  const [nobody, key_hash] = [restCaller(url, {}), sha256(key)];
+  const { code } = await nobody.post("/logins", { key_hash, device });
+  const outcome = async () => (await nobody.post("/logins/outcome", { key_hash })).outcome;
+  return { ...bearer(url, key), key, code: code as string, outcome };
+}
+
+/** An agent with a personal key of `person`. */
+export async function logIn(url: string, person: RestCaller, project_id = DEFAULT_PROJECT, device?: string) {
+  const login = await startLogin(url, device);
+  const { id } = await person.post("/logins/approval", { code: login.code, project_id });
+  return { ...login, id: id as string };
 }
 
 export async function auditOf(admin: RestCaller, query = "", project = DEFAULT_PROJECT): Promise<string[]> {

@@ -106,13 +106,15 @@ async function* checkServer(): AsyncGenerator<Check> {
   try {
     status = await client.status();
   } catch (error) {
-    const fix = `Run \`countersign login ${client.connection().url}\`, or set COUNTERSIGN_KEY to an agent key from the settings page. On the server's own machine, unset it.`;
+    const fix = client.connection().personal
+      ? "To do without a login, run `countersign logout`."
+      : `Run \`countersign login ${client.connection().url}\`, or set COUNTERSIGN_KEY to an agent key from the settings page. On the server's own machine, unset it.`;
     yield fail("Key", messageOf(error), fix);
     return;
   }
   yield ok(
     "Key",
-    `Project ${status.project.name}, on Countersign ${status.version} (${status.database} database).`,
+    `${status.person ? `Logged in as ${status.person.name}. ` : ""}Project ${status.project.name}, on Countersign ${status.version} (${status.database} database).`,
   );
   yield status.has_admin
     ? ok("Admin", "An admin can sign in.")

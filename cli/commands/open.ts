@@ -1,15 +1,12 @@
-import { isOursToStart, isUp, startBackgroundServer } from "@/cli/background";
 import { showInBrowser } from "@/cli/browser";
 import { connect } from "@/cli/connect";
 import { note, print } from "@/cli/output/terminal";
+import { startIfDown } from "@/cli/start-if-down";
 
 /** Agents can run this too, so it signs nobody in. */
 export async function open(id?: string): Promise<number> {
   const client = connect();
-  if (isOursToStart(client) && !(await isUp(client))) {
-    note("Starting the server…");
-    await startBackgroundServer(client);
-  }
+  await startIfDown(client);
   const status = await client.status();
   const url = id ? (await client.getRun(id)).url : new URL("/", status.url).href;
   print(url);

@@ -2,10 +2,11 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { importBuilt } from "@/cli/built";
 import { note, print, printJson } from "@/cli/output/terminal";
+import { loginEnded } from "@/client/error";
 import { exchange, readJson } from "@/client/http";
 import { requireKey } from "@/client/transport";
 import { HAS_SERVER } from "@/local/build";
-import { findConnection } from "@/local/connection";
+import { connectionWithoutLogin, findConnection } from "@/local/connection";
 import { readVariables } from "@/local/data-folder";
 import type { BackupSummary, ExportFormat, Operator, RunFinding } from "@/local/operator";
 import { ROUTES, requestFor } from "@/server/protocol/routes";
@@ -100,6 +101,7 @@ async function download(id: string, format: ExportFormat, to: Writable): Promise
   };
   const response = await exchange(server, request, async (opened) => opened);
   if (response.statusCode === 200) return pipeline(response, to);
+  if (response.statusCode === 401 && server.personal) throw new Error(loginEnded(server.url));
   const refusal = (await readJson(response)) as { message?: string } | undefined;
   throw new Error(refusal?.message ?? `${server.url} answered ${response.statusCode}.`);
 }
@@ -109,10 +111,9 @@ export async function exportRun(
   flags: { format?: ExportFormat; output?: string; replace?: boolean },
 ) {
   const { output = "-", format = output.endsWith(".md") ? "markdown" : "jsonl" } = flags;
-  const { COUNTERSIGN_URL, COUNTERSIGN_KEY, DATABASE_URL, COUNTERSIGN_SECRET } = readVariables();
-  const isRemote =
-    !HAS_SERVER ||
-    (COUNTERSIGN_URL && COUNTERSIGN_KEY && !findConnection().local && !(DATABASE_URL && COUNTERSIGN_SECRET));
+  const { DATABASE_URL, COUNTERSIGN_SECRET } = readVariables();
+  const { key, local } = findConnection();
+  const isRemote = !HAS_SERVER || (key && !local && !(DATABASE_URL && COUNTERSIGN_SECRET));
   await writeFile(output, flags.replace, (to) =>
     isRemote
       ? download(id, format, to)
@@ -124,7 +125,7 @@ export async function exportRun(
 export async function importRun(file: string, flags: { project?: string; json?: boolean }) {
   const from = file === "-" ? process.stdin : readFile(file);
   const { id } = await withProgress(async (progress) => (await operator()).importRun(from, flags, progress));
-  const url = `${findConnection().url}/runs/${id}`;
+  const url = `${connectionWithoutLogin().url}/runs/${id}`;
   if (flags.json) printJson({ id, url });
   else print(`Imported as a read-only copy, which approves nothing:\n  ${url}`);
   return 0;

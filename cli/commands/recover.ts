@@ -1,7 +1,7 @@
 import { confirm } from "@clack/prompts";
 import { print } from "@/cli/output/terminal";
 import { exchange, readJson } from "@/client/http";
-import { type Connection, findConnection } from "@/local/connection";
+import { type Connection, connectionWithoutLogin } from "@/local/connection";
 import { dataFolder, readIfPresent, readVariables } from "@/local/data-folder";
 import { RECOVERY_MINUTES, recoveryToken } from "@/local/recovery-token";
 
@@ -36,7 +36,7 @@ export async function recover(email: string): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new Error("Only a person can recover an account. Run this in an interactive terminal.");
   }
-  const server = findConnection();
+  const server = connectionWithoutLogin();
   const secret = serverSecret(server.local);
   const message = `Make a link that sets a new password for ${email}? It goes into the audit log.`;
   if ((await confirm({ message, initialValue: false })) !== true) throw new Error("Nothing was changed.");

@@ -16,6 +16,7 @@ import type { Client } from "@/client/index";
 import { notARepository } from "@/client/signing/find-checkout";
 import { requireKey } from "@/client/transport";
 import { HAS_SERVER } from "@/local/build";
+import type { Connection } from "@/local/connection";
 import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { checkReviewers, printCheck } from "./doctor";
 
@@ -40,12 +41,12 @@ async function remove(flags: SetupFlags): Promise<number> {
 /** Undefined where the person says no. */
 async function agree(
   given: SetupFlags,
-  remoteUrl: string | undefined,
+  server: Connection,
   checkout: Checkout | undefined,
 ): Promise<Proposal | undefined> {
   const flags = isInteractive && !given.yes ? await askAboutWork(given, checkout) : given;
   if (!flags) return;
-  let proposal = propose(flags, remoteUrl, checkout);
+  let proposal = propose(flags, server, checkout);
   const [vendor] = proposal.spareVendors;
   if (vendor && isInteractive && !flags.yes && !flags.reviewers) {
     const model = await text({
@@ -53,7 +54,7 @@ async function agree(
     });
     if (isCancel(model)) return;
     const reviewers = [...proposal.reviewers.map(({ name }) => name), `${vendor}:${model?.trim()}`];
-    if (model?.trim()) proposal = propose({ ...flags, reviewers }, remoteUrl, checkout);
+    if (model?.trim()) proposal = propose({ ...flags, reviewers }, server, checkout);
   }
   print(`${proposal.description}\n`);
   if (flags.yes) return proposal;
@@ -87,15 +88,14 @@ export async function setup(flags: SetupFlags): Promise<number> {
   const client = connect();
   // The small command runs no server, so it must have been given one.
   if (!HAS_SERVER) requireKey(client.connection());
-  const { url } = client.connection();
-  const local = HAS_SERVER && client.connection().local;
+  const server = { ...client.connection(), local: HAS_SERVER && client.connection().local };
   // Hooks can be set up with no git, and from any folder.
   const checkout = await openCheckout(process.cwd()).catch((error) =>
     flags.check ? Promise.reject(error) : undefined,
   );
   if (flags.check && !checkout)
     throw new Error(`--check is for one repository. ${notARepository(process.cwd())}`);
-  const proposal = await agree(flags, local ? undefined : url, checkout);
+  const proposal = await agree(flags, server, checkout);
   if (!proposal) throw new Error("Nothing was changed.");
 
   const changed = saveSettings(proposal.settings);
@@ -118,6 +118,6 @@ export async function setup(flags: SetupFlags): Promise<number> {
   else if (status.reviewers.length > 0) note("Testing the reviewers…");
   const checks = isCurrent ? await checkReviewers(client, status) : [];
   checks.forEach(printCheck);
-  showSignIn(status.url, status.has_admin, local);
+  showSignIn(status.url, status.has_admin, server.local);
   return checksStart ? exitCodeFor([...hooks, ...checks]) : 2;
 }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { COMMAND_FILE } from "@/cli/background";
 import { commaList } from "@/cli/flags";
@@ -8,6 +8,7 @@ import { paragraphs } from "@/cli/output/run-text";
 import { listed } from "@/cli/output/terminal";
 import type { Checkout } from "@/client/evidence/checkout";
 import { isTurnedOff } from "@/client/signing/allowances";
+import type { Connection } from "@/local/connection";
 import { dataFolder, readVariables } from "@/local/data-folder";
 import { isLoopback } from "@/local/loopback";
 import { WHAT_ALLOWING_MEANS } from "./allow-checks";
@@ -106,12 +107,14 @@ const GATED: Record<GateMode, string> = {
 const SENT_FOR_WORK =
   "what you type to the agent, the diff of its work, its closing message, its sub-agents' prompts and last messages, and the output of your checks. Ignored files are never sent, .env and key files only by name, and recognised secrets are masked.";
 
-export function propose(
-  flags: SetupFlags,
-  remoteUrl: string | undefined,
-  checkout: Checkout | undefined,
-): Proposal {
+/** Both together, so that a key which was saved for one address never ends up beside another. */
+function remoteSettings({ url, key, personal }: Connection): SettingChanges {
+  return personal ? {} : { COUNTERSIGN_URL: url, COUNTERSIGN_KEY: key ?? null };
+}
+
+export function propose(flags: SetupFlags, server: Connection, checkout: Checkout | undefined): Proposal {
   const variables = readVariables();
+  const remoteUrl = server.local ? undefined : server.url;
   if (remoteUrl && (flags.reviewers || flags.workspace)) {
     throw new Error(`Reviewers and workspaces are set where the server runs, at ${remoteUrl}.`);
   }
@@ -125,14 +128,14 @@ export function propose(
 
   // The background server takes its settings from the file alone.
   const own = ownVariables({ ...variables, COUNTERSIGN_REVIEWERS: names.join() });
-  const kept = remoteUrl
-    ? ["COUNTERSIGN_URL", "COUNTERSIGN_KEY"]
-    : Object.keys(own).filter((name) => !(name in firstAdminVariables(own)));
-  const settings: SettingChanges = {
-    ...Object.fromEntries(kept.flatMap((name) => (variables[name] ? [[name, variables[name]]] : []))),
-    ...(!remoteUrl && { COUNTERSIGN_REVIEWERS: names.join(",") || null }),
-    ...(!remoteUrl && workspace && { COUNTERSIGN_WORKSPACES: workspace }),
-  };
+  const kept = Object.entries(own).filter(([name]) => !(name in firstAdminVariables(own)));
+  const settings: SettingChanges = remoteUrl
+    ? remoteSettings(server)
+    : {
+        ...Object.fromEntries(kept),
+        COUNTERSIGN_REVIEWERS: names.join(",") || null,
+        ...(workspace && { COUNTERSIGN_WORKSPACES: workspace }),
+      };
 
   const reviewerOf = (agent: AgentName) =>
     reviewers.find(({ family }) => family !== CODING_AGENTS[agent].family);
@@ -175,6 +178,9 @@ export function propose(
     flags.reviewers &&
       process.env.COUNTERSIGN_REVIEWERS &&
       "COUNTERSIGN_REVIEWERS is set in this shell. Unset it, or `countersign serve` will use it instead.",
+    !server.personal &&
+      existsSync(dataFolder().login) &&
+      "This shell's COUNTERSIGN_URL or COUNTERSIGN_KEY overrides your login. Where they are not set, the hooks use the login until you run `countersign logout`.",
     flags.auto && describeAuto(agents),
     spareVendors.length > 0 &&
       `There is a key for ${spareVendors.join(" and ")}. To use it: --reviewers ${spareVendors[0]}:MODEL`,

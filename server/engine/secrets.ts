@@ -1,14 +1,12 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { readIfPresent } from "@/local/data-folder";
+import { randomSecret } from "@/local/random-secret";
 import { sha256 } from "@/server/protocol/digest";
 
+export { KEY_PREFIX, randomSecret } from "@/local/random-secret";
 export { sign } from "@/local/sign";
-
-export function randomSecret(prefix = ""): string {
-  return prefix + randomBytes(32).toString("base64url");
-}
 
 export function isSameSecret(given: string, expected: string): boolean {
   return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(expected)));
@@ -27,5 +25,3 @@ export function secretInFile(path: string, prefix = ""): string {
   writePrivate(path, secret);
   return secret;
 }
-
-export const KEY_PREFIX = "csk_";

@@ -43,6 +43,11 @@ export const ROUTES = {
     status: "GET /status",
     testReviewers: "POST /reviewers/test",
   },
+  devices: {
+    startLogin: "POST /logins",
+    loginOutcome: "POST /logins/outcome",
+    logOut: "POST /logout",
+  },
   records: { export: "GET /runs/{id}/export" },
   insights: { decidedPlans: "GET /insights/decided-plans" },
 } as const;

@@ -9,6 +9,7 @@ import { healthOf } from "@/server/features/system/health";
 import { RequestError } from "@/server/protocol/request-error";
 import { COMMAND_PATH, VERSION_HEADER } from "@/server/protocol/versions";
 import { serveAuth } from "./http/auth-routes";
+import { addressOf } from "./http/client-address";
 import { identify } from "./http/identify";
 import { originGuard } from "./http/origin";
 import { type PageHandler, servePage } from "./http/pages";
@@ -18,7 +19,7 @@ import { requireFit } from "./http/require-fit";
 import { sendError, sendJson } from "./http/respond";
 import { smallCommandDownload } from "./http/small-command";
 import { openApiDocument } from "./openapi";
-import { callRest } from "./rest";
+import { callRest, isPublicCall } from "./rest";
 import { appRouter } from "./router";
 
 export type HandlerParts = { app: App; pages: PageHandler; runDueJobs(): Promise<number> };
@@ -39,6 +40,7 @@ export function createHandler({ app, pages, runDueJobs }: HandlerParts): Request
       caller,
       idempotencyKey: headers["idempotency-key"]?.toString(),
       requestId: headers[REQUEST_ID]?.toString(),
+      address: () => addressOf({ app, request }),
     };
   }
 
@@ -84,7 +86,7 @@ export function createHandler({ app, pages, runDueJobs }: HandlerParts): Request
     if (path === "/api/jobs/run") return serveJobs(request, response);
 
     const ctx = await contextOf(request);
-    if (!ctx.caller) throw noCredential();
+    if (!ctx.caller && !isPublicCall(request, url)) throw noCredential();
     if (path === "/api/v1/openapi.json") {
       openApi ??= openApiDocument(app.url);
       return sendJson(response, 200, openApi);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { RequestContext } from "@/server/engine/calls/procedure";
 import { badField, RequestError } from "@/server/protocol/request-error";
 import { isJsonObject, type JsonObject } from "@/server/protocol/text";
-import { readJson } from "./http/read-json";
+import { PUBLIC_BYTES, readJson } from "./http/read-json";
 import { REST_OPERATIONS, type RestOperation } from "./operations";
 
 const ROUTES = REST_OPERATIONS.map((operation) => ({
@@ -11,12 +11,20 @@ const ROUTES = REST_OPERATIONS.map((operation) => ({
   pattern: new RegExp(`^/api/v1${operation.path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`),
 }));
 
+export function isPublicCall({ method }: IncomingMessage, { pathname }: URL): boolean {
+  return ROUTES.some(
+    ({ operation, pattern }) =>
+      operation.meta.rule === "public" && operation.method === method && pattern.test(pathname),
+  );
+}
+
 /** Finds the procedure for a REST call, and gathers its input from the path, the query and the body. */
 export async function callRest(ctx: RequestContext, request: IncomingMessage, url: URL, signal: AbortSignal) {
   for (const { operation, pattern } of ROUTES) {
     const match = operation.method === request.method && pattern.exec(url.pathname);
     if (!match) continue;
-    const given = request.method === "GET" ? typed(operation, [...url.searchParams]) : await bodyOf(request);
+    const given =
+      request.method === "GET" ? typed(operation, [...url.searchParams]) : await bodyOf(operation, request);
     const inPath = typed(operation, Object.entries(match.groups ?? {}));
     for (const field of operation.params) {
       if (field in given && given[field] !== inPath[field])
@@ -32,8 +40,8 @@ export async function callRest(ctx: RequestContext, request: IncomingMessage, ur
   );
 }
 
-async function bodyOf(request: IncomingMessage): Promise<JsonObject> {
-  const body = await readJson(request);
+async function bodyOf({ meta }: RestOperation, request: IncomingMessage): Promise<JsonObject> {
+  const body = await readJson(request, meta.rule === "public" ? PUBLIC_BYTES : undefined);
   if (body === undefined) return {};
   if (!isJsonObject(body)) throw badField([], "The body must be a JSON object.");
   return body;

@@ -1,4 +1,5 @@
 import { router } from "@/server/engine/calls/procedure";
+import { devices } from "@/server/features/accounts/devices/router";
 import { session } from "@/server/features/accounts/router";
 import { channels } from "@/server/features/escalation/channels/router";
 import { inbox } from "@/server/features/escalation/inbox/router";
@@ -18,6 +19,7 @@ export const appRouter = router({
   work,
   inbox,
   session,
+  devices,
   system,
   live,
   channels,

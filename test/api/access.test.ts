@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { recoveryToken } from "@/local/recovery-token";
 import { requestErrorOf } from "@/server/engine/calls/errors";
@@ -5,13 +6,14 @@ import type { Operation } from "@/server/engine/calls/operations";
 import { createAuth } from "@/server/features/accounts/sign-in";
 import { acknowledgeLink } from "@/server/features/escalation/inbox/alarm-link";
 import { FIGURES } from "@/server/features/insights/wire/counts";
+import { sha256 } from "@/server/protocol/digest";
 import { ERROR_STATUS } from "@/server/protocol/request-error";
 import { identify } from "@/server/transport/http/identify";
 import { OPERATIONS } from "@/server/transport/operations";
 import { ADMIN, bearer, type Json, type RestCaller, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { BASE, evidence } from "@/test/sample-evidence";
-import { addPerson, addProject, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
+import { addPerson, addProject, DEFAULT_PROJECT, invite, startLogin, tokenOf } from "@/test/team";
 
 const CALLERS = [
   "nobody",
@@ -158,6 +160,15 @@ const RULES: Record<string, Row> = {
   "session.acceptInvitation": [ANYONE, async () => ({ ...(await invitationToThird()), ...ADMIN, name: "Not the one invited" })],
   "session.recover": [["nobody", ...ANY_PERSON], () => ({ token: recoveryToken(server.app.secret, spare.email, Date.now()), password: "a new password" })],
 
+  "devices.startLogin": [ANYONE, () => ({ key_hash: sha256(randomUUID()), device: "A laptop" })],
+  "devices.loginOutcome": [ANYONE, () => ({ key_hash: sha256("a key") })],
+  "devices.findLogin": [ANY_PERSON, () => ({ code: "BBBB-BBBB" })],
+  "devices.approveLogin": [DECIDERS, async () => ({ project_id, code: (await startLogin(server.url)).code })],
+  "devices.refuseLogin": [ANY_PERSON, () => ({ code: "BBBB-BBBB" })],
+  "devices.list": [ANY_PERSON],
+  "devices.revoke": [ANY_PERSON, () => ({ key_id: MISSING })],
+  "devices.logOut": [ANY_KEY],
+
   "projects.list": [ANY_PERSON],
   "projects.create": [["admin", "another project's admin"], () => ({ name: "New" })],
   "projects.rename": [ADMINS, inProject({ name: "Renamed" })],
@@ -172,6 +183,7 @@ const RULES: Record<string, Row> = {
   "keys.list": [ADMINS, inProject()],
   "keys.create": [ADMINS, inProject({ name: "New" })],
   "keys.revoke": [ADMINS, async () => ({ project_id, key_id: (await newKey(server.admin, project_id)).id })],
+  "keys.trust": [ADMINS, async () => ({ project_id, key_id: (await newKey(server.admin, project_id)).id, trusted: true })],
   "audit.list": [ADMINS, inProject()],
   "audit.export": [ADMINS, inProject()],
   "records.export": [["key", ...MEMBERS], onRun()],
@@ -274,7 +286,9 @@ async function call(operation: Operation, caller: RestCaller, input: object | un
 function outcomeOf({ status, body }: { status: number; body: Json }) {
   const hidden =
     status === 404 &&
-    !/no (such )?(transcript|channel|ref|document|child|finding|action|attempt)/.test(body.error.message);
+    !/no (such )?(transcript|channel|ref|document|child|finding|action|attempt|device)/.test(
+      body.error.message,
+    );
   return [200, 400, 404, 409].includes(status) && !hidden ? "admitted" : status;
 }
 

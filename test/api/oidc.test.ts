@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN, type Json, restCaller, signIn } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { startIdentityProvider } from "@/test/identity-provider";
-import { addPerson, addProject, auditOf, DEFAULT_PROJECT, invite, tokenOf } from "@/test/team";
+import { addPerson, addProject, auditOf, DEFAULT_PROJECT, invite, logIn, tokenOf } from "@/test/team";
 
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
 let server: TestServer;
@@ -110,12 +110,14 @@ test("the first admin links by a verified address and keeps the password; a seco
 
 test("whoever made an account under another's address loses it when the owner arrives", async () => {
   const other = await addProject(server);
-  const squatter = await addPerson({ url: server.url, admin: other.admin }, "viewer", other.id);
+  const squatter = await addPerson({ url: server.url, admin: other.admin }, "reviewer", other.id);
+  const agent = await logIn(server.url, squatter, other.id);
   const { link } = await invite(server.admin, squatter.email, "admin");
 
   const owner = await signInAs(squatter.email);
   await owner.post("/me/projects", { token: tokenOf(link) });
-  expect((await owner.get("/projects")).items.map(({ role }: Json) => role)).toEqual(["admin", "viewer"]);
+  expect((await owner.get("/projects")).items.map(({ role }: Json) => role)).toEqual(["admin", "reviewer"]);
+  expect((await agent.send("GET", "/status")).status).toBe(401);
   expect((await squatter.send("GET", "/me")).status).toBe(401);
   await expect(signIn(server.url, squatter)).rejects.toThrow("401");
 });

@@ -6,7 +6,14 @@ import { ROOT } from "@/server/protocol/ids";
 import { forbid, RequestError } from "@/server/protocol/request-error";
 import type { Run } from "@/server/protocol/run/state";
 
-export type Person = { kind: "person"; id: string; name: string; email: string; roles: Map<string, Role> };
+export type Person = {
+  kind: "person";
+  id: string;
+  name: string;
+  email: string;
+  roles: Map<string, Role>;
+  session_id: string;
+};
 export type KeyHolder = Key & { kind: "key" };
 /** `id` and `name` are those of the key that the token descends from. */
 export type TokenHolder = Omit<KeyHolder, "kind"> & { kind: "token"; run_id: string; trace: number };

@@ -16,6 +16,8 @@ export type RequestContext = {
   caller: Caller | null;
   idempotencyKey: string | undefined;
   requestId?: string;
+  /** Where a call over HTTP comes from. */
+  address?(): string;
 };
 
 /** Who may call. `role` is what a person needs in the project that the call touches. */

@@ -5,6 +5,7 @@ import type { App } from "@/server/engine/app";
 import type { Caller } from "@/server/engine/calls/caller";
 import { isSameSecret } from "@/server/engine/secrets";
 import { recordForAccount } from "@/server/features/team/audit-log";
+import { revokePersonalKeys } from "@/server/features/team/personal-keys";
 import { sha256 } from "@/server/protocol/digest";
 import { forbid, RequestError } from "@/server/protocol/request-error";
 import { forgiveAccount } from "./limit-guesses";
@@ -62,6 +63,7 @@ export async function recoverAccount(
   await app.db.prisma.$transaction(async (tx) => {
     await lockUser(tx, id);
     if (!(await note(tx, stepId("used", token)))) throw spent();
+    await revokePersonalKeys(tx, { person_id: id }, OPERATOR, "whose account was recovered");
     await tx.account.deleteMany({ where: { userId: id } });
     await replacePassword(tx, id, hash);
     await tx.user.update({ where: { id }, data: { emailVerified: true } });

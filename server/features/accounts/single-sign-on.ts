@@ -3,6 +3,7 @@ import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { lockUser } from "@/server/db/locks";
 import { type App, perServer } from "@/server/engine/app";
 import { recordForAccount } from "@/server/features/team/audit-log";
+import { revokePersonalKeys } from "@/server/features/team/personal-keys";
 import { Name } from "@/server/features/team/wire";
 import { RequestError } from "@/server/protocol/request-error";
 import { authOptions } from "./auth-options";
@@ -81,7 +82,7 @@ export const singleSignOn = perServer((app) => {
 
 /**
  * Any admin can open their own invitation and so make an account under someone else's address. When the address's
- * owner arrives, that account's password and sessions end, before it can reach any project of the owner's.
+ * owner arrives, that account's password, sessions and keys end, before it can reach any project of the owner's.
  */
 function claimAccount(app: App, userId: string, issuer: string) {
   return app.db.prisma.$transaction(async (tx) => {
@@ -90,7 +91,10 @@ function claimAccount(app: App, userId: string, issuer: string) {
     // The provider has given the address to someone else.
     if (user.accounts.some(({ accountId }) => accountId.startsWith(`${issuer} `)))
       return { error: "other_identity" };
-    if (!user.emailVerified) await replacePassword(tx, userId, null);
+    if (!user.emailVerified) {
+      await revokePersonalKeys(tx, { person_id: userId }, user, "by taking the account over");
+      await replacePassword(tx, userId, null);
+    }
     const detail = `linked their account to ${app.env.COUNTERSIGN_OIDC_NAME}${user.emailVerified ? "" : ", which ended its password"}`;
     await recordForAccount(tx, userId, "account_linked", detail);
   });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PersonRef } from "@/server/protocol/actor";
 import { Reviewer } from "@/server/protocol/review/reply";
 
 export const ServerStatus = z.object({
@@ -6,6 +7,7 @@ export const ServerStatus = z.object({
   database: z.enum(["embedded", "server"]),
   url: z.string(),
   project: z.object({ id: z.string(), name: z.string() }),
+  person: PersonRef.nullable().describe("Whose personal key is calling."),
   has_admin: z.boolean(),
   worker: z.boolean(),
   reviewers: z.array(Reviewer),

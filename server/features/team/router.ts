@@ -5,7 +5,7 @@ import { Id } from "@/server/protocol/fields";
 import { pageOf } from "@/server/protocol/paging";
 import { exportAudit, listAudit } from "./audit";
 import { invite, listInvitations, revokeInvitation } from "./invitations";
-import { createKey, listKeys, revokeKey } from "./keys";
+import { createKey, listKeys, revokeKey, trustKey } from "./keys";
 import { changeRole, listMembers, removeMember } from "./members";
 import { createProject, listProjects, renameProject } from "./projects";
 import { getSettings, updateSettings } from "./settings";
@@ -44,7 +44,6 @@ export const settings = router({
     .mutation(({ ctx, input }) => updateSettings(ctx, input)),
 });
 
-const Gone = z.object({ id: z.string() });
 const ShownOnce = z
   .string()
   .nullable()
@@ -66,7 +65,7 @@ export const people = router({
   remove: admin
     .meta(rest("POST /projects/{project_id}/people/{person_id}/removal", "Remove a person"))
     .input(wire.InProject.extend({ person_id: Id }))
-    .output(Gone)
+    .output(wire.Gone)
     .mutation(({ ctx, input }) => removeMember(ctx, input)),
 });
 
@@ -86,7 +85,7 @@ export const invitations = router({
   revoke: admin
     .meta(rest("POST /projects/{project_id}/invitations/{invitation_id}/revocation", "Revoke an invitation"))
     .input(wire.InProject.extend({ invitation_id: Id }))
-    .output(Gone)
+    .output(wire.Gone)
     .mutation(({ ctx, input }) => revokeInvitation(ctx, input)),
 });
 
@@ -108,6 +107,12 @@ export const keys = router({
     .input(wire.InProject.extend({ key_id: Id }))
     .output(wire.KeyView)
     .mutation(({ ctx, input }) => revokeKey(ctx, input)),
+
+  trust: admin
+    .meta(rest("POST /projects/{project_id}/keys/{key_id}/trust", "Mark a key as trusted, or unmark it"))
+    .input(wire.InProject.extend({ key_id: Id, trusted: z.boolean() }))
+    .output(wire.KeyView)
+    .mutation(({ ctx, input }) => trustKey(ctx, input)),
 });
 
 export const audit = router({

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { Role } from "@/server/protocol/actor";
+import { PersonRef, Role } from "@/server/protocol/actor";
 import { Id, Label } from "@/server/protocol/fields";
 import { PageInput } from "@/server/protocol/paging";
 import { Reviewer } from "@/server/protocol/review/reply";
 import { ProjectSettings } from "@/server/protocol/settings";
+import { Sha256 } from "@/server/protocol/stored-fields";
 
 export const Name = Label.regex(
   /^[^\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]*$/u,
@@ -16,6 +17,8 @@ export const InProject = z.strictObject({ project_id: Id });
 export type InProject = z.infer<typeof InProject>;
 export const ProjectPageInput = InProject.extend(PageInput.shape);
 export type ProjectPageInput = z.infer<typeof ProjectPageInput>;
+
+export const Gone = z.object({ id: z.string() });
 
 export const ProjectView = z.object({ id: z.string(), name: z.string(), role: Role });
 export const MemberView = z.object({ id: z.string(), name: z.string(), email: z.string(), role: Role });
@@ -67,6 +70,8 @@ export const KeyView = z.object({
   created_at: z.string(),
   created_by: z.string().nullable(),
   revoked_at: z.string().nullable(),
+  person: PersonRef.nullable().describe("Whose it is, for a key from `countersign login`."),
+  trusted: z.boolean().describe("Its evidence counts where the project has `require_trusted_evidence`."),
 });
 export type KeyView = z.infer<typeof KeyView>;
 
@@ -106,7 +111,7 @@ export const AUDIT_ACTIONS = {
     "person_removed",
     "name_changed",
   ],
-  keys: ["key_created", "key_revoked"],
+  keys: ["key_created", "key_revoked", "key_trusted", "key_untrusted", "login_approved", "login_refused"],
   settings: [
     "project_created",
     "project_renamed",
@@ -136,3 +141,39 @@ export const AuditView = z.object({
   detail: z.string().describe("What the actor did, to follow their name."),
 });
 export type AuditView = z.infer<typeof AuditView>;
+
+export const KeyHashInput = z.strictObject({
+  key_hash: Sha256.describe("The SHA-256, in hex, of a random key that the device has made and keeps."),
+});
+
+export const StartLoginInput = KeyHashInput.extend({ device: Name.max(64) });
+export type StartLoginInput = z.infer<typeof StartLoginInput>;
+
+export const StartedLogin = z.object({
+  code: z.string().describe("For the person to type on the page `/device`."),
+  expires_in_seconds: z.int(),
+});
+export type StartedLogin = z.infer<typeof StartedLogin>;
+
+export const LoginOutcome = z.object({ outcome: z.enum(["waiting", "approved", "refused", "expired"]) });
+export type LoginOutcome = z.infer<typeof LoginOutcome>;
+
+export const CodeInput = z.strictObject({ code: z.string().max(40) });
+export type CodeInput = z.infer<typeof CodeInput>;
+
+export const ApproveLoginInput = CodeInput.extend(InProject.shape);
+export type ApproveLoginInput = z.infer<typeof ApproveLoginInput>;
+
+export const WaitingLogin = z.object({
+  device: z.string().describe("As the device names itself."),
+  started_at: z.string(),
+});
+export type WaitingLogin = z.infer<typeof WaitingLogin>;
+
+export const DeviceView = z.object({
+  id: z.string().describe("Its key's id."),
+  name: z.string(),
+  project: z.object({ id: z.string(), name: z.string() }),
+  created_at: z.string(),
+});
+export type DeviceView = z.infer<typeof DeviceView>;

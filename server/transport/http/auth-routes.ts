@@ -1,13 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { getIP } from "better-auth/api";
 import { z } from "zod";
 import type { App } from "@/server/engine/app";
-import { TooManyGuesses } from "@/server/features/accounts/limit-guesses";
 import { type Auth, signInWithPassword } from "@/server/features/accounts/sign-in";
 import { OIDC, singleSignOn } from "@/server/features/accounts/single-sign-on";
 import { Email } from "@/server/features/team/wire";
 import { describeIssues, issuesOf } from "@/server/protocol/fields";
 import { badField, RequestError } from "@/server/protocol/request-error";
+import { addressOf, forwarded } from "./client-address";
 import { PUBLIC_BYTES, readJson } from "./read-json";
 
 type Call = { app: App; auth: Auth; request: IncomingMessage; url: URL };
@@ -64,10 +63,7 @@ export async function serveAuth(
       "Sign in with POST /api/auth/sign-in/email. Accounts are made by invitation.",
     );
   const call = { app, auth, request, url };
-  const answer = await route(call).catch((error) => {
-    if (error instanceof TooManyGuesses) response.setHeader("retry-after", error.seconds);
-    throw error;
-  });
+  const answer = await route(call);
 
   // With an https COUNTERSIGN_URL, better-auth has marked them already.
   const secure = forwarded(call, "proto") === "https" && !app.url.startsWith("https:") ? "; Secure" : "";
@@ -85,18 +81,6 @@ async function bodyOf<Body>({ request }: Call, schema: z.ZodType<Body>): Promise
   if (parsed.success) return parsed.data;
   const issues = issuesOf(parsed.error);
   throw new RequestError("bad_input", describeIssues(issues), issues);
-}
-
-/** The last value is the proxy's own. Any before it came from the client. */
-function forwarded({ app, request }: Call, what: "for" | "proto"): string | undefined {
-  if (!app.env.COUNTERSIGN_TRUST_PROXY) return undefined;
-  return request.headers[`x-forwarded-${what}`]?.toString().split(",").at(-1)?.trim();
-}
-
-/** An IPv6 address stands for its /64, which is what one client holds. */
-function addressOf(call: Call): string {
-  const address = forwarded(call, "for") || call.request.socket.remoteAddress || "";
-  return getIP(new Headers({ "x-forwarded-for": address }), {}) ?? "an unknown address";
 }
 
 function headersOf(call: Call): Headers {

@@ -33,5 +33,5 @@ async function personWith(app: App, auth: Auth, cookie: string): Promise<Person 
     orderBy: { project_id: "asc" },
   });
   const roles = new Map(memberships.map(({ project_id, role }) => [project_id, role as Role]));
-  return { kind: "person", id, name, email, roles };
+  return { kind: "person", id, name, email, roles, session_id: session.session.id };
 }

@@ -2,6 +2,7 @@ import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Download } from "@/server/engine/calls/download";
 import { requestErrorOf } from "@/server/engine/calls/errors";
+import { TooManyTries } from "@/server/features/accounts/limit-tries";
 import { log, loggingWith } from "@/server/log";
 import { ERROR_STATUS } from "@/server/protocol/request-error";
 import { describeRequest, REQUEST_ID } from "./requests";
@@ -46,7 +47,7 @@ export function sendError(response: ServerResponse, error: unknown): void {
   // A client that is still sending would see a reset instead of the answer.
   response.req.resume();
   if (refusal.code === "unauthorized") response.setHeader("www-authenticate", "Bearer");
-  if (refusal.code === "rate_limited" && !response.hasHeader("retry-after"))
-    response.setHeader("retry-after", 1);
+  if (refusal.code === "rate_limited")
+    response.setHeader("retry-after", refusal instanceof TooManyTries ? refusal.seconds : 1);
   sendJson(response, ERROR_STATUS[refusal.code], refusal);
 }

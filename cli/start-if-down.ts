@@ -1,0 +1,10 @@
+import type { Client } from "@/client/index";
+import { isOursToStart, isUp, startBackgroundServer } from "./background";
+import { note } from "./output/terminal";
+
+/** Only this machine's own server is ever started. */
+export async function startIfDown(client: Client): Promise<void> {
+  if (!isOursToStart(client) || (await isUp(client))) return;
+  note("Starting the server…");
+  await startBackgroundServer(client);
+}
