@@ -45,6 +45,7 @@ function runText(run: Run, work: WorkView | undefined): string {
     ["Why", run.attention?.detail ?? work?.needs_person],
     ["Revision", String(run.revision)],
     ["Approved", run.approved_by && `revision ${run.approved_revision}, by ${run.approved_by.name}`],
+    ["Owner", run.owner?.name],
     ["Author", run.author.model ?? run.author.name],
     ["Repository", run.checkout?.repository ?? run.repository],
     ["Branch", run.checkout?.branch],

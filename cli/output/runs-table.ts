@@ -21,6 +21,7 @@ const COLUMNS: Record<string, (run: RunSummary) => string> = {
   STATE: progressLabel,
   REPOSITORY: (run) => endOf(oneLine(run.repository_name ?? ""), 32),
   BRANCH: (run) => headline(oneLine(run.branch ?? ""), 24),
+  OWNER: (run) => headline(oneLine(run.owner?.name ?? ""), 20),
   UPDATED: (run) => localTime(run.updated_at),
   TITLE: (run) => headline(oneLine(run.title), 60),
 };
@@ -37,7 +38,10 @@ export function runsText(runs: RunSummary[], width = Infinity): string {
 
 function runLines(run: RunSummary, width: number): string {
   const place = [run.repository_name, run.branch].filter(Boolean).join(", branch ");
-  const facts = [`${localTime(run.updated_at)}  ${progressLabel(run)}`, oneLine(place)];
+  const facts = [
+    [localTime(run.updated_at), progressLabel(run), oneLine(run.owner?.name ?? "")].join("  ").trimEnd(),
+    oneLine(place),
+  ];
   return [
     `${run.id}  ${headline(oneLine(run.title), width - run.id.length - 2)}`,
     ...facts.filter(Boolean),

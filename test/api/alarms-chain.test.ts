@@ -5,6 +5,7 @@ import { type Json, restCaller } from "@/test/harness/caller";
 import { DATABASE_KINDS } from "@/test/harness/databases";
 import { startInProcess, startTestServer, type TestServer } from "@/test/harness/in-process";
 import { type Receivers, startReceivers } from "@/test/receivers";
+import { logIn } from "@/test/team";
 import { untilIdle } from "./idle";
 
 let receivers: Receivers;
@@ -73,6 +74,15 @@ describe.each(DATABASE_KINDS)("on the %s database", (kind) => {
       sequence: run.sequence,
       approved_revision: null,
     });
+  });
+
+  test("a personal key's alarm reaches its person first, and then the rest of the chain", async () => {
+    const run = await disputed(await logIn(server.url, ben));
+    await expectCalls(run, "alarm.raised Ben");
+    await miss(run);
+    await expectCalls(run, "alarm.raised Ben", "alarm.passed_on Ana");
+    await miss(run);
+    await expectCalls(run, "alarm.raised Ben", "alarm.passed_on Ana", "alarm.reminder Ana");
   });
 
   test("the link acknowledges, and does nothing else", async () => {

@@ -5,8 +5,10 @@ import { MOST_LOGINS } from "@/server/features/accounts/devices/start-login";
 import { createAuth } from "@/server/features/accounts/sign-in";
 import { sha256 } from "@/server/protocol/digest";
 import { identify } from "@/server/transport/http/identify";
+import { itemOf } from "@/test/escalation";
 import { bearer, type Json, KEY, restCaller } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
+import { BASE, CHECKOUT, evidence } from "@/test/sample-evidence";
 import {
   addPerson,
   auditOf,
@@ -18,6 +20,7 @@ import {
   tokenOf,
   welcome,
 } from "@/test/team";
+import { brief, report } from "@/test/work";
 
 const project_id = DEFAULT_PROJECT;
 const PROJECT = `/projects/${project_id}`;
@@ -206,4 +209,55 @@ test("an admin marks a key as trusted and unmarks it, also once revoked, but nev
     /stopped trusting the key CI.*revoked the key CI.*marked the key CI as trusted/,
   );
   expect((await trust((await logIn(server.url, dev)).id, true)).status).toBe(409);
+});
+
+describe("where people may not sign their own agents' work", () => {
+  let agent: Json;
+  beforeAll(async () => {
+    agent = await logIn(server.url, dev);
+    await server.configure({ allow_own_signature: false });
+  });
+  const approval = ({ version }: Json) => ({ decision: "approve", revision: 1, version });
+
+  test("a plan goes to a colleague, and its owner is told why they cannot approve it", async () => {
+    const { id } = await agent.post("/runs", { scope: "plan", plan: "# My own" });
+    const run = await dev.get(`/runs/${id}`);
+    expect(run.allowed_decisions.map(({ decision }: Json) => decision)).not.toContain("approve");
+    expect(await dev.send("POST", `/runs/${id}/decisions`, approval(run))).toMatchObject({
+      status: 409,
+      body: { message: run.may_not_sign },
+    });
+    expect((await itemOf(dev, run)).owner.id).toBe((await server.admin.get("/me")).id);
+    expect((await server.decide(run, "approve")).may_not_sign).toBeNull();
+  });
+
+  test("their approval of a plan that they pasted is not carried over to their agent's run", async () => {
+    const pasted = await dev.post("/runs", { scope: "plan", plan: "# Pasted" });
+    await dev.post(`/runs/${pasted.id}/decisions`, approval(pasted));
+    const run = await agent.post("/runs", { scope: "full", plan_of: pasted.id, checkout: CHECKOUT });
+    expect(run).toMatchObject({ approved_revision: null, waiting_on: "person" });
+  });
+
+  test("they are offered no way to accept a report, and sending evidence makes a run theirs", async () => {
+    const anchor = { objective: "Ship", completion_criteria: ["Shipped"] };
+    const { root_trace_id: root } = await agent.post("/runs", { scope: "tasks", anchor });
+    const [{ id: child }] = (await agent.post(`/traces/${root}/children`, { children: [{ brief: brief() }] }))
+      .children;
+    await agent.post(`/traces/${child}/report`, { attempt: 1, report: report() });
+    await server.admin.post(`/traces/${child}/validation`, {
+      attempt: 1,
+      outcome: "passed",
+      reason: "Good.",
+    });
+    expect((await dev.get(`/traces/${child}`)).allowed_decisions).toEqual([
+      "REVISE_CHILD",
+      "REPLAN_CURRENT",
+      "FAIL",
+    ]);
+
+    const { id } = await server.agent.post("/runs", { scope: "tasks", anchor, checkout: CHECKOUT });
+    await agent.post(`/runs/${id}/base`, { base: BASE });
+    await agent.post(`/runs/${id}/evidence`, { attempt: 1, evidence: evidence() });
+    expect((await dev.get(`/runs/${id}/work`)).allowed_verdicts).toMatchObject([{ outcome: "failed" }]);
+  });
 });

@@ -4,14 +4,15 @@ import { traceId } from "@/server/protocol/ids";
 import { isOutage } from "@/server/protocol/run/records";
 import type { Attention, Run } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
-import { escalationChain, type Project } from "./access";
+import type { Project } from "./access";
+import { type FirstHolder, firstHolder } from "./first-holder";
 
-export type NewItem = Attention & {
-  id: string;
-  trace_id: string | null;
-  owner_id: string | null;
-  deadline: Date;
-};
+export type NewItem = Attention &
+  FirstHolder & {
+    id: string;
+    trace_id: string | null;
+    deadline: Date;
+  };
 export type ItemChanges = { opened: NewItem[]; closed: { ids: string[]; at: string; by: string } | null };
 const REVIEW_DEADLINE_MINUTES = 24 * 60;
 
@@ -36,7 +37,7 @@ export function itemChanges(before: State, { state, events }: CommandResult, pro
     .map(([id, item]) => {
       const minutes = item.alarm ? project.settings.acknowledge_minutes : REVIEW_DEADLINE_MINUTES;
       const deadline = new Date(Date.parse(item.since) + minutes * 60_000);
-      return { ...item, id, deadline, owner_id: item.to ?? escalationChain(project)[0]?.id ?? null };
+      return { ...item, id, deadline, ...firstHolder(state.run, item, project) };
     });
   const ids = [...was.keys()].filter((id) => !now.has(id));
   const [cause] = events;
@@ -73,17 +74,18 @@ export function insertItems(sql: Sql, run: Run, items: NewItem[]): string {
     detail: ["text", (item) => storable(item.detail)],
     alarm: ["boolean", (item) => item.alarm],
     owner_id: ["text", (item) => item.owner_id],
+    first_owner_id: ["text", (item) => item.first_owner_id],
     deadline: ["timestamptz", (item) => item.deadline],
     opened_at: ["timestamptz", (item) => item.since],
     group_key: ["text", (item) => groupOf(run, item)],
     alarm_id: ["text", (item) => groupOf(run, item) && first(item).id],
   });
   return `INSERT INTO inbox_items (run_id, project_id, run_title, id, trace_id, reason, detail, alarm, opened_at,
-      group_key, alarm_id, owner_id, deadline, step, acknowledged_at, acknowledged_by, snoozed_until)
+      group_key, alarm_id, owner_id, first_owner_id, deadline, step, acknowledged_at, acknowledged_by, snoozed_until)
     SELECT head.id, ${sql.bind(run.project_id, "uuid")}, ${sql.bind(storable(run.title), "text")},
       new.id, new.trace_id, new.reason, new.detail, new.alarm, new.opened_at, new.group_key,
       coalesce(joined.alarm_id, new.alarm_id), coalesce(joined.owner_id, new.owner_id),
-      coalesce(joined.deadline, new.deadline), coalesce(joined.step, 0),
+      coalesce(joined.first_owner_id, new.first_owner_id), coalesce(joined.deadline, new.deadline), coalesce(joined.step, 0),
       joined.acknowledged_at, joined.acknowledged_by, joined.snoozed_until
     FROM head, ${table} LEFT JOIN LATERAL (
       SELECT * FROM (${oldestOpenItem("new.group_key")}) AS speaker WHERE new.group_key IS NOT NULL OFFSET 0

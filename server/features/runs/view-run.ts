@@ -1,6 +1,6 @@
 import { placeOf } from "@/server/db/list-columns";
 import type { App } from "@/server/engine/app";
-import { type Ctx, isAgent, mayDecide } from "@/server/engine/calls/caller";
+import { actorOf, type Ctx, isAgent, mayDecide } from "@/server/engine/calls/caller";
 import { requireRun } from "@/server/engine/open-run";
 import type { StoredRun } from "@/server/engine/store/runs";
 import { waitUntil } from "@/server/engine/wait";
@@ -9,6 +9,7 @@ import { ROOT, traceId } from "@/server/protocol/ids";
 import { allowedDecisions } from "@/server/protocol/run/allowed-decisions";
 import type { Question } from "@/server/protocol/run/inputs";
 import { nextForRun } from "@/server/protocol/run/next";
+import { whyNotSigner } from "@/server/protocol/run/own-work";
 import { ownersOf } from "@/server/protocol/run/owners";
 import { progressOf } from "@/server/protocol/run/progress";
 import { policyOf, type Run, UNCLARIFIED, waitingOn } from "@/server/protocol/run/state";
@@ -48,6 +49,7 @@ export async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<
   const said = directions.map(({ body }) => body);
   const read = await app.bodies.open(run.id, [run.anchor, run.request, edited, ...clarifying, ...said]);
   const { settings } = await app.access.project(run.project_id);
+  const decider = { actor: actorOf(caller), settings };
   return {
     ...runSummary(app, run),
     ...plan,
@@ -76,7 +78,8 @@ export async function runView({ app, caller }: Ctx, stored: StoredRun): Promise<
       ...round,
       findings: plan.findings.filter(({ round_index }) => round_index === round.round_index),
     })),
-    allowed_decisions: mayDecide(caller, run.project_id) ? allowedDecisions(stored.state, settings) : [],
+    allowed_decisions: mayDecide(caller, run.project_id) ? allowedDecisions(stored.state, decider) : [],
+    may_not_sign: whyNotSigner(run, decider),
     // The commit that makes a decision also wakes the built-in agents, so they cannot miss one.
     collected:
       run.builtin === "all" ||

@@ -100,6 +100,10 @@ export const RunView = RunSummary.extend({
   findings: z.array(record.Finding),
   decisions: z.array(record.Decision).describe("People's decisions, with their notes and comments."),
   allowed_decisions: z.array(AllowedDecision).describe("What a person may decide now; empty for agents."),
+  may_not_sign: z
+    .string()
+    .nullable()
+    .describe("Why you may not approve, sign or waive here, if the work is your own agent's."),
   collected: z.boolean().describe("An agent has read this version of the run."),
   tokens_spent: z.int(),
   next: z.string().describe("What the agent should do now."),

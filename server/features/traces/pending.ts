@@ -1,15 +1,17 @@
-import type { Caller } from "@/server/engine/calls/caller";
+import { actorOf, type Caller, type Ctx } from "@/server/engine/calls/caller";
 import type { ReadBody } from "@/server/engine/store/bodies";
 import { traceId } from "@/server/protocol/ids";
+import { whyNotSigner } from "@/server/protocol/run/own-work";
 import type { BodyRef } from "@/server/protocol/run/records";
+import type { Run } from "@/server/protocol/run/state";
 import { owedActionId, replanActions } from "@/server/protocol/trace/actions";
-import { allowedReviews, isPersonsToReview } from "@/server/protocol/trace/decisions";
+import { accepts, allowedReviews, isPersonsToReview } from "@/server/protocol/trace/decisions";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import type { Replan, Report, ValidationResult } from "@/server/protocol/trace/records";
 import type { Trace } from "@/server/protocol/trace/state";
 import type { NextAction, PendingReview } from "./wire";
 
-export type ViewContext = { runId: string; caller: Caller; read: ReadBody };
+export type ViewContext = { runId: string; caller: Caller; read: ReadBody; maySign: boolean };
 
 export function standingValidation(report: Report | null | undefined): BodyRef | undefined {
   return report?.validations.at(-1)?.body;
@@ -20,8 +22,14 @@ export function pendingBodies({ status, report, owed }: Trace) {
   return status === "awaiting_review" ? [report?.body, standingValidation(report)] : [owed?.brief?.body];
 }
 
-export function decisionsFor({ caller }: ViewContext, child: Trace) {
-  return caller.kind !== "person" && isPersonsToReview(child) ? [] : allowedReviews(child);
+export async function viewContext({ app, caller }: Ctx, run: Run, read: ReadBody): Promise<ViewContext> {
+  const { settings } = await app.access.project(run.project_id);
+  return { runId: run.id, caller, read, maySign: !whyNotSigner(run, { actor: actorOf(caller), settings }) };
+}
+
+export function decisionsFor({ caller, maySign }: ViewContext, child: Trace) {
+  if (caller.kind !== "person" && isPersonsToReview(child)) return [];
+  return allowedReviews(child).filter((decision) => maySign || !accepts(decision));
 }
 
 export function pendingReviews(context: ViewContext, children: Trace[]): PendingReview[] {

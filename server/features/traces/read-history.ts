@@ -7,7 +7,14 @@ import type { Ruling, TaskBrief, TaskReport } from "@/server/protocol/trace/obje
 import type { Report, ValidationResult } from "@/server/protocol/trace/records";
 import { hasPassed, parentOf, reportsOf, type Trace } from "@/server/protocol/trace/state";
 import { openTrace } from "./open-trace";
-import { nextActions, pendingBodies, pendingReviews, replanView, type ViewContext } from "./pending";
+import {
+  nextActions,
+  pendingBodies,
+  pendingReviews,
+  replanView,
+  type ViewContext,
+  viewContext,
+} from "./pending";
 import { allChildren } from "./queries";
 import type { PastReport, PastReview, ProtocolState, TraceHistory } from "./wire";
 
@@ -82,7 +89,7 @@ export function protocolState(context: ViewContext, trace: Trace, children: Trac
 }
 
 export async function getProtocolState(ctx: Ctx, { id }: { id: string }): Promise<ProtocolState> {
-  const { app, caller } = ctx;
+  const { app } = ctx;
   const { state, trace } = await openTrace(ctx, id);
   const runId = state.run.id;
   const children = await allChildren(app.db, runId, trace);
@@ -91,7 +98,7 @@ export async function getProtocolState(ctx: Ctx, { id }: { id: string }): Promis
     ...child.reviews.map(({ body }) => body),
   ]);
   const read = await app.bodies.open(runId, [...ownBodies(trace), ...ofChildren]);
-  return protocolState({ runId, caller, read }, trace, children);
+  return protocolState(await viewContext(ctx, state.run, read), trace, children);
 }
 
 export async function getValidationTranscript(

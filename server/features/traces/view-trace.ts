@@ -19,6 +19,7 @@ import {
   pendingReviews,
   standingValidation,
   type ViewContext,
+  viewContext,
 } from "./pending";
 import { contextItems, pendingChildren } from "./queries";
 import { traceRow } from "./trace-row";
@@ -44,7 +45,7 @@ function firstPending({ app }: Ctx, runId: string, { number, children }: Trace) 
 
 /** Any number of traces of one run, with their bodies fetched together. */
 export async function traceViews(ctx: Ctx, state: State, traces: Trace[]): Promise<TraceView[]> {
-  const { app, caller } = ctx;
+  const { app } = ctx;
   const { id: runId, anchor } = state.run;
   const pending = await Promise.all(traces.map((trace) => firstPending(ctx, runId, trace)));
   const read = await app.bodies.open(runId, [
@@ -60,7 +61,7 @@ export async function traceViews(ctx: Ctx, state: State, traces: Trace[]): Promi
   const given = await contextItems(app.db, runId, [
     ...new Set(traces.flatMap(({ given_refs }) => given_refs)),
   ]);
-  const context = { runId, caller, read };
+  const context = await viewContext(ctx, state.run, read);
   const shared = {
     ...context,
     state,

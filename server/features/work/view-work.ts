@@ -1,5 +1,5 @@
 import type { App } from "@/server/engine/app";
-import { type Ctx, mayDecide } from "@/server/engine/calls/caller";
+import { actorOf, type Ctx, mayDecide } from "@/server/engine/calls/caller";
 import type { StoredRun } from "@/server/engine/store/runs";
 import { runView, waitForRun } from "@/server/features/runs/view-run";
 import { checksFailedBefore, readFrozenChecklist } from "@/server/features/traces/root-material";
@@ -57,14 +57,14 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
     signature: await readSignature(app, state, items),
     may_revoke: decides && isSigned(run),
     waivable_items:
-      decides && !hasEnded(run)
+      decides && !hasEnded(run) && !view.may_not_sign
         ? [...contract.completion_criteria, ...contract.constraints].filter(
             (text) => !whyNotWaivable(run, contract, text),
           )
         : [],
     allowed_verdicts: decides
       ? ValidationOutcome.options
-          .map((outcome) => checkVerdict(state, outcome))
+          .map((outcome) => checkVerdict(state, outcome, { actor: actorOf(caller), settings }))
           .filter((one) => typeof one !== "string")
       : [],
   };

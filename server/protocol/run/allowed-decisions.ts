@@ -1,7 +1,7 @@
-import type { ProjectSettings } from "@/server/protocol/settings";
 import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
 import { endedMessage } from "./guards";
+import { type Decider, whyNotSigner } from "./own-work";
 import { type AllowedDecision, DecisionKind, type RunBound } from "./records";
 import {
   hasEnded,
@@ -19,9 +19,10 @@ export type CheckedDecision = AllowedDecision & { raises: RunBound | null };
 export function checkDecision(
   state: State,
   decision: DecisionKind,
-  settings: ProjectSettings,
+  decider: Decider,
 ): CheckedDecision | string {
   const { run } = state;
+  const { settings } = decider;
   const revokes = decision === "request_changes" && run.scope === "plan" && run.status === "completed";
   if (hasEnded(run) && !revokes) return endedMessage(run);
 
@@ -41,7 +42,10 @@ export function checkDecision(
       const open = openFindings(state.plan).length;
       const waives = open > 0 ? ` and waives ${plural(open, "open finding")}` : "";
       const lifts = run.refused_in ? ", although a person refused its text before" : "";
-      return allowed("Approve", `Approves revision ${run.revision}${waives}${lifts}. The agent goes ahead.`);
+      return (
+        whyNotSigner(run, decider) ??
+        allowed("Approve", `Approves revision ${run.revision}${waives}${lifts}. The agent goes ahead.`)
+      );
     }
     case "request_changes":
       if (run.revision === 0) return "There is no plan to change. Reject or escalate the run instead.";
@@ -66,17 +70,21 @@ export function checkDecision(
     case "review_again":
       if (!isPlanning(run) || !isRefusedByModelAlone(state.plan, state.plan.revisions.at(-1)))
         return "A new review is only for a revision that a model has refused, and no person.";
-      return allowed(
-        "Review again",
-        `Sets the reviewer's refusal aside, and has revision ${run.revision} reviewed once more.`,
-        rounds(run),
+      // Asking until the reviewer gives way would be an approval by other means.
+      return (
+        whyNotSigner(run, decider) ??
+        allowed(
+          "Review again",
+          `Sets the reviewer's refusal aside, and has revision ${run.revision} reviewed once more.`,
+          rounds(run),
+        )
       );
   }
 }
 
-export function allowedDecisions(state: State, settings: ProjectSettings): AllowedDecision[] {
+export function allowedDecisions(state: State, decider: Decider): AllowedDecision[] {
   return DecisionKind.options
-    .map((decision) => checkDecision(state, decision, settings))
+    .map((decision) => checkDecision(state, decision, decider))
     .filter((allowed) => typeof allowed !== "string");
 }
 

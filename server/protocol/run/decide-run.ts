@@ -12,6 +12,7 @@ import { askForAnchor } from "./clarify";
 import { draftOf } from "./draft";
 import { endedMessage, requirePerson } from "./guards";
 import { PlanField } from "./inputs";
+import { requireSigner } from "./own-work";
 import { type Comment, DecisionKind, type NewFinding } from "./records";
 import { askPersonAgain } from "./refusals";
 import { approvePlan, requestReview } from "./request-review";
@@ -125,7 +126,7 @@ function requireAllowed(
         `version ${version}. Read it again before you decide.`,
     );
   }
-  const allowed = checkDecision(context.state, input.decision, context.given.settings);
+  const allowed = checkDecision(context.state, input.decision, context.given);
   if (typeof allowed === "string") refuse(allowed);
   if (allowed.needs_reason && !input.reason) {
     const what =
@@ -175,6 +176,7 @@ export const waiveFinding = defineCommand({
   rule(context, { finding_id: id, reason }) {
     requirePerson(context);
     if (hasEnded(context.run)) refuse(endedMessage(context.run));
+    requireSigner(context);
     const finding = context.plan.findings.find((candidate) => candidate.id === id);
     if (!finding)
       throw new RequestError("not_found", `This run has no finding ${id}. Use an id from its ledger.`);

@@ -217,9 +217,9 @@ describe("people", () => {
   test("a completed plan run takes only a revocation", () => {
     const given = new Scenario();
     given.verdict("approve");
-    expect(allowedDecisions(given.state, given.settings).map(({ label }) => label)).toEqual([
-      "Revoke approval",
-    ]);
+    expect(
+      allowedDecisions(given.state, { actor: PERSON, settings: given.settings }).map(({ label }) => label),
+    ).toEqual(["Revoke approval"]);
     given.decide("request_changes");
     expect(given.run).toMatchObject({ status: "active", phase: "plan", approval: null });
     expect(given.submit("Plan 1").state.run.ticket).toBeNull();

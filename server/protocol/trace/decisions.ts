@@ -73,6 +73,8 @@ export const EFFECTS: Record<ReviewDecision, Effect> = {
 /** The others leave the parent an action, which a coding agent has no way to take. */
 const FOR_SUB_AGENTS: ReviewDecision[] = ["ASCEND", "REVISE_CHILD", "FAIL"];
 
+export const accepts = (decision: ReviewDecision) => EFFECTS[decision].status === "accepted";
+
 export function allowedReviews(child: Trace): ReviewDecision[] {
   if (child.status !== "awaiting_review" || child.path.length === 0) return [];
   const met = {

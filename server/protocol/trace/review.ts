@@ -3,9 +3,10 @@ import { defineCommand } from "@/server/protocol/command";
 import type { DecisionContext } from "@/server/protocol/decision-context";
 import { Id, Wait } from "@/server/protocol/fields";
 import { forbid, refuse } from "@/server/protocol/request-error";
+import { requireSigner } from "@/server/protocol/run/own-work";
 import { withinDocumentLimit } from "@/server/protocol/size";
 import { stoppedByBound } from "./bounds";
-import { allowedReviews, EFFECTS, isPersonsToReview } from "./decisions";
+import { accepts, allowedReviews, EFFECTS, isPersonsToReview } from "./decisions";
 import { keepBrief } from "./delegate";
 import { requireAttempt, requireBuilding } from "./guards";
 import type { OnTrace } from "./inputs";
@@ -45,6 +46,7 @@ export function applyRuling(
   const { decision, approved_next_task: task } = ruling;
   if (context.given.actor.kind !== "person" && isPersonsToReview(child))
     refuse("In this project a person reviews this report. Wait for their decision.");
+  if (accepts(decision)) requireSigner(context);
   const allowed = allowedReviews(child);
   if (!allowed.includes(decision)) {
     const why =

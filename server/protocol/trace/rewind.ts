@@ -5,6 +5,7 @@ import { Note, Wait } from "@/server/protocol/fields";
 import { ROOT } from "@/server/protocol/ids";
 import { badField, refuse } from "@/server/protocol/request-error";
 import { requirePerson } from "@/server/protocol/run/guards";
+import { whyNotSigner } from "@/server/protocol/run/own-work";
 import { isObserved } from "@/server/protocol/work/state";
 import { returnRoot } from "./close";
 import { requireBuilding } from "./guards";
@@ -24,6 +25,8 @@ type NumberedProgress = TraceProgress & { number: number };
 
 /** Keeps each event of a large rewind a readable size. */
 const TRACES_PER_EVENT = 200;
+/** A report that is put back in one of these has shed whatever was held against it since. */
+const REVIVES_REPORT: Trace["status"][] = ["validating", "awaiting_review", "accepted"];
 const BLANK_PROGRESS = { number: 0, ...NEW_PROGRESS };
 const PROGRESS_KEYS = Object.keys(BLANK_PROGRESS) as (keyof NumberedProgress)[];
 
@@ -36,6 +39,13 @@ export const rewind = defineCommand({
       .sort((left, right) => left.number - right.number);
     const later = subtree.filter((trace) => !past.has(trace.number) && trace.status !== "abandoned");
     const works = subtree.flatMap((trace) => restored(trace, past.get(trace.number)) ?? []);
+    if (
+      works.some(({ status }) => REVIVES_REPORT.includes(status)) &&
+      whyNotSigner(context.run, context.given)
+    )
+      refuse(
+        "This would bring back a report of your own agent's, and in this project someone else must do that. Choose a sequence from before it reported.",
+      );
 
     context.emit({ type: "trace_rewound", trace: number, to: sequence, reason });
     if (later.length > 0)

@@ -3,12 +3,13 @@ import { defineCommand } from "@/server/protocol/command";
 import { Note } from "@/server/protocol/fields";
 import { badField, RequestError, refuse } from "@/server/protocol/request-error";
 import { requirePerson } from "@/server/protocol/run/guards";
+import { requireSigner } from "@/server/protocol/run/own-work";
 import type { OnChange } from "@/server/protocol/work/comments";
 import { CommentsField, commentedResult, quoteComments } from "@/server/protocol/work/comments";
 import { decideWork } from "@/server/protocol/work/decide-work";
 import { SEE_COMMENTS } from "@/server/protocol/work/place";
 import { isObserved } from "@/server/protocol/work/state";
-import { EFFECTS } from "./decisions";
+import { accepts } from "./decisions";
 import { refuseInState, requireAttempt, requireBuilding } from "./guards";
 import { GetTraceInput, type OnTrace } from "./inputs";
 import { Ruling } from "./objects";
@@ -46,12 +47,7 @@ export const validateReport = defineCommand({
     }
     const parent = parentOf(trace);
     if (parent === null && review) refuse("The root has no parent to review it. Send the validation alone.");
-    if (
-      input.comments?.length &&
-      outcome === "passed" &&
-      review &&
-      EFFECTS[review.decision].status !== "accepted"
-    )
+    if (input.comments?.length && outcome === "passed" && review && !accepts(review.decision))
       throw badField(
         ["outcome"],
         "The agent is told of comments as the issues of a failure. Send `failed` with this review.",
@@ -64,6 +60,7 @@ export const validateReport = defineCommand({
     if (trace.status !== "validating" && trace.status !== "awaiting_review")
       refuseInState(context, trace, "be validated");
     requireAttempt(trace, attempt);
+    if (outcome === "passed") requireSigner(context);
     if (!reason) throw badField(["reason"], "A validation needs a reason.");
     if (parent === null && trace.status === "awaiting_review" && outcome === "failed")
       refuse("This result has failed already. Pass it, or resume or reject the run.");

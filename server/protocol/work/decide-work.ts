@@ -2,6 +2,7 @@ import type { DecisionContext } from "@/server/protocol/decision-context";
 import { ROOT } from "@/server/protocol/ids";
 import { badField, refuse } from "@/server/protocol/request-error";
 import { endedMessage } from "@/server/protocol/run/guards";
+import { type Decider, whyNotSigner } from "@/server/protocol/run/own-work";
 import { hasEnded } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import { closeBelowRoot, returnRoot } from "@/server/protocol/trace/close";
@@ -21,7 +22,11 @@ export type AllowedVerdict = {
 };
 
 /** What a person's verdict on the last attempt would do, or why it is not allowed. Buttons and refusals both read it. */
-export function checkVerdict(state: State, outcome: ValidationOutcome): AllowedVerdict | string {
+export function checkVerdict(
+  state: State,
+  outcome: ValidationOutcome,
+  decider: Decider,
+): AllowedVerdict | string {
   const { run } = state;
   const last = workOf(run).attempts.at(-1);
   const { status, report } = traceAt(state, ROOT);
@@ -34,7 +39,14 @@ export function checkVerdict(state: State, outcome: ValidationOutcome): AllowedV
   if (outcome === "passed") {
     const despite = last.failed_checks ? ", although a check failed" : "";
     const effect = `Signs the changes of attempt ${last.attempt}${despite}, and completes the run.`;
-    return { outcome, label: "Sign", effect, needs_reason: standing?.outcome !== "passed" };
+    return (
+      whyNotSigner(run, decider) ?? {
+        outcome,
+        label: "Sign",
+        effect,
+        needs_reason: standing?.outcome !== "passed",
+      }
+    );
   }
   if (status === "running" && standing?.by.kind === "person" && !run.parked)
     return `${standing.by.name} has sent this attempt back already.`;
@@ -51,7 +63,7 @@ type Verdict = {
 
 /** Also while the agent is at its next attempt: the verdict is bound to the evidence that the person saw. */
 export function decideWork(context: DecisionContext, { attempt, outcome, reason, comments }: Verdict): void {
-  const allowed = checkVerdict(context.state, outcome);
+  const allowed = checkVerdict(context.state, outcome, context.given);
   if (typeof allowed === "string") refuse(allowed);
   requireLastAttempt(context.run, attempt);
   const { report } = traceAt(context.state, ROOT);

@@ -4,6 +4,7 @@ import type { DecisionContext } from "@/server/protocol/decision-context";
 import { Id, Note, Text } from "@/server/protocol/fields";
 import { refuse } from "@/server/protocol/request-error";
 import { endedMessage, requirePerson } from "@/server/protocol/run/guards";
+import { requireSigner } from "@/server/protocol/run/own-work";
 import type { Run } from "@/server/protocol/run/state";
 import { hasEnded } from "@/server/protocol/run/state";
 import type { Contract } from "./contract";
@@ -34,6 +35,7 @@ export const waiveCheck = defineCommand({
 function requireWaivable(context: DecisionContext, attempt: number | null | undefined): void {
   requirePerson(context);
   if (hasEnded(context.run)) refuse(endedMessage(context.run));
+  requireSigner(context);
   if (typeof attempt === "number") requireLastAttempt(context.run, attempt);
 }
 

@@ -11,11 +11,11 @@ const UNTAKEN = { acknowledged_at: null, acknowledged_by: null, snoozed_until: n
 const alarm = { alarm: true, owner_id: "ana", deadline: minute(30), step: 0, ...UNTAKEN };
 
 /** Who is called at which minute, if nobody does anything more. */
-function calls(start, count: number) {
+function calls(start, count: number, within = project) {
   let item = { ...alarm, ...start };
   return Array.from({ length: count }, () => {
     const at = item.deadline;
-    const { assignment, occasion } = afterDeadline(item, project, at);
+    const { assignment, occasion } = afterDeadline(item, within, at);
     item = { ...item, ...assignment };
     return [at.getTime() / 60_000, occasion, item.owner_id];
   });
@@ -62,4 +62,15 @@ test("assigning calls the new owner, unless it is no alarm or they did it themse
   });
   expect(assigned({ ...alarm, alarm: false }, cy, ana, project, minute(5)).occasion).toBeNull();
   expect(assigned(alarm, cy, cy, project, minute(5))).toEqual(acknowledged(alarm, cy, minute(5)));
+});
+
+test.each([
+  ["outside", "cy", ["ana", "ben"], ["ana", "ben", "ben"]],
+  ["first in", "ana", ["ana", "ben", "cy"], ["ben", "cy", "cy"]],
+  ["in the middle of", "ben", ["ana", "ben", "cy"], ["ana", "cy", "cy"]],
+  ["last in", "cy", ["ana", "ben", "cy"], ["ana", "ben", "ben"]],
+  ["alone in", "ana", ["ana"], ["ana", "ana", "ana"]],
+])("after a run's owner who is %s the chain, an alarm goes down all the rest", (_, id, chain, called) => {
+  const within = { ...project, settings: { ...settings, escalation_chain: chain } };
+  expect(calls({ owner_id: id, first_owner_id: id }, 3, within).map(([, , who]) => who)).toEqual(called);
 });

@@ -4,7 +4,7 @@ import type { Assignment } from "./queries";
 
 // These rules only choose who is called, and when. None of them touches a run, so no deadline can approve.
 
-export type Item = Assignment & { alarm: boolean };
+export type Item = Assignment & { alarm: boolean; first_owner_id: string | null };
 /** With an occasion, the alarm goes out to the owner. */
 export type ItemUpdate = { assignment: Assignment; occasion: Occasion | null };
 type Named = Pick<Member, "id" | "name">;
@@ -52,8 +52,8 @@ export function afterDeadline(item: Item, project: Project, now: Date): ItemUpda
   if (owner && (item.acknowledged_at || item.snoozed_until))
     return alertOwner(item, owner.id, "reminder", soon);
 
-  // An owner from outside the chain is followed by its first.
-  const chain = escalationChain(project);
+  // An owner from outside the chain is followed by its first. So is the run's own person, who has had their turn.
+  const chain = escalationChain(project).filter(({ id }) => id !== item.first_owner_id);
   const next = chain[chain.findIndex(({ id }) => id === item.owner_id) + 1];
   if (next) return alertOwner(item, next.id, "passed_on", soon);
   return alertOwner(item, owner?.id ?? null, "reminder", later(now, DAY_MINUTES));
