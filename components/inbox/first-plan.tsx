@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { JoinCommands } from "@/components/account/join-commands";
 import { useTRPC } from "@/components/api/trpc";
 import { NewPlanForm, useWritableProjects } from "@/components/runs/new-plan";
 import { CopyableCommand } from "@/components/ui/copy";
@@ -37,6 +38,11 @@ export function FirstPlan() {
             round.
           </p>
         </Section>
+        {mayCreate && (
+          <Section title="From a coding agent on another machine">
+            <JoinCommands />
+          </Section>
+        )}
         {mayCreate && (
           <Section title="Or paste one">
             <NewPlanForm />

@@ -1,6 +1,7 @@
 import { CheckCheck, Clock, Ellipsis, MessageSquare, Pencil } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import type { NamedContent } from "@/components/diff/views";
+import { OwnWorkNote } from "@/components/run/own-work-note";
 import { useCommands } from "@/components/shell/commands";
 import { Badge, Status } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
@@ -175,10 +176,13 @@ function Choices({ loaded, verdicts, onChoose }: ChoicesProps) {
   const needed = run.attention || (verdicts.length > 0 && work?.needs_person);
   // Signing is the main action only where it overrules nothing.
   const main = work?.validation?.outcome === "failed" ? ["approve"] : ["approve", "sign"];
+  const awaitsSignature =
+    !hasEnded(run) && (verdicts.length > 0 || (run.approved_revision === null && run.revision > 0));
   const inView = phone ? choices.slice(0, tucked ? 0 : 2) : choices;
   const explained = choices.find(({ id }) => id === pointedAt) ?? (needed ? choices[0] : null);
   return (
     <div className={tucked ? "flex items-center justify-between gap-2" : "flex flex-col gap-2"}>
+      {awaitsSignature && <OwnWorkNote run={run} />}
       <div className="flex min-h-5 items-center gap-2 text-muted text-xs">
         <p className="min-w-0 flex-1">
           {explained ? (

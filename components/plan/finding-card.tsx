@@ -37,7 +37,11 @@ export function FindingCard({ finding, place = "apart", badge }: Props) {
   const { run, reading } = useWorkbench();
   const [, setView] = useView();
   const [waiving, setWaiving] = useState(false);
-  const mayWaive = useHasRole(run.project_id, "reviewer") && finding.status === "open" && !hasEnded(run);
+  const mayWaive =
+    useHasRole(run.project_id, "reviewer") &&
+    finding.status === "open" &&
+    !hasEnded(run) &&
+    !run.may_not_sign;
   // The title of a person's or a free-text finding is only its first line.
   const titled = finding.origin === "structured";
   const showInPlan = () =>

@@ -50,6 +50,7 @@ export function RunHeader({
             <span>{`Revision ${run.approved_revision} approved by ${run.approved_by.name}`}</span>
           )}
           {run.rounds_spent > 0 && <span>{`Round ${run.rounds_spent} of ${run.max_review_rounds}`}</span>}
+          {run.owner && <span>{`${run.owner.name}'s agent`}</span>}
           {author && <span>Written by {author}</span>}
           {project && <span>{project.name}</span>}
           {run.repository && (

@@ -55,7 +55,12 @@ export function RunRow({ run }: { run: RunSummary }) {
         prefetch={false}
         className={`${COLUMNS} py-2.5 -outline-offset-2 hover:bg-panel lg:py-1.5`}
       >
-        <span className="truncate font-medium max-lg:col-span-3">{run.title}</span>
+        <span className="flex min-w-0 items-baseline gap-2 max-lg:col-span-3">
+          <span className="truncate font-medium">{run.title}</span>
+          {run.owner && (
+            <span className="max-w-2/5 shrink-0 truncate text-muted text-xs">{run.owner.name}</span>
+          )}
+        </span>
         <Place run={run} />
         <Status {...LOOKS[run.progress]} label={PROGRESS_LABELS[run.progress]} />
         <span title={run.progress_note} className={`truncate ${noteLook}`}>

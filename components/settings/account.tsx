@@ -9,6 +9,7 @@ import { InputField } from "@/components/ui/input";
 import { Section } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { toast } from "@/components/ui/toast";
+import { Devices } from "./devices";
 import { NameForm } from "./name-form";
 import { useRefreshAfter } from "./project";
 
@@ -28,6 +29,9 @@ export function Account() {
       <Section title="Email">
         <p className="wrap-anywhere">{me.email}</p>
       </Section>
+      <div className="flex flex-col gap-6 border-t pt-6">
+        <Devices />
+      </div>
       <div className="border-t pt-6">
         {me.has_password ? (
           <ChangePassword />
@@ -66,7 +70,7 @@ function ChangePassword() {
       />
       <InputField
         label="New password"
-        hint="At least 8 characters. Changing it signs you out everywhere else."
+        hint="At least 8 characters. Changing it signs you out of other browsers; your devices keep their keys."
         name="new"
         type="password"
         autoComplete="new-password"

@@ -1,7 +1,8 @@
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
-import { Ban, Plus } from "lucide-react";
+import { Ban, Plus, ShieldCheck, UserRound } from "lucide-react";
 import { useState } from "react";
 import { PAGED, useTRPC } from "@/components/api/trpc";
+import { reveal } from "@/components/document/reveal";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -17,6 +18,7 @@ type DialogProps = InProject & { onClose: () => void };
 
 export function Keys({ project }: InProject) {
   const [open, setOpen] = useState<KeyView | "new" | null>(null);
+  const [trusting, setTrusting] = useState<KeyView | null>(null);
   const query = useInfiniteQuery(useTRPC().keys.list.infiniteQueryOptions({ project_id: project.id }, PAGED));
   const keys = query.data?.pages.flatMap(({ items }) => items) ?? [];
   const dialog = { project, onClose: () => setOpen(null) };
@@ -36,7 +38,12 @@ export function Keys({ project }: InProject) {
           ) : (
             <Rows label="Keys">
               {keys.map((key) => (
-                <KeyRow key={key.id} agentKey={key} onRevoke={() => setOpen(key)} />
+                <KeyRow
+                  key={key.id}
+                  agentKey={key}
+                  onRevoke={() => setOpen(key)}
+                  onTrust={() => setTrusting(key)}
+                />
               ))}
             </Rows>
           )
@@ -44,16 +51,19 @@ export function Keys({ project }: InProject) {
       </Loaded>
       <LoadMore query={query} />
       {open === "new" ? <NewKey {...dialog} /> : open && <Revoke {...dialog} agentKey={open} />}
+      {trusting && <Trust project={project} agentKey={trusting} onClose={() => setTrusting(null)} />}
     </Section>
   );
 }
 
-function KeyRow({ agentKey, onRevoke }: { agentKey: KeyView; onRevoke: () => void }) {
-  const { name, created_at, created_by, revoked_at } = agentKey;
+type RowProps = { agentKey: KeyView; onRevoke: () => void; onTrust: () => void };
+
+function KeyRow({ agentKey, onRevoke, onTrust }: RowProps) {
+  const { name, created_at, created_by, revoked_at, person, trusted } = agentKey;
   const note = (
     <Facts>
       <span>
-        Made by {created_by ?? "the server"} <Time at={created_at} />
+        {person ? "Logged in" : `Made by ${created_by ?? "the server"}`} <Time at={created_at} />
       </span>
       {revoked_at && (
         <span>
@@ -62,8 +72,29 @@ function KeyRow({ agentKey, onRevoke }: { agentKey: KeyView; onRevoke: () => voi
       )}
     </Facts>
   );
+  const title = (
+    <>
+      {reveal(name)}
+      {person && (
+        <Badge icon={UserRound} className="max-w-full">
+          <span className="truncate">Personal: {person.name}</span>
+        </Badge>
+      )}
+      {trusted && (
+        <Badge tone="success" icon={ShieldCheck}>
+          Trusted
+        </Badge>
+      )}
+    </>
+  );
+  const trust = trusted ? "Stop trusting" : "Trust";
   return (
-    <Row title={name} note={note}>
+    <Row title={title} note={note}>
+      {!person && (
+        <Button variant="ghost" aria-label={`${trust} ${name}`} onClick={onTrust}>
+          {trust}
+        </Button>
+      )}
       {revoked_at ? (
         <Badge icon={Ban}>Revoked</Badge>
       ) : (
@@ -113,11 +144,31 @@ function Revoke({ project, agentKey, onClose }: DialogProps & { agentKey: KeyVie
     <FormDialog
       danger
       title={`Revoke ${agentKey.name}?`}
-      description="The key stops working at once, and so does every sub-task's token that came from it. This cannot be undone."
+      description={`The key stops working at once, and so does every sub-task's token that came from it. This cannot be undone.${agentKey.trusted ? " Its past evidence still counts: if the key has leaked, stop trusting it too." : ""}`}
       action="Revoke key"
       call={revoke}
       onClose={onClose}
       onSubmit={() => revoke.mutate({ project_id: project.id, key_id: agentKey.id })}
+    />
+  );
+}
+
+const TRUST_EFFECTS = {
+  on: "Where this project asks for trusted evidence, all that this key has sent or will send counts. Trust only a key that no agent can read, such as your CI's.",
+  off: "Where this project asks for trusted evidence, nothing that this key has sent counts from now on.",
+};
+
+function Trust({ project, agentKey, onClose }: DialogProps & { agentKey: KeyView }) {
+  const change = useMutation(useTRPC().keys.trust.mutationOptions(useRefreshAfter(onClose)));
+  const trusted = !agentKey.trusted;
+  return (
+    <FormDialog
+      title={`${trusted ? "Trust" : "Stop trusting"} ${agentKey.name}?`}
+      description={TRUST_EFFECTS[trusted ? "on" : "off"]}
+      action={trusted ? "Trust key" : "Stop trusting"}
+      call={change}
+      onClose={onClose}
+      onSubmit={() => change.mutate({ project_id: project.id, key_id: agentKey.id, trusted })}
     />
   );
 }

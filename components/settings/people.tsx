@@ -77,7 +77,7 @@ function ChangeRole({ project, member, onClose }: MemberProps & { onClose: () =>
   return (
     <FormDialog
       title={`Change the role of ${member.name}`}
-      description="It takes effect at once."
+      description="It takes effect at once. Becoming a viewer also ends their devices' keys."
       action="Change role"
       call={change}
       onClose={onClose}
@@ -94,7 +94,7 @@ function Remove({ project, member, onClose }: MemberProps & { onClose: () => voi
     <FormDialog
       danger
       title={`Remove ${member.name}?`}
-      description={`They lose access to ${project.name} at once, and their open invitations end. Their decisions stay in the record. Keys that they made go on working until revoked.`}
+      description={`They lose access to ${project.name} at once, and their devices' keys and open invitations end. Their decisions stay in the record. Shared keys that they made go on working until revoked.`}
       action="Remove"
       call={remove}
       onClose={onClose}

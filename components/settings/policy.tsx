@@ -3,7 +3,7 @@ import { Choices } from "@/components/ui/choices";
 import { TextareaField } from "@/components/ui/input";
 import type { Policy } from "@/server/protocol/settings";
 import type { InProject } from "./project";
-import { NumberSetting, SettingsForm } from "./settings-form";
+import { NumberSetting, SettingsForm, SwitchSetting } from "./settings-form";
 
 const POLICIES: Record<Policy, { label: string; effect: string }> = {
   model: {
@@ -28,6 +28,18 @@ export function PolicyAndConventions({ project }: InProject) {
             value={draft.settings.policy}
             disabled={draft.readOnly}
             onChange={(policy) => draft.set("policy", policy)}
+          />
+          <SwitchSetting
+            draft={draft}
+            name="allow_own_signature"
+            label="Let people sign their own agents' work"
+            hint="Without this, someone else must approve, sign and waive. Work under a shared key is nobody's own."
+          />
+          <SwitchSetting
+            draft={draft}
+            name="require_trusted_evidence"
+            label="Merge only on evidence from a trusted key"
+            hint="Other work is still judged and signed, but does not count for the pull-request check or a receipt. Trust your CI's key under Keys."
           />
           <TextareaField
             label="Conventions"

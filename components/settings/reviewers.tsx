@@ -7,11 +7,10 @@ import { useTRPC } from "@/components/api/trpc";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyableCommand } from "@/components/ui/copy";
-import { Checkbox } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { OrderedList } from "./ordered-list";
 import type { InProject } from "./project";
-import { type Draft, SettingsForm } from "./settings-form";
+import { type Draft, SettingsForm, SwitchSetting } from "./settings-form";
 
 type Outcome = { ok: boolean; detail: string; duration_ms?: number };
 
@@ -78,16 +77,12 @@ function ReviewerChoice({ draft, project }: { draft: Draft } & InProject) {
           The operator names these in COUNTERSIGN_REVIEWERS. A test sends a few words, and no plan.
         </p>
       </div>
-      <div>
-        <Checkbox
-          checked={settings.allow_same_family}
-          disabled={readOnly}
-          onChange={({ target }) => set("allow_same_family", target.checked)}
-        >
-          Let the author's own family review when no other can
-        </Checkbox>
-        <p className="mt-0.5 pl-6 text-muted text-xs">Models of one family tend to miss the same things.</p>
-      </div>
+      <SwitchSetting
+        draft={draft}
+        name="allow_same_family"
+        label="Let the author's own family review when no other can"
+        hint="Models of one family tend to miss the same things."
+      />
     </>
   );
 }

@@ -6,7 +6,7 @@ import { useTRPC } from "@/components/api/trpc";
 import { useMe } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
-import { InputField } from "@/components/ui/input";
+import { Checkbox, InputField } from "@/components/ui/input";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
@@ -88,9 +88,10 @@ export function SettingsForm({ project, name, children }: Props) {
   );
 }
 
-export type NumberName = {
-  [Name in keyof ProjectSettings]: ProjectSettings[Name] extends number | null ? Name : never;
+type NameOf<Value> = {
+  [Name in keyof ProjectSettings]: ProjectSettings[Name] extends Value ? Name : never;
 }[keyof ProjectSettings];
+export type NumberName = NameOf<number | null>;
 
 type NumberProps = { draft: Draft; name: NumberName; label: string; hint: string; placeholder?: string };
 
@@ -115,5 +116,22 @@ export function NumberSetting({ draft, name, label, hint, placeholder }: NumberP
       onChange={({ target }) => draft.set(name, target.value === "" ? null : target.valueAsNumber)}
       className="w-40 tabular-nums"
     />
+  );
+}
+
+type SwitchProps = { draft: Draft; name: NameOf<boolean>; label: string; hint: string };
+
+export function SwitchSetting({ draft, name, label, hint }: SwitchProps) {
+  return (
+    <div>
+      <Checkbox
+        checked={draft.settings[name]}
+        disabled={draft.readOnly}
+        onChange={({ target }) => draft.set(name, target.checked)}
+      >
+        {label}
+      </Checkbox>
+      <p className="mt-0.5 pl-6 text-muted text-xs">{hint}</p>
+    </div>
   );
 }

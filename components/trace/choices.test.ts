@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { choicesFor, decisionsAfter, wordsFor } from "./choices";
+import { choicesFor, decisionsAfter, letsThrough, wordsFor } from "./choices";
 
 function trace(fields: object, suggested_next_task = null): never {
   const task_report = { next_step_suggestion: { suggested_next_task } };
@@ -46,4 +46,17 @@ test("a sub-agent that passed is sent back as a failure, so that the comments re
     { outcome: "failed", decision: "FAIL" },
   ]);
   expect(decisionsAfter(passed, "passed")).toEqual(["ASCEND"]);
+});
+
+test("someone who may not sign is left with the ways to hold a report back", () => {
+  const left = (given: never) =>
+    choicesFor(given).flatMap((choice) => (letsThrough(given, choice) ? [] : wordsFor(given, choice).label));
+
+  expect(left(trace({ status: "validating" }))).toEqual(["Send back", "Replan", "Fail"]);
+  expect(left(trace({ status: "awaiting_review", validation: "passed" }))).toEqual([
+    "Send back",
+    "Replan",
+    "Fail",
+    "Overrule only",
+  ]);
 });

@@ -1,5 +1,5 @@
 import type { TraceView } from "@/server/features/traces/wire";
-import { EFFECTS } from "@/server/protocol/trace/decisions";
+import { accepts, EFFECTS } from "@/server/protocol/trace/decisions";
 import { ReviewDecision } from "@/server/protocol/trace/objects";
 import type { ValidationOutcome } from "@/server/protocol/trace/records";
 
@@ -40,6 +40,11 @@ export function decisionsAfter(trace: Reported, outcome: ValidationOutcome): Rev
 
 export function overrules(trace: Reported, { outcome }: Choice): boolean {
   return ![null, outcome].includes(standingOutcome(trace));
+}
+
+/** It would be the person's own pass, or their acceptance. */
+export function letsThrough(trace: Reported, { outcome, decision }: Choice): boolean {
+  return (outcome === "passed" && standingOutcome(trace) !== "passed") || (!!decision && accepts(decision));
 }
 
 const SUB_AGENT_EFFECTS: Partial<Record<ReviewDecision, string>> = {
@@ -101,14 +106,11 @@ export function choicesFor(trace: Reported): Choice[] {
       ...both("failed", "REPLAN_CURRENT", "FAIL"),
     ];
   const refusals = both(standing ?? "failed", "REVISE_CHILD", "REPLAN_CURRENT", "FAIL");
-  const accepts = both(
-    "passed",
-    ...decisionsAfter(trace, "passed").filter((each) => EFFECTS[each].status === "accepted"),
-  );
+  const accepting = both("passed", ...decisionsAfter(trace, "passed").filter(accepts));
   return [
-    ...accepts.slice(0, 1),
+    ...accepting.slice(0, 1),
     ...refusals,
-    ...accepts.slice(1),
+    ...accepting.slice(1),
     ...(standing ? both("failed", null) : both("passed", null)),
   ];
 }

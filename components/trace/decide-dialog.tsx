@@ -134,7 +134,9 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
         onDone(label);
       }}
     >
-      {parentId && <ChoiceFields trace={trace} choice={choice} onChange={setChoice} />}
+      {parentId && (
+        <ChoiceFields trace={trace} choice={choice} maySign={!run.may_not_sign} onChange={setChoice} />
+      )}
       <OutgoingComments {...outgoing} passes={outcome === "passed"} />
       {decision === "REPLAN_CURRENT" && (
         <SelectField
@@ -162,9 +164,9 @@ export function DecideDialog({ run, trace: live, opening, onClose, onDone }: Pro
   );
 }
 
-type FieldsProps = { trace: TraceView; choice: Choice; onChange: (choice: Choice) => void };
+type FieldsProps = { trace: TraceView; choice: Choice; maySign: boolean; onChange: (choice: Choice) => void };
 
-function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
+function ChoiceFields({ trace, choice, maySign, onChange }: FieldsProps) {
   const optionsAfter = (outcome: ValidationOutcome) => [
     ...decisionsAfter(trace, outcome),
     ...(outcome === standingOutcome(trace) || trace.sub_agent ? [] : [null]),
@@ -178,15 +180,17 @@ function ChoiceFields({ trace, choice, onChange }: FieldsProps) {
   };
   return (
     <>
-      <div className="flex items-center justify-between gap-3">
-        <strong>Does it meet its brief?</strong>
-        <Segmented
-          label="Validation"
-          options={{ passed: "Yes, it passes", failed: "No, it fails" }}
-          value={choice.outcome}
-          onChange={validateAs}
-        />
-      </div>
+      {maySign && (
+        <div className="flex items-center justify-between gap-3">
+          <strong>Does it meet its brief?</strong>
+          <Segmented
+            label="Validation"
+            options={{ passed: "Yes, it passes", failed: "No, it fails" }}
+            value={choice.outcome}
+            onChange={validateAs}
+          />
+        </div>
+      )}
       {overrules(trace, choice) && (
         <Notice tone="warning" title={`You overrule ${trace.task_report_validation?.validated_by.name}.`}>
           That validation stays on the record beside yours.

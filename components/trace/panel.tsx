@@ -160,6 +160,7 @@ function Header({ run, trace, at, alone, onSelect, children }: PanelProps & { at
           {!trace.parent_trace_id && <span>The root</span>}
           {trace.sub_agent && <span>Sub-agent</span>}
           <span>Attempt {trace.attempt}</span>
+          {alone && run.owner && <span>{`${run.owner.name}'s agent`}</span>}
           {agent && <span>{reveal(agent)}</span>}
           {trace.goal_id && <span>Goal {reveal(trace.goal_id)}</span>}
           {trace.external_id && !trace.sub_agent && (

@@ -11,6 +11,7 @@ import {
   X,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { OwnWorkNote } from "@/components/run/own-work-note";
 import { useCommands } from "@/components/shell/commands";
 import { Button, IconButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
@@ -22,7 +23,7 @@ import type { RunView } from "@/server/features/runs/wire";
 import type { TraceView } from "@/server/features/traces/wire";
 import type { ReviewDecision } from "@/server/protocol/trace/objects";
 import { isOpen } from "@/server/protocol/trace/state";
-import { type Choice, choicesFor, wordsFor } from "./choices";
+import { type Choice, choicesFor, hasOpenReport, letsThrough, wordsFor } from "./choices";
 import { DecideDialog } from "./decide-dialog";
 import { boundReached, GrantDialog, StopDialog, stopWords } from "./limit-dialogs";
 import { isObservedRoot, mayDecide } from "./rights";
@@ -42,11 +43,14 @@ const LOOKS: Record<ReviewDecision, Pick<TaskAction, "icon" | "key">> = {
 
 /** The first `lead` actions get a button; the rest go in a menu. */
 function actionsFor(run: RunView, trace: TraceView): { actions: TaskAction[]; lead: number } {
-  const decisions = (isObservedRoot(run, trace) ? [] : choicesFor(trace)).map((step) => ({
-    step,
-    ...wordsFor(trace, step),
-    ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
-  }));
+  const choices = isObservedRoot(run, trace) ? [] : choicesFor(trace);
+  const decisions = choices
+    .filter((choice) => !(run.may_not_sign && letsThrough(trace, choice)))
+    .map((step) => ({
+      step,
+      ...wordsFor(trace, step),
+      ...(step.decision ? LOOKS[step.decision] : { icon: Scale }),
+    }));
   // Nothing here can stop a coding agent's sub-agent.
   const stop: TaskAction[] =
     trace.status === "running" && !trace.sub_agent
@@ -117,6 +121,7 @@ export function TaskBar({ run, trace, alone, atFoot, unread, notice, onDecided }
             atFoot ? foot : "px-4 pt-1.5 pb-1 md:px-6",
           )}
         >
+          {hasOpenReport(trace) && <OwnWorkNote run={run} />}
           {alone && (
             <p className="min-h-5 text-muted text-xs">
               <strong className="text-ink">{explained.label}:</strong> {explained.effect}

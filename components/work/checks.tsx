@@ -20,7 +20,7 @@ type Props = { work: WorkView; attempt?: number; results?: CheckResult[] };
 
 /** The run's checks, with one attempt's `results` once there are any. */
 export function Checks({ work, attempt, results }: Props) {
-  const mayAct = mayDecide(work.run) && attempt === work.attempts.at(-1)?.attempt;
+  const mayAct = mayDecide(work.run) && !work.run.may_not_sign && attempt === work.attempts.at(-1)?.attempt;
   const [waiving, setWaiving] = useState<string | null>(null);
   const commands = [...new Set([...work.checks, ...(results ?? []).map(({ command }) => command)])];
   return (

@@ -1,0 +1,1 @@
+export { DeviceLogin as default } from "@/components/account/device-login";

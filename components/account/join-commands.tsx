@@ -1,0 +1,14 @@
+import { CopyableCommand } from "@/components/ui/copy";
+import { installCommand } from "@/server/protocol/versions";
+
+/** What a developer runs to put their coding agents behind this server. */
+export function JoinCommands() {
+  const commands = {
+    install: installCommand(location.origin),
+    login: `countersign login ${location.origin}`,
+    setup: "countersign setup",
+  };
+  return Object.entries(commands).map(([name, text]) => (
+    <CopyableCommand key={name} text={text} label={`Copy the ${name} command`} />
+  ));
+}
