@@ -2,6 +2,7 @@ import { delimiter, resolve } from "node:path";
 import { z } from "zod";
 import { dataFolder, readVariables, type Variables } from "@/local/data-folder";
 import { describeIssues, issuesOf } from "@/server/protocol/fields";
+import { OutcomeKind } from "@/server/protocol/run/outcomes";
 import { DEFAULT_ROUND_CAP, RoundCapText } from "@/server/protocol/settings";
 
 function wholeNumber(least: number, most: number) {
@@ -16,6 +17,13 @@ function wholeNumber(least: number, most: number) {
 
 const list = (separator: string) =>
   z.string().transform((text) => text.split(separator).flatMap((item) => item.trim() || []));
+const EVENTS = ["alarms", ...OutcomeKind.options];
+const channelEvents = list(",")
+  .refine(
+    (names) => names.length > 0 && names.every((name) => EVENTS.includes(name)),
+    `must list some of ${EVENTS.join(", ")}, with commas between them`,
+  )
+  .default(["alarms"]);
 const webAddress = z.url({ protocol: /^https?$/, error: "must be an http or https address" });
 const secret = z.string().min(32, "must be 32 characters or more");
 
@@ -54,9 +62,12 @@ const Settings = z
       .string()
       .regex(/^whsec_[A-Za-z0-9+/]+=*$/, "must be whsec_ followed by base64")
       .optional(),
+    COUNTERSIGN_WEBHOOK_EVENTS: channelEvents,
     COUNTERSIGN_SLACK_URL: webAddress.optional(),
+    COUNTERSIGN_SLACK_EVENTS: channelEvents,
     SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must be an smtp or smtps address" }).optional(),
     COUNTERSIGN_MAIL_FROM: z.string().optional(),
+    COUNTERSIGN_MAIL_EVENTS: channelEvents,
     COUNTERSIGN_PRIVATE_CHANNELS: z.stringbool("must be on or off").default(false),
 
     COUNTERSIGN_OIDC_ISSUER: webAddress.optional(),

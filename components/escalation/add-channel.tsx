@@ -5,12 +5,24 @@ import { useTRPC } from "@/components/api/trpc";
 import { CopyableCommand } from "@/components/ui/copy";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { InputField, SelectField } from "@/components/ui/input";
-import { CHANNEL_LABELS, ChannelKind } from "@/server/features/escalation/wire/channels";
+import {
+  ALARMS_ALONE,
+  CHANNEL_LABELS,
+  ChannelKind,
+  takesNothing,
+} from "@/server/features/escalation/wire/channels";
+import { ChoiceField } from "./channel-choice";
 
 const ADDRESSES: Record<ChannelKind, { example: string; hint: string }> = {
   slack: { example: "https://hooks.slack.com/services/…", hint: "An incoming webhook of a Slack app." },
-  webhook: { example: "https://example.com/alarms", hint: "It is sent JSON, signed as a Standard Webhook." },
-  mail: { example: "smtps://user:password@mail.example.com", hint: "Mail goes to whoever the alarm is for." },
+  webhook: {
+    example: "https://example.com/countersign",
+    hint: "It is sent JSON, signed as a Standard Webhook.",
+  },
+  mail: {
+    example: "smtps://user:password@mail.example.com",
+    hint: "Mail goes to whoever an alarm is for, and an outcome to the run's owner.",
+  },
 };
 
 /** Made here, so that the server never has to send a secret back. */
@@ -23,6 +35,7 @@ type Props = { projectId: string; onAdded: () => void; onClose: () => void };
 export function AddChannel({ projectId, onAdded, onClose }: Props) {
   const [kind, setKind] = useState<ChannelKind>("slack");
   const [secret] = useState(newSigningSecret);
+  const [choice, setChoice] = useState(ALARMS_ALONE);
   const add = useMutation(useTRPC().channels.add.mutationOptions({ onSuccess: onAdded }));
   const { example, hint } = ADDRESSES[kind];
   const submit = (field: (name: string) => string) =>
@@ -33,12 +46,14 @@ export function AddChannel({ projectId, onAdded, onClose }: Props) {
       url: field("url").trim(),
       secret: kind === "webhook" ? secret : null,
       from: field("from") || null,
+      ...choice,
     });
   return (
     <FormDialog
       title="Add a channel"
       description="Its address is stored encrypted, and not shown again."
       action="Add channel"
+      disabled={takesNothing(choice)}
       call={{ isPending: add.isPending, error: !requestErrorOf(add.error)?.issues && add.error }}
       onSubmit={submit}
       onClose={onClose}
@@ -83,6 +98,7 @@ export function AddChannel({ projectId, onAdded, onClose }: Props) {
           <p className="text-muted text-xs">Give it to the receiver now. It is not shown again.</p>
         </div>
       )}
+      <ChoiceField value={choice} onChange={setChoice} />
     </FormDialog>
   );
 }

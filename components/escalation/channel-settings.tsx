@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Hash, Mail, Plus, Send, Trash2, Webhook } from "lucide-react";
+import { Hash, Mail, Pencil, Plus, Send, Trash2, Webhook } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Badge } from "@/components/ui/badge";
@@ -8,12 +8,14 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Facts } from "@/components/ui/layout";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import type { ChannelView } from "@/server/features/escalation/wire/channels";
+import { type ChannelView, choiceText } from "@/server/features/escalation/wire/channels";
 import { AddChannel } from "./add-channel";
+import { ChangeChoice } from "./channel-choice";
+import { OutcomeDeliveries } from "./deliveries";
 
 const ICONS = { slack: Hash, webhook: Webhook, mail: Mail };
 
-/** Where a project's alarms go. For its admins. */
+/** Where a project's alarms and outcomes go. For its admins. */
 export function ChannelSettings({ projectId }: { projectId: string }) {
   const query = useQuery(useTRPC().channels.list.queryOptions({ project_id: projectId }));
   const [adding, setAdding] = useState(false);
@@ -21,22 +23,29 @@ export function ChannelSettings({ projectId }: { projectId: string }) {
   return (
     <div className="flex flex-col gap-3">
       <p className="text-muted">
-        Each alarm goes out on all of these, with its cause and a link, never the plan.
+        Each channel gets the alarms and outcomes that you choose, with a link, and never the plan or the
+        code.
       </p>
       <Loaded query={query}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Notice tone="warning" title="No channel is set up.">
-              Alarms show in the inbox, and wake nobody.
-            </Notice>
-          ) : (
-            <ul className="divide-y rounded-md border">
-              {items.map((channel) => (
-                <ChannelRow key={channel.id} projectId={projectId} channel={channel} onChanged={reload} />
-              ))}
-            </ul>
-          )
-        }
+        {({ items }) => (
+          <>
+            {!items.some(({ alarms, disabled }) => alarms && !disabled) && (
+              <Notice
+                tone="warning"
+                title={items.length === 0 ? "No channel is set up." : "No channel gets alarms."}
+              >
+                Alarms show in the inbox, and wake nobody.
+              </Notice>
+            )}
+            {items.length > 0 && (
+              <ul className="divide-y rounded-md border">
+                {items.map((channel) => (
+                  <ChannelRow key={channel.id} projectId={projectId} channel={channel} onChanged={reload} />
+                ))}
+              </ul>
+            )}
+          </>
+        )}
       </Loaded>
       <Button icon={Plus} className="self-start" onClick={() => setAdding(true)}>
         Add a channel
@@ -57,7 +66,9 @@ export function ChannelSettings({ projectId }: { projectId: string }) {
 
 type RowProps = { projectId: string; channel: ChannelView; onChanged: () => void };
 
-function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabled }, onChanged }: RowProps) {
+function ChannelRow({ projectId, channel, onChanged }: RowProps) {
+  const { id, kind, name, host, source, disabled, deliveries } = channel;
+  const [changing, setChanging] = useState(false);
   const { channels } = useTRPC();
   const [removing, setRemoving] = useState(false);
   const test = useMutation(channels.test.mutationOptions({ onSuccess: onChanged }));
@@ -72,13 +83,18 @@ function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabl
           <p className="truncate font-medium">{name}</p>
           <Facts>
             <span>{host}</span>
+            <span>Gets {choiceText(channel)}</span>
             {source === "environment" && <span>Set on the server, for every project</span>}
             {disabled && <span>The receiver is gone. A test that passes turns it on again.</span>}
           </Facts>
         </div>
         {disabled && <Badge tone="danger">Off</Badge>}
         {source === "project" && (
-          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
+          <>
+            {" "}
+            <IconButton icon={Pencil} label={`Change ${name}`} onClick={() => setChanging(true)} />
+            <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
+          </>
         )}
         <Button
           icon={Send}
@@ -89,6 +105,11 @@ function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabl
           Test
         </Button>
       </div>
+      {deliveries.length > 0 && (
+        <div className="pl-7">
+          <OutcomeDeliveries channel={name} deliveries={deliveries} />
+        </div>
+      )}
       <ErrorNotice error={test.error} />
       {test.data && (
         <Notice
@@ -100,10 +121,21 @@ function ChannelRow({ projectId, channel: { id, kind, name, host, source, disabl
         </Notice>
       )}
       {test.data?.warning && <Notice tone="warning">{test.data.warning}</Notice>}
+      {changing && (
+        <ChangeChoice
+          projectId={projectId}
+          channel={channel}
+          onClose={() => setChanging(false)}
+          onChanged={() => {
+            setChanging(false);
+            onChanged();
+          }}
+        />
+      )}
       {removing && (
         <FormDialog
           title={`Remove ${name}?`}
-          description="Alarms will no longer go there."
+          description="Nothing will go there any more."
           action="Remove"
           danger
           call={remove}

@@ -1,10 +1,12 @@
 import { CircleCheck, CircleDashed, CircleSlash, CircleX, RefreshCw } from "lucide-react";
+import Link from "next/link";
 import { useState } from "react";
 import { Status, StatusBadge, type StatusLook } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/layout";
 import { Time } from "@/components/ui/time";
+import { OUTCOME_LABELS, type OutcomeDelivery } from "@/server/features/escalation/wire/channels";
 import type { Delivery, Occasion } from "@/server/features/escalation/wire/inbox";
 import { plural } from "@/server/protocol/text";
 
@@ -33,9 +35,37 @@ function summaryOf(deliveries: Delivery[]): StatusLook | undefined {
 }
 
 export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
-  const [open, setOpen] = useState(false);
   const summary = summaryOf(deliveries);
   if (!summary) return <span className="text-muted text-xs">Not sent on any channel</span>;
+  return (
+    <DeliveryList
+      summary={summary}
+      description="Where this alarm went, newest first."
+      deliveries={deliveries}
+    />
+  );
+}
+
+/** A failure stays in sight, whatever was delivered after it. */
+export function OutcomeDeliveries({
+  channel,
+  deliveries,
+}: {
+  channel: string;
+  deliveries: OutcomeDelivery[];
+}) {
+  const countOf = (wanted: Delivery["state"]) => deliveries.filter(({ state }) => state === wanted).length;
+  const trouble = (["failed", "retrying"] as const).find(countOf);
+  const look = STATES[trouble ?? deliveries[0]?.state ?? "sending"];
+  const label = `${trouble ? plural(countOf(trouble), "outcome") : "Last outcome"} ${look.label.toLowerCase()}`;
+  const description = `The newest outcomes for ${channel}, and those that failed in the last 7 days.`;
+  return <DeliveryList summary={{ ...look, label }} description={description} deliveries={deliveries} />;
+}
+
+type ListProps = { summary: StatusLook; description: string; deliveries: (Delivery | OutcomeDelivery)[] };
+
+function DeliveryList({ summary, description, deliveries }: ListProps) {
+  const [open, setOpen] = useState(false);
   return (
     <>
       <Button
@@ -48,14 +78,10 @@ export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
         <Status {...summary} />
       </Button>
       {open && (
-        <Dialog
-          title="Deliveries"
-          description="Where this alarm went, newest first."
-          onClose={() => setOpen(false)}
-        >
+        <Dialog title="Deliveries" description={description} onClose={() => setOpen(false)}>
           <ul className="divide-y">
             {deliveries.map((delivery) => (
-              <DeliveryRow key={delivery.id} {...delivery} />
+              <DeliveryRow key={delivery.id} delivery={delivery} />
             ))}
           </ul>
         </Dialog>
@@ -64,25 +90,26 @@ export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
   );
 }
 
-function DeliveryRow({
-  channel,
-  recipient,
-  occasion,
-  state,
-  attempts,
-  detail,
-  created_at,
-  next_attempt_at,
-}: Delivery) {
+function DeliveryRow({ delivery }: { delivery: Delivery | OutcomeDelivery }) {
+  const { channel, recipient, state, attempts, detail, created_at, next_attempt_at } = delivery;
+  const isOutcome = "run_id" in delivery;
   return (
     <li className="flex flex-col gap-1 py-2.5 first:pt-0 last:pb-0">
       <div className="flex items-center justify-between gap-3">
-        <span className="truncate font-medium">{channel}</span>
+        <span className="truncate font-medium">
+          {isOutcome ? OUTCOME_LABELS[delivery.occasion] : channel}
+        </span>
         <StatusBadge {...STATES[state]} />
       </div>
       {detail && <p className="wrap-anywhere">{detail}</p>}
       <Facts>
-        <span>{OCCASIONS[occasion]}</span>
+        {isOutcome ? (
+          <Link href={`/runs/${delivery.run_id}`} prefetch={false} className="text-accent underline">
+            Open the run
+          </Link>
+        ) : (
+          <span>{OCCASIONS[delivery.occasion]}</span>
+        )}
         {recipient && <span>For {recipient}</span>}
         <span>
           <Time at={created_at} />

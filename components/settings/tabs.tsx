@@ -59,7 +59,7 @@ export const PROJECT_TABS: ProjectTab[] = [
     id: "channels",
     label: "Channels",
     icon: Send,
-    lead: "How an alarm reaches people outside the inbox.",
+    lead: "How alarms and runs' outcomes reach people and programs.",
     adminsOnly: true,
     Content: ({ project }) => <ChannelSettings projectId={project.id} />,
   },

@@ -129,6 +129,7 @@ const RULES: Record<string, Row> = {
 
   "channels.list": [ADMINS, inProject()],
   "channels.add": [ADMINS, () => ({ project_id, kind: "slack", name: "Ours", url: `${server.url}/api/health` })],
+  "channels.change": [ADMINS, inProject({ id: MISSING })],
   "channels.remove": [ADMINS, inProject({ id: MISSING })],
   "channels.test": [ADMINS, inProject({ id: MISSING })],
 

@@ -117,6 +117,7 @@ export const AUDIT_ACTIONS = {
     "project_renamed",
     "settings_changed",
     "channel_added",
+    "channel_changed",
     "channel_removed",
     "reviewers_tested",
   ],

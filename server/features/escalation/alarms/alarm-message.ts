@@ -2,14 +2,12 @@ import type { Delivery, InboxItem } from "@/server/db/generated/client";
 import type { App } from "@/server/engine/app";
 import type { Member } from "@/server/engine/store/access";
 import { loadRun } from "@/server/engine/store/runs";
+import { oneLine, safeTitle } from "@/server/features/escalation/channels/safe-text";
 import { acknowledgeLink } from "@/server/features/escalation/inbox/alarm-link";
-import type { AlarmMessage } from "@/server/features/escalation/senders/types";
+import type { Message } from "@/server/features/escalation/senders/types";
 import { AWAITED, itemPath, type Occasion } from "@/server/features/escalation/wire/inbox";
-import { maskCredentials } from "@/server/protocol/review/mask";
 import { REASON_LABELS } from "@/server/protocol/run/reasons";
 import { type ItemReason, isOutage } from "@/server/protocol/run/records";
-import { ownTitle, titleOfPlan } from "@/server/protocol/run/title";
-import { headline, type Plan } from "@/server/protocol/text";
 
 const ADDRESS: Record<Occasion, (name: string) => string> = {
   raised: (name) => `This is for ${name}.`,
@@ -17,20 +15,6 @@ const ADDRESS: Record<Occasion, (name: string) => string> = {
   assigned: (name) => `This was assigned to ${name}.`,
   reminder: (name) => `This still waits for ${name}.`,
 };
-
-/** One short line, with no credential, control character or change of direction. */
-function oneLine(text: string, length: number): string {
-  return headline(maskCredentials(text).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " "), length);
-}
-
-/** A plan without a heading is named by its first words, and those must stay behind sign-in. */
-async function safeTitle(app: App, { run_id, run_title }: InboxItem): Promise<string> {
-  const state = (await loadRun(app.db, run_id))?.state;
-  const first = state?.plan.revisions[0];
-  const plan = first && (await app.bodies.read<Plan>(run_id, first.body));
-  const isOpening = typeof plan === "string" && !ownTitle(plan) && titleOfPlan(plan) === state?.run.title;
-  return isOpening ? "A plan without a title" : oneLine(run_title, 120);
-}
 
 function scopeOf({ reason, group_key }: InboxItem): string[] {
   if (isOutage(reason)) {
@@ -46,11 +30,12 @@ export async function alarmMessage(
   item: InboxItem,
   to: Member | null,
   delivery: Delivery,
-): Promise<AlarmMessage> {
+): Promise<Message> {
   const { id: item_id, run_id, trace_id, project_id, reason, deadline } = item;
   const { id, alarm_id, occasion, created_at: at } = delivery;
   const project = await app.access.project(project_id);
-  const title = await safeTitle(app, item);
+  const state = (await loadRun(app.db, run_id, []))?.state;
+  const title = state ? await safeTitle(app, state) : "A run that was purged";
   const cause = oneLine(item.detail, 400);
   const url = app.url + itemPath(item);
   const acknowledge_url = to && acknowledgeLink(app, alarm_id, to.id, at.getTime());

@@ -1,5 +1,6 @@
 import { authorizeProject, type Ctx, notFound, type Person, projectsOf } from "@/server/engine/calls/caller";
 import { checkCursor, toPage } from "@/server/engine/calls/page";
+import { deliveryView } from "@/server/features/escalation/channels/deliveries";
 import type { InboxItem, ListInboxInput } from "@/server/features/escalation/wire/inbox";
 import { findListed } from "@/server/features/search/find";
 import type { PageWindow } from "@/server/features/search/queries";
@@ -20,11 +21,7 @@ function itemView(row: ItemRow): InboxItem {
     closed_at: row.closed_at && iso(row.closed_at),
     acknowledged_at: row.acknowledged_at && iso(row.acknowledged_at),
     snoozed_until: row.snoozed_until && iso(row.snoozed_until),
-    deliveries: row.deliveries.map((delivery) => ({
-      ...delivery,
-      created_at: iso(delivery.created_at),
-      next_attempt_at: delivery.next_attempt_at && iso(delivery.next_attempt_at),
-    })),
+    deliveries: row.deliveries.map(deliveryView),
   };
 }
 

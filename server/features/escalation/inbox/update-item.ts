@@ -4,9 +4,8 @@ import type { App } from "@/server/engine/app";
 import type { Ctx, Person } from "@/server/engine/calls/caller";
 import { once } from "@/server/engine/calls/once";
 import { type Project, requireDecider } from "@/server/engine/store/access";
-import { jobsForStep } from "@/server/features/escalation/alarms/alarm-jobs";
-import { enqueue } from "@/server/features/escalation/alarms/deliveries";
-import { channelsInUse } from "@/server/features/escalation/channels/channels";
+import { enqueue, jobsForStep } from "@/server/features/escalation/alarms/alarm-jobs";
+import { channelsFor } from "@/server/features/escalation/channels/channels";
 import { refuse } from "@/server/protocol/request-error";
 import { plural } from "@/server/protocol/text";
 import { acknowledged, assigned, type ItemUpdate, snoozed } from "./assignment";
@@ -28,7 +27,7 @@ export function announceItem(app: App, { run_id, project_id }: InboxItem): void 
 export async function updateItem(app: App, item: InboxItem, change: UpdateRequest): Promise<boolean> {
   const { rule, entry, transaction = (write) => app.db.prisma.$transaction(write) } = change;
   const project = await app.access.project(item.project_id);
-  const channels = await channelsInUse(app, project.id);
+  const channels = await channelsFor(app, project.id, "alarms");
   let called = false;
   const moved = await transaction(async (tx) => {
     const current = await lockItem(tx, item);

@@ -3,7 +3,7 @@ import { headline } from "@/server/protocol/text";
 import { hostOf, isPrivateLiteral, PrivateAddress } from "./addresses";
 import { sendMail } from "./mail";
 import { sendToSlack } from "./slack";
-import type { AlarmMessage, Sender, SendResult, Target } from "./types";
+import type { Message, Sender, SendResult, Target } from "./types";
 import { sendToWebhook } from "./webhook";
 
 const SENDERS: Record<ChannelKind, Sender> = { slack: sendToSlack, webhook: sendToWebhook, mail: sendMail };
@@ -12,7 +12,7 @@ const TIMEOUT_MS = 15_000;
 /** One attempt. It throws only when `stopping` cuts it short. */
 export async function send(
   target: Target,
-  message: AlarmMessage,
+  message: Message,
   stopping: AbortSignal,
   timeoutMs = TIMEOUT_MS,
 ): Promise<SendResult> {

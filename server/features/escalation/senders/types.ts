@@ -13,7 +13,7 @@ export type Target = {
 };
 
 /** `subject` and `lines` may hold an agent's words. Links never do. */
-export type AlarmMessage = {
+export type Message = {
   /** The same on every attempt, so that a receiver can drop a repeat. */
   id: string;
   type: string;
@@ -33,4 +33,4 @@ export type SendResult = {
   retry_after_seconds?: number;
 };
 
-export type Sender = (target: Target, message: AlarmMessage, signal: AbortSignal) => Promise<SendResult>;
+export type Sender = (target: Target, message: Message, signal: AbortSignal) => Promise<SendResult>;

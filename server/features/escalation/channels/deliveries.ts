@@ -1,16 +1,22 @@
 import type { Database } from "@/server/db/database";
-import type { Delivery, Prisma } from "@/server/db/generated/client";
+import type { Delivery } from "@/server/db/generated/client";
 import { Sql, storable } from "@/server/db/sql";
 import { deleteJob, insertJobs, type Job, type NewJob } from "@/server/engine/jobs/queue";
 import type { Delivery as DeliveryView } from "@/server/features/escalation/wire/inbox";
 
-type NewDelivery = Pick<Delivery, "id" | "alarm_id" | "run_id" | "occasion" | "channel" | "recipient">;
+export type NewDelivery = Pick<Delivery, "id" | "alarm_id" | "run_id" | "occasion" | "channel" | "recipient">;
 export type DeliveryResult = { state: DeliveryView["state"]; detail: string; retry: NewJob | null };
 
-export async function enqueue(tx: Prisma.TransactionClient, jobs: NewJob[]): Promise<void> {
-  if (jobs.length === 0) return;
-  const sql = new Sql();
-  await tx.$executeRawUnsafe(insertJobs(sql, jobs), ...sql.values);
+/** The times are text already where the row was read as JSON. */
+export function deliveryView<
+  Row extends { created_at: Date | string; next_attempt_at: Date | string | null },
+>(row: Row) {
+  const { created_at, next_attempt_at } = row;
+  return {
+    ...row,
+    created_at: new Date(created_at).toISOString(),
+    next_attempt_at: next_attempt_at && new Date(next_attempt_at).toISOString(),
+  };
 }
 
 /** Counts an attempt. Undefined where the delivery is over already, as when its job runs twice. */
@@ -26,17 +32,22 @@ export async function beginAttempt(db: Database, delivery: NewDelivery): Promise
   return begun;
 }
 
-/** The result, the job's end and its retry, in one statement. Only a job that still exists leaves a retry. */
+/**
+ * The result, the job's end and its retry, in one statement. Only a job that still exists leaves a retry.
+ * `moveTo` files the delivery under another `alarm_id`.
+ */
 export async function endAttempt(
   db: Database,
   job: Job,
   id: string,
   { state, detail, retry }: DeliveryResult,
+  moveTo?: string,
 ) {
   const sql = new Sql();
   const text = `WITH finished AS (${deleteJob(sql, job)} RETURNING true),
     retried AS (${insertJobs(sql, retry ? [retry] : [], ", finished")})
     UPDATE deliveries SET state = ${sql.bind(state, "text")}, detail = ${sql.bind(storable(detail), "text")},
+      alarm_id = coalesce(${sql.bind(moveTo ?? null, "text")}, alarm_id),
       next_attempt_at = now() + make_interval(secs => ${sql.bind(retry?.delay_seconds ?? null, "float8")})
     WHERE id = ${sql.bind(id, "text")} AND state IN ('sending', 'retrying')`;
   await db.query(sql.statement(text));
