@@ -138,7 +138,11 @@ test("an outage is one row, with one button that retries all and none that appro
   await expect.poll(async () => (await gate.admin.get("/runs?status=completed")).items).toHaveLength(3);
 });
 
-test("an admin adds a channel, tests it and removes it", async ({ page, receivers }) => {
+test("an admin adds a channel, tests it, chooses its outcomes and removes it", async ({
+  page,
+  gate,
+  receivers,
+}) => {
   await page.goto("/settings?tab=channels");
   const dialog = page.getByRole("dialog");
   await press(page, "Add a channel");
@@ -152,6 +156,23 @@ test("an admin adds a channel, tests it and removes it", async ({ page, receiver
   await expect(page.getByText("opens only on the server's own machine")).toBeVisible();
   expect(receivers.posts).toMatchObject([{ path: "/pager", body: { type: "channel.test" } }]);
   await expectAccessible(page);
+
+  await press(page, "Change Pager");
+  await dialog.getByLabel("Alarms").uncheck();
+  await expect(dialog.getByRole("button", { name: "Save" })).toBeDisabled();
+  await dialog.getByRole("checkbox", { name: /^Ended/ }).check();
+  await press(dialog, "Save");
+  await expect(page.getByText("Gets ended")).toBeVisible();
+  receivers.script.http = (_, response) => response.writeHead(404).end();
+  await gate.decide(await disputed(gate.agent), "reject", { reason: "No." });
+  await expect(async () => {
+    await page.reload();
+    await page.getByRole("button", { name: "1 outcome failed" }).click({ timeout: 3000 });
+  }).toPass();
+  await expect(dialog).toContainText("Answered 404 Not Found.");
+  await expectAccessible(page);
+  await page.keyboard.press("Escape");
+
   await press(page, "Remove Pager");
   await press(dialog, "Remove");
   await expect(page.getByText("Pager")).toHaveCount(0);

@@ -58,6 +58,13 @@ try {
   assert(assets.size > 0, "the pages name no script");
   await Promise.all([...assets].map(get));
 
+  writeFileSync(
+    join(home, "cli.tgz"),
+    new Uint8Array(await (await fetch(`${server.url}/cli.tgz`)).arrayBuffer()),
+  );
+  await inHome`tar xzf cli.tgz`;
+  assert.match((await inHome({ env })`node package/bin/countersign.js list`).stdout, /Add an index/);
+
   assert.match(await countersign("verify"), /Checked 1 run/);
   await inHome`node --input-type=module -e ${'import { createClient } from "countersign/client"; createClient();'}`;
   console.log(

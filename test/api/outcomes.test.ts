@@ -1,8 +1,9 @@
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { readEnv } from "@/server/env";
-import { disputed, SOON } from "@/test/escalation";
-import { ADMIN, type Json } from "@/test/harness/caller";
+import { sha256 } from "@/server/protocol/digest";
+import { addMember, disputed, SOON } from "@/test/escalation";
+import { ADMIN, bearer, type Json } from "@/test/harness/caller";
 import { startTestServer, type TestServer } from "@/test/harness/in-process";
 import { type Receivers, startReceivers, WEBHOOK_SECRET } from "@/test/receivers";
 import { BASE, CHECKOUT, check, evidence } from "@/test/sample-evidence";
@@ -140,6 +141,24 @@ test("a channel gets only alarms until an admin chooses otherwise, which is audi
     "channel_changed",
   ]);
   expect(audited[2].detail).toContain("to get approved, ended (before: alarms, approved, ended)");
+});
+
+test("an outcome names the run's owner, and its mail goes to them", async () => {
+  await addHook({ outcomes: ["approved"] });
+  await server.admin.post(path, {
+    kind: "mail",
+    name: "Mail to owners",
+    url: receivers.smtpUrl,
+    outcomes: ["approved"],
+  });
+  const { id, name, email } = await addMember(server, "Developer", "viewer");
+  const [project_id, key] = [path.split("/")[2], "the personal key of a developer's laptop"];
+  const data = { id: crypto.randomUUID(), project_id, name: "Laptop", hash: sha256(key), person_id: id };
+  await server.app.db.prisma.agentKey.create({ data });
+  const run = await bearer(server.url, key).post("/runs", { scope: "plan", plan: "# Mine\n\nIts text." });
+  await server.decide(run, "approve");
+  expect(await told(run)).toMatchObject([{ data: { owner: { id, name, email } } }]);
+  expect(receivers.mails).toMatchObject([{ subject: "Plan approved: Mine", recipients: [email] }]);
 });
 
 test("a retry outlasts a restart, with the same id and the run as it stood", async () => {
