@@ -160,9 +160,9 @@ test("an admin adds a channel, tests it, chooses its outcomes and removes it", a
   await press(page, "Change Pager");
   await dialog.getByLabel("Alarms").uncheck();
   await expect(dialog.getByRole("button", { name: "Save" })).toBeDisabled();
-  await dialog.getByRole("checkbox", { name: /^Ended/ }).check();
+  await dialog.getByLabel("Ended").check();
   await press(dialog, "Save");
-  await expect(page.getByText("Gets ended")).toBeVisible();
+  await expect(page.getByText("Gets: ended")).toBeVisible();
   receivers.script.http = (_, response) => response.writeHead(404).end();
   await gate.decide(await disputed(gate.agent), "reject", { reason: "No." });
   await expect(async () => {

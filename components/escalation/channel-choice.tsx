@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { cn } from "@/components/ui/cn";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Checkbox } from "@/components/ui/input";
 import {
@@ -11,22 +12,6 @@ import {
 } from "@/server/features/escalation/wire/channels";
 import { OutcomeKind } from "@/server/protocol/run/outcomes";
 
-const MEANINGS: Record<OutcomeKind, string> = {
-  approved: "a plan",
-  sent_back: "a plan or work",
-  signed: "finished work",
-  revoked: "an approval or a signature",
-  ended: "completed, rejected or stopped",
-};
-
-function Named({ name, meaning }: { name: string; meaning: string }) {
-  return (
-    <span>
-      {name} <span className="ml-1 text-muted text-xs">{meaning}</span>
-    </span>
-  );
-}
-
 type FieldProps = { value: ChannelChoice; onChange: (value: ChannelChoice) => void };
 
 /** What a channel is sent. */
@@ -34,25 +19,29 @@ export function ChoiceField({ value, onChange }: FieldProps) {
   const toggle = (outcome: OutcomeKind, isOn: boolean) =>
     OutcomeKind.options.filter((each) => (each === outcome ? isOn : value.outcomes.includes(each)));
   return (
-    <fieldset className="flex min-w-0 flex-col md:gap-1.5">
-      <legend className="font-medium md:mb-1.5">What it is sent</legend>
-      <Checkbox
-        checked={value.alarms}
-        onChange={({ target }) => onChange({ ...value, alarms: target.checked })}
-      >
-        <Named name="Alarms" meaning="a person is needed" />
-      </Checkbox>
-      {OutcomeKind.options.map((outcome) => (
+    <fieldset className="flex min-w-0 flex-col gap-1.5">
+      <legend className="mb-1.5 font-medium">What it gets</legend>
+      <div className="grid grid-cols-3 gap-x-2 md:gap-y-1.5">
         <Checkbox
-          key={outcome}
-          checked={value.outcomes.includes(outcome)}
-          onChange={({ target }) => onChange({ ...value, outcomes: toggle(outcome, target.checked) })}
+          checked={value.alarms}
+          onChange={({ target }) => onChange({ ...value, alarms: target.checked })}
         >
-          <Named name={OUTCOME_LABELS[outcome]} meaning={MEANINGS[outcome]} />
+          Alarms
         </Checkbox>
-      ))}
-      <p role="status" className="text-danger text-xs empty:hidden">
-        {takesNothing(value) && "Choose at least one."}
+        {OutcomeKind.options.map((outcome) => (
+          <Checkbox
+            key={outcome}
+            checked={value.outcomes.includes(outcome)}
+            onChange={({ target }) => onChange({ ...value, outcomes: toggle(outcome, target.checked) })}
+          >
+            {OUTCOME_LABELS[outcome]}
+          </Checkbox>
+        ))}
+      </div>
+      <p aria-live="polite" className={cn("text-xs", takesNothing(value) ? "text-danger" : "text-muted")}>
+        {takesNothing(value)
+          ? "Choose at least one."
+          : "An alarm calls for a person. The others say what became of a run."}
       </p>
     </fieldset>
   );

@@ -83,7 +83,6 @@ function ChannelRow({ projectId, channel, onChanged }: RowProps) {
           <p className="truncate font-medium">{name}</p>
           <Facts>
             <span>{host}</span>
-            <span>Gets {choiceText(channel)}</span>
             {source === "environment" && <span>Set on the server, for every project</span>}
             {disabled && <span>The receiver is gone. A test that passes turns it on again.</span>}
           </Facts>
@@ -105,11 +104,12 @@ function ChannelRow({ projectId, channel, onChanged }: RowProps) {
           Test
         </Button>
       </div>
-      {deliveries.length > 0 && (
-        <div className="pl-7">
-          <OutcomeDeliveries channel={name} deliveries={deliveries} />
-        </div>
-      )}
+      <div className="flex flex-wrap items-center justify-between gap-x-4 pl-7">
+        <p className="text-xs">
+          <span className="text-muted">Gets:</span> {choiceText(channel)}
+        </p>
+        {deliveries.length > 0 && <OutcomeDeliveries channel={name} deliveries={deliveries} />}
+      </div>
       <ErrorNotice error={test.error} />
       {test.data && (
         <Notice

@@ -104,9 +104,11 @@ function DeliveryRow({ delivery }: { delivery: Delivery | OutcomeDelivery }) {
       {detail && <p className="wrap-anywhere">{detail}</p>}
       <Facts>
         {isOutcome ? (
-          <Link href={`/runs/${delivery.run_id}`} prefetch={false} className="text-accent underline">
-            Open the run
-          </Link>
+          <span>
+            <Link href={`/runs/${delivery.run_id}`} prefetch={false} className="text-accent underline">
+              Open the run
+            </Link>
+          </span>
         ) : (
           <span>{OCCASIONS[delivery.occasion]}</span>
         )}

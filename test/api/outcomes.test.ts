@@ -152,7 +152,7 @@ test("an outcome names the run's owner, and its mail goes to them", async () => 
     outcomes: ["approved"],
   });
   const { id, name, email } = await addMember(server, "Developer", "viewer");
-  const [project_id, key] = [path.split("/")[2], "the personal key of a developer's laptop"];
+  const [project_id, key] = [path.split("/")[2], "a-personal-key-of-a-developer-on-a-laptop"];
   const data = { id: crypto.randomUUID(), project_id, name: "Laptop", hash: sha256(key), person_id: id };
   await server.app.db.prisma.agentKey.create({ data });
   const run = await bearer(server.url, key).post("/runs", { scope: "plan", plan: "# Mine\n\nIts text." });
