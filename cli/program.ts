@@ -2,6 +2,7 @@ import { Argument, Command, Option } from "commander";
 import { VERSION } from "@/local/package-root";
 import { LIMITS } from "@/server/protocol/limits";
 import { addLoginCommands } from "./commands/login-commands";
+import { addMergeCommands } from "./commands/merge-commands";
 import { addRecordCommands } from "./commands/record-commands";
 import { addWorkCommands } from "./commands/work-commands";
 import {
@@ -57,6 +58,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .action(async (file, flags) => finish(await (await import("./commands/review")).review(file, flags)));
 
   addWorkCommands(program, finish);
+  addMergeCommands(program, finish);
 
   program
     .command("wait")

@@ -1,3 +1,4 @@
+import { coverageCalls } from "./coverage/calls";
 import { gateCalls } from "./gate";
 import { runCalls } from "./runs";
 import { serverCalls } from "./server";
@@ -13,6 +14,8 @@ export type { EvidenceView, Signature, WorkView } from "@/server/features/work/w
 export type { Finding } from "@/server/protocol/run/records";
 export { hasEnded } from "@/server/protocol/run/state";
 export type { Plan } from "@/server/protocol/text";
+export type { CoverageOptions } from "./coverage/calls";
+export type { Coverage } from "./coverage/coverage";
 export { CountersignError, type ErrorCode, hasCode } from "./error";
 export type { GateInput, GateResult, WaitOptions } from "./gate";
 export { type Outcome, outcomeOf, revisionOf } from "./outcome";
@@ -31,6 +34,7 @@ export function createClient(options: ClientOptions = {}) {
   return {
     ...evidence,
     ...signingCalls(evidence),
+    ...coverageCalls(transport),
     ...serverCalls(transport),
     ...runs,
     ...gateCalls(runs),

@@ -8,7 +8,6 @@ import {
   proposedChecks,
   WHAT_ALLOWING_MEANS,
 } from "@/cli/setup/allow-checks";
-import { type Checkout, openCheckout } from "@/client/evidence/checkout";
 import {
   allowServer,
   isOnThisMachine,
@@ -16,17 +15,13 @@ import {
   readAllowances,
   saveAllowances,
 } from "@/client/signing/allowances";
-import { notARepository } from "@/client/signing/find-checkout";
+import { requireRepository } from "@/client/signing/find-checkout";
 import { findConnection } from "@/local/connection";
 import { plural } from "@/server/protocol/text";
 
 type Consent = { yes?: boolean };
 
-async function here(): Promise<Checkout> {
-  const checkout = await openCheckout(process.cwd());
-  if (!checkout) throw new Error(notARepository(process.cwd()));
-  return checkout;
-}
+const here = () => requireRepository(process.cwd());
 
 async function requireConsent(message: string, { yes }: Consent): Promise<void> {
   if (yes) return;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { checkCommand, checkCommands, filled, runId, timeoutOption, wholeNumberTo } from "@/cli/flags";
 
-const EXIT_CODES = `
+export const FINISH_EXIT_CODES = `
 Exit codes: 0 signed, 1 sent back or not signed, 2 usage or connection error, or a check
 that cannot start, 3 still waiting (also when parked), 4 rejected or stopped.`;
 
@@ -23,7 +23,7 @@ export function addWorkCommands(program: Command, finish: (exitCode: number) => 
     .option("--escalate <reason>", "hand the work to a person", filled)
     .addOption(timeoutOption())
     .option("--json", "print the run as JSON")
-    .addHelpText("after", EXIT_CODES)
+    .addHelpText("after", FINISH_EXIT_CODES)
     .action(async (id, flags) => finish(await (await import("./finish")).finish(id, flags)));
 
   const load = () => import("./checks");

@@ -4,7 +4,7 @@ import { notesText, paragraphs } from "./run-text";
 import { print, printJson } from "./terminal";
 import { feedbackText, personsWords, resultText } from "./work-text";
 
-const ENDINGS = {
+export const ENDINGS = {
   signed: { exitCode: 0, colour: "green", advice: WHAT_A_SIGNATURE_MEANS },
   other_work_signed: {
     exitCode: 1,

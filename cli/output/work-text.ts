@@ -28,20 +28,27 @@ const CHECK_OUTCOMES: Record<Signature["checks"][number]["outcome"], string> = {
   waived: "was waived",
 };
 
+export const signersText = (signers: Signature["signers"]) =>
+  signers.map(({ name }) => oneLine(name)).join(" and ");
+
+export const checksText = (checks: Signature["checks"]) =>
+  checks.map(({ command, outcome }) => `\`${oneLine(command)}\` ${CHECK_OUTCOMES[outcome]}`).join("; ");
+
 export function signedText(
   work: WorkView,
   signature: Signature,
   { unsigned_files = [], revoked_files = [] }: Partial<WorkResult> = {},
 ): string {
   const { signers, checks, unread, manual, set_aside, files, files_left_out } = signature;
-  const by = signers.map(({ name }) => oneLine(name)).join(" and ");
+  const by = signersText(signers);
   if (signature.rests_on === "claimed")
     return `Completed on the agent's report alone, by ${by}. No code is signed.`;
-  const ran = checks.map(({ command, outcome }) => `\`${oneLine(command)}\` ${CHECK_OUTCOMES[outcome]}`);
   const against = work.run.scope === "full" ? "the request and the plan" : "the request";
   const lines = [
     `Checked: ${plural(files, "changed file")}, against ${against}.`,
-    ran.length > 0 ? `Ran: ${ran.join("; ")}.` : "Ran: NO CHECKS, so nothing shows that the tests pass.",
+    checks.length > 0
+      ? `Ran: ${checksText(checks)}.`
+      : "Ran: NO CHECKS, so nothing shows that the tests pass.",
     unread.length > 0 &&
       `Not read: ${some(unread.map(({ path, reason }) => `${path} (${UNREAD_LABELS[reason]})`))}.`,
     ...set_aside.map(({ text }) => `Set aside, as you said: ${sentence(text)}`),
@@ -50,6 +57,7 @@ export function signedText(
     files_left_out > 0 && `NOT signed: ${plural(files_left_out, "more file")}, beyond the limit.`,
     unsigned_files.length > 0 && `NOT signed, since they changed afterwards: ${some(unsigned_files)}.`,
     revoked_files.length > 0 && `NOT signed, since a person revoked an earlier run: ${some(revoked_files)}.`,
+    signature.not_for_merge && `Does NOT count for a merge: ${oneLine(signature.not_for_merge)}`,
   ];
   return [
     `Signed by ${by}, at attempt ${signature.attempt}.`,

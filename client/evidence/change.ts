@@ -18,7 +18,7 @@ export const FIND_RENAMES = ["--find-renames", "-l1000"];
 export const SHARED = "was also changed by someone else, and the diff may hold their change too.";
 const LIST_BYTES = { files: 3_000_000, signs: 300_000 };
 
-function fileVersion(version: Version): FileVersion | null {
+export function fileVersion(version: Version): FileVersion | null {
   return version === null ? null : { mode: modeOf(version) as FileVersion["mode"], id: idOf(version) };
 }
 
@@ -83,6 +83,10 @@ export async function describeEdits(
   return { files, files_left_out: edits.length - files.length };
 }
 
+export async function signsIn(checkout: Checkout, files: FileChange[], commands: string[]): Promise<Sign[]> {
+  return [...(await checkSigns(checkout, files, commands)), ...files.flatMap(sourceSigns)];
+}
+
 /**
  * The agent's change. Whatever changed since the last look and is not provably another's is the agent's, also if
  * the turn was closed. `commands` are the run's checks.
@@ -100,11 +104,6 @@ export async function readChange(
     baseline.inherited,
   );
   const { urgent, others } = signsAround(baseline, now);
-  const signs = boundSigns([
-    ...urgent,
-    ...(await checkSigns(checkout, files, commands)),
-    ...files.flatMap(sourceSigns),
-    ...others,
-  ]);
+  const signs = boundSigns([...urgent, ...(await signsIn(checkout, files, commands)), ...others]);
   return { baseline, change: { base: baseline.base, result: now.tree, files, files_left_out, signs } };
 }

@@ -84,6 +84,12 @@ export function mainRemote(config: Config): string | undefined {
   return names.includes("origin") ? "origin" : names[0];
 }
 
+/** The refs that may be the remote's default branch, the likeliest first. */
+export async function remoteDefaultBranches(checkout: Checkout): Promise<string[]> {
+  const remote = mainRemote(await readConfig(checkout));
+  return remote ? ["HEAD", "main", "master"].map((branch) => `refs/remotes/${remote}/${branch}`) : [];
+}
+
 /** The id that a name stands for, or null. The name may be anything that a user typed. */
 export async function resolveName({ repository }: Checkout, name: string): Promise<string | null> {
   const words = ["rev-parse", "--quiet", "--verify", "--end-of-options", name];

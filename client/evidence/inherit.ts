@@ -1,4 +1,4 @@
-import { type Checkout, mainRemote, readConfig, resolveName } from "./checkout";
+import { type Checkout, remoteDefaultBranches, resolveName } from "./checkout";
 import { LostObject } from "./git";
 import { readHistory } from "./history";
 import { advance, type Baseline, type View } from "./look";
@@ -6,9 +6,8 @@ import { applyEdit, CONFLICT, reversed } from "./merge";
 import { type Edit, editTree, type Files, listTree } from "./trees";
 
 async function filesOfDefaultBranch(checkout: Checkout): Promise<Files | undefined> {
-  const remote = mainRemote(await readConfig(checkout));
-  for (const branch of remote ? ["HEAD", "main", "master"] : []) {
-    const commit = await resolveName(checkout, `refs/remotes/${remote}/${branch}`);
+  for (const ref of await remoteDefaultBranches(checkout)) {
+    const commit = await resolveName(checkout, ref);
     if (commit) return listTree(checkout, commit);
   }
 }

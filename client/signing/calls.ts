@@ -18,6 +18,7 @@ const { work } = ROUTES;
 export function evidenceCalls({ call }: Transport) {
   const getWork = (id: string, query: { wait?: number } = {}, options?: CallOptions) =>
     call<WorkView>(work.get, { ...query, id }, options);
+  const waitsOnModel = ({ run }: WorkView) => run.waiting_on === "model";
   return {
     getWork,
     getEvidence: (id: string, attempt: number, options?: CallOptions) =>
@@ -39,8 +40,10 @@ export function evidenceCalls({ call }: Transport) {
     waitForWork: poller<WorkView>({
       read: getWork,
       isWaiting: ({ run }) => run.waiting_on === "model" || run.waiting_on === "person",
-      waitsOnModel: ({ run }) => run.waiting_on === "model",
+      waitsOnModel,
     }),
+    /** The same, but it does not wait for a person. */
+    waitForValidator: poller<WorkView>({ read: getWork, isWaiting: waitsOnModel, waitsOnModel }),
   };
 }
 

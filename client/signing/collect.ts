@@ -83,13 +83,25 @@ export async function submit(
   const signs = [...(await otherRuns(calls, checkout, tracked)), ...change.signs].slice(0, LIMITS.signs);
   const evidence = { ...change, signs, checks: [...forbidden.map(notAllowed), ...ran.checks] };
   const body = {
-    attempt: work.attempt,
     evidence,
     message: message && clip(maskSecrets(message), LONGEST_MESSAGE),
     escalate: escalate && maskSecrets(escalate).slice(0, LIMITS.noteCharacters),
   };
+  return sendEvidence(calls, work, body, signal);
+}
+
+export async function sendEvidence(
+  calls: EvidenceCalls,
+  work: WorkView,
+  body: Omit<Parameters<EvidenceCalls["submitEvidence"]>[1], "attempt">,
+  signal?: AbortSignal,
+): Promise<WorkView> {
   try {
-    return await calls.submitEvidence(work.id, body, { signal, retrySeconds: 30 });
+    return await calls.submitEvidence(
+      work.id,
+      { ...body, attempt: work.attempt },
+      { signal, retrySeconds: 30 },
+    );
   } catch (error) {
     // While the checks ran, a person may have decided, or another copy of the caller may have been first.
     const now = hasCode(error, "stale", "not_allowed") && (await calls.getWork(work.id));

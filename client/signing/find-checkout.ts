@@ -5,6 +5,12 @@ import { maySendCode } from "./allowances";
 export const notARepository = (folder: string) =>
   `${folder} is not in a git repository, so no work can be observed there.`;
 
+export async function requireRepository(folder: string): Promise<Checkout> {
+  const checkout = await openCheckout(folder);
+  if (!checkout) throw new Error(notARepository(folder));
+  return checkout;
+}
+
 /** The checkout whose work may be sent to this server, or why there is none. */
 export async function findCheckout(
   folder: string,

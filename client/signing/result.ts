@@ -34,7 +34,7 @@ export type WorkResult = {
   work: WorkView;
 };
 
-function outcomeOf({ run, validation }: WorkView): WorkOutcome {
+export function unsignedOutcome({ run, validation }: WorkView): WorkOutcome {
   if (run.status === "failed") return "rejected";
   if (run.status === "stopped") return "stopped";
   if (run.phase !== "build") return "plan_not_approved";
@@ -58,7 +58,7 @@ export async function workResult(
     if (tracked.baseline.turnOpen) tracked.baseline = await endTurn(checkout, tracked.baseline);
     tracked = await noteEnd(checkout, tracked, work);
   }
-  if (run.status !== "completed") return notSigned(outcomeOf(work), work);
+  if (run.status !== "completed") return notSigned(unsignedOutcome(work), work);
   if (!signature?.result) return notSigned("other_work_signed", work);
 
   const now = await snapshot(checkout, tracked?.baseline);

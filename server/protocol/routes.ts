@@ -39,6 +39,11 @@ export const ROUTES = {
     reportSubAgent: "POST /traces/{id}/sub-agent-report",
     reviewSubAgent: "POST /traces/{id}/sub-agent-review",
   },
+  coverage: {
+    search: "POST /attempts/search",
+    receipt: "GET /runs/{id}/receipt",
+    publicKey: "GET /receipt-key",
+  },
   system: {
     status: "GET /status",
     testReviewers: "POST /reviewers/test",

@@ -1,6 +1,7 @@
 import { router } from "@/server/engine/calls/procedure";
 import { devices } from "@/server/features/accounts/devices/router";
 import { session } from "@/server/features/accounts/router";
+import { coverage } from "@/server/features/coverage/router";
 import { channels } from "@/server/features/escalation/channels/router";
 import { inbox } from "@/server/features/escalation/inbox/router";
 import { insights } from "@/server/features/insights/router";
@@ -17,6 +18,7 @@ export const appRouter = router({
   runs,
   traces,
   work,
+  coverage,
   inbox,
   session,
   devices,

@@ -118,6 +118,10 @@ const RULES: Record<string, Row> = {
   "work.reportSubAgent": [["key"], onTrace({ message: "Done." })],
   "work.reviewSubAgent": [["key"], onTrace({ attempt: 1, can_go_on: true })],
 
+  "coverage.search": [["key", ...MEMBERS], inProject()],
+  "coverage.receipt": [["key", ...MEMBERS], onRun()],
+  "coverage.publicKey": [["key", ...MEMBERS], inProject()],
+
   "inbox.list": [ANY_PERSON],
   "inbox.count": [ANY_PERSON],
   "inbox.get": [MEMBERS, onItem()],

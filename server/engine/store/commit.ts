@@ -13,6 +13,7 @@ import { changedIn, type State } from "@/server/protocol/state";
 import { insertAudit, type NewAuditRow } from "./audit";
 import { insertCopies, sourcesOf } from "./copies";
 import { insertEvents, MOST_EVENTS_IN_ROW, nextLink, rowsOf } from "./events";
+import { fileChangesIn, insertFileChanges } from "./file-changes";
 import { closeItems, type ItemChanges, insertItems } from "./inbox-items";
 import { deleteRefusals, insertRefusals, type RefusalWrites, stillAbsent } from "./refusals";
 import { externalHash, type StoredRun } from "./runs";
@@ -74,6 +75,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
   const traces = changedIn(before.state.traces, after.traces);
   const contexts = changedIn(before.state.contexts, after.contexts);
   const sources = sourcesOf(change);
+  const fileChanges = fileChangesIn(after.run.project_id, events, bodies);
 
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash, stillAbsent(sql, refusals.absent));
@@ -94,6 +96,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
     refusals.made.length > 0 && insertRefusals(sql, refusals.made),
     ...refusals.lifted.map((key) => deleteRefusals(sql, key)),
     sources.length > 0 && insertCopies(sql, sources),
+    fileChanges.length > 0 && insertFileChanges(sql, fileChanges),
     spent && addSpending(sql, spent, "FROM head"),
   ].filter(Boolean);
   const steps = [`head AS (${head})`, ...parts.map((part, index) => `part${index} AS (${part})`)];

@@ -1,4 +1,5 @@
 import type { Actor } from "@/server/protocol/actor";
+import { block, facts, inline } from "@/server/protocol/markdown-text";
 import type { BodyRef } from "@/server/protocol/run/records";
 import { plural } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
@@ -7,7 +8,6 @@ import type { Evidence, FileChange } from "@/server/protocol/work/evidence";
 import { type Place, placeText } from "@/server/protocol/work/place";
 import { checkOutcomeText, isSetAside, UNREAD_LABELS } from "@/server/protocol/work/wording";
 import { each, marked, named, type OpenBodies, type Pair, who, words } from "./markdown-parts";
-import { block, facts, inline } from "./markdown-text";
 
 type ObservedAttempt = {
   evidence: BodyRef;

@@ -1,7 +1,7 @@
 import type { ReadBody } from "@/server/engine/store/bodies";
 import type { Actor } from "@/server/protocol/actor";
+import type { facts } from "@/server/protocol/markdown-text";
 import type { BodyRef } from "@/server/protocol/run/records";
-import type { facts } from "./markdown-text";
 
 export type OpenBodies = (refs: (BodyRef | null)[]) => Promise<ReadBody>;
 export type Pair = Parameters<typeof facts>[number];

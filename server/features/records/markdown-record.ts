@@ -4,13 +4,13 @@ import { bytes } from "@/server/db/sql";
 import { readLog } from "@/server/engine/store/read-rows";
 import { describeEvent, type Event } from "@/server/protocol/events";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { block, facts, inline, tableHead, tableRow } from "@/server/protocol/markdown-text";
 import { PROGRESS_LABELS, progressOf } from "@/server/protocol/run/progress";
 import type { BodyRef, Finding, Revision } from "@/server/protocol/run/records";
 import type { PlanHistory, Run } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
 import { workOf } from "@/server/protocol/work/state";
 import { each, type OpenBodies, who, words } from "./markdown-parts";
-import { block, facts, inline, tableHead, tableRow } from "./markdown-text";
 import { traceSections } from "./markdown-traces";
 import { type HeadRow, readBodies } from "./queries/run-rows";
 

@@ -2,6 +2,7 @@ import type { Reader } from "@/server/db/backend";
 import type { ReadBody } from "@/server/engine/store/bodies";
 import { readRows } from "@/server/engine/store/read-rows";
 import { ROOT } from "@/server/protocol/ids";
+import { facts, inline } from "@/server/protocol/markdown-text";
 import type { Run } from "@/server/protocol/run/state";
 import { RECORDED_TEXTS } from "@/server/protocol/sub-agent/recorded";
 import { bodiesOfProgress } from "@/server/protocol/trace/events";
@@ -11,7 +12,6 @@ import { parentOf, reportsOf, type Trace } from "@/server/protocol/trace/state";
 import { workOf } from "@/server/protocol/work/state";
 import { attemptSection, claimFacts } from "./markdown-attempt";
 import { each, type OpenBodies, type Pair, who, words } from "./markdown-parts";
-import { facts, inline } from "./markdown-text";
 import { workSections } from "./markdown-work";
 
 const TRACES_AT_ONCE = 100;

@@ -1,4 +1,5 @@
 import type { RootTaskAnchor } from "@/server/protocol/fields";
+import { facts } from "@/server/protocol/markdown-text";
 import type { Run } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
 import type { TaskReport } from "@/server/protocol/trace/objects";
@@ -10,7 +11,6 @@ import { checklistOf, checkoutOf, isObserved, workOf } from "@/server/protocol/w
 import { WHAT_A_SIGNATURE_MEANS } from "@/server/protocol/work/wording";
 import { attemptSection } from "./markdown-attempt";
 import { each, named, type OpenBodies, who } from "./markdown-parts";
-import { facts } from "./markdown-text";
 
 function standing(run: Run): string {
   const work = workOf(run);

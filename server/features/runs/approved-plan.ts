@@ -1,12 +1,25 @@
-import type { Ctx } from "@/server/engine/calls/caller";
-import { notFound } from "@/server/engine/calls/caller";
+import type { App } from "@/server/engine/app";
+import { type Ctx, notFound } from "@/server/engine/calls/caller";
 import { openRun } from "@/server/engine/open-run";
+import { loadEvents } from "@/server/engine/store/events";
 import { readDirections, readFrozenChecklist } from "@/server/features/traces/root-material";
 import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { badField, refuse } from "@/server/protocol/request-error";
 import type { CarriedApproval } from "@/server/protocol/run/carry-approval";
 import type { CreateRunInput } from "@/server/protocol/run/create-run";
+import { hasApprovedPlan, type Run } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
+
+/** From the event that began the build, since a run that was stopped no longer names its approval. */
+async function approvalIn(
+  app: App,
+  { id, build_since }: Run,
+): Promise<Pick<CarriedApproval, "run_id" | "by">> {
+  const event = (await loadEvents(app.db, id, build_since - 1, 1))[0]?.event;
+  if (event?.type === "approval_carried") return { run_id: event.run_id, by: event.by };
+  if (event?.type === "plan_approved") return { run_id: id, by: event.actor };
+  throw new Error(`Run ${id} has no approval at event ${build_since}.`);
+}
 
 /** The input with what `plan_of` stands for, and the approval that comes with it. */
 export async function withApprovedPlan(
@@ -23,8 +36,8 @@ export async function withApprovedPlan(
 
   const { run, plan } = (await openRun(ctx, input.plan_of)).state;
   if (run.project_id !== projectId) throw notFound("run");
-  const approved = run.approval && plan.revisions[run.approval.revision - 1];
-  if (!run.approval || !approved) refuse("No plan stands approved in the run that `plan_of` names.");
+  const approved = plan.revisions.at(-1);
+  if (!approved || !hasApprovedPlan(run)) refuse("No plan stands approved in the run that `plan_of` names.");
   const read = await app.bodies.open(run.id, [approved.body, run.anchor, run.request]);
   return {
     input: {
@@ -36,8 +49,7 @@ export async function withApprovedPlan(
       author: input.author?.model || input.author?.family ? input.author : run.author,
     },
     carried: {
-      run_id: run.approval.run_id ?? run.id,
-      by: run.approval.by,
+      ...(await approvalIn(app, run)),
       directions: await readDirections(app, run),
       checklist: await readFrozenChecklist(app, run),
     },

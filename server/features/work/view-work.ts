@@ -1,24 +1,20 @@
-import type { App } from "@/server/engine/app";
 import { actorOf, type Ctx, mayDecide } from "@/server/engine/calls/caller";
 import type { StoredRun } from "@/server/engine/store/runs";
 import { runView, waitForRun } from "@/server/features/runs/view-run";
-import { checksFailedBefore, readFrozenChecklist } from "@/server/features/traces/root-material";
+import { readFrozenChecklist } from "@/server/features/traces/root-material";
 import { ROOT } from "@/server/protocol/ids";
 import { hasEnded } from "@/server/protocol/run/state";
-import type { State } from "@/server/protocol/state";
 import type { TaskReport } from "@/server/protocol/trace/objects";
 import { ValidationOutcome, type ValidationResult } from "@/server/protocol/trace/records";
 import { traceAt } from "@/server/protocol/trace/state";
 import { checklistTicket } from "@/server/protocol/work/checklist";
-import { contractOf, NO_CONTRACT, textsOf } from "@/server/protocol/work/contract";
+import { contractOf, NO_CONTRACT } from "@/server/protocol/work/contract";
 import { checkVerdict } from "@/server/protocol/work/decide-work";
-import type { Evidence } from "@/server/protocol/work/evidence";
-import type { ChecklistItem } from "@/server/protocol/work/records";
 import { isSigned } from "@/server/protocol/work/revoke-signature";
-import { itemsSetAside, signedChecks } from "@/server/protocol/work/signature";
 import { attemptsAllowed, workOf } from "@/server/protocol/work/state";
 import { whyNotWaivable } from "@/server/protocol/work/waive";
-import type { Signature, WorkView } from "./wire";
+import { readSignature } from "./read-signature";
+import type { WorkView } from "./wire";
 
 /** How every call on a run's work answers. A `wait` holds while a model is judging. */
 export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number): Promise<WorkView> {
@@ -54,7 +50,7 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
     claim: work.claim ? read<TaskReport>(work.claim) : null,
     validation,
     needs_person: (run.attention ?? root.attention)?.detail ?? null,
-    signature: await readSignature(app, state, items),
+    signature: await readSignature(app, state),
     may_revoke: decides && isSigned(run),
     waivable_items:
       decides && !hasEnded(run) && !view.may_not_sign
@@ -67,36 +63,5 @@ export async function answerWithWork(ctx: Ctx, first: StoredRun, wait?: number):
           .map((outcome) => checkVerdict(state, outcome, { actor: actorOf(caller), settings }))
           .filter((one) => typeof one !== "string")
       : [],
-  };
-}
-
-async function readSignature(app: App, state: State, items: ChecklistItem[]): Promise<Signature | null> {
-  const { run } = state;
-  const { report } = traceAt(state, ROOT);
-  if (run.status !== "completed" || !report) return null;
-  const work = workOf(run);
-  const observed = work.attempts.at(-1)?.evidence;
-  // A pass that a person overruled afterwards is no part of it.
-  const passes = report.validations.slice(
-    report.validations.findLastIndex(({ outcome }) => outcome === "failed") + 1,
-  );
-  const read = await app.bodies.open(run.id, [observed, ...passes.map(({ body }) => body)]);
-  const results = passes.map(({ body }) => read<ValidationResult>(body));
-  const evidence = observed ? read<Evidence>(observed) : null;
-  return {
-    rests_on: evidence ? "observed" : "claimed",
-    attempt: report.attempt,
-    signers: results.map(({ validated_by }) => validated_by),
-    created_at: work.attempts.at(-1)?.verdicts.at(-1)?.created_at ?? run.updated_at,
-    base: evidence?.base ?? null,
-    result: evidence?.result ?? null,
-    changed_by_checks: [...new Set(evidence?.checks.flatMap(({ changed_files }) => changed_files))],
-    files: evidence?.files.length ?? 0,
-    files_left_out: evidence?.files_left_out ?? 0,
-    unread: evidence?.files.flatMap(({ path, unread }) => (unread ? { path, reason: unread } : [])) ?? [],
-    checks: signedChecks(work, evidence, await checksFailedBefore(app, run)),
-    manual: textsOf(items, "manual"),
-    waived: work.item_waivers.map(({ text, reason, by }) => ({ text, reason, by })),
-    set_aside: results.flatMap(itemsSetAside),
   };
 }

@@ -7,10 +7,15 @@ import { ValidationOutcome, ValidationResult } from "@/server/protocol/trace/rec
 import { Evidence, FileChange, UnreadReason } from "@/server/protocol/work/evidence";
 import { LineComment } from "@/server/protocol/work/place";
 import { Attempt, Checklist, ItemWaiver, Work } from "@/server/protocol/work/records";
+import { SignedCheck } from "@/server/protocol/work/signature";
 
 export const Signature = z
   .object({
     rests_on: z.enum(["observed", "claimed"]).describe("On claims alone, it covers no code."),
+    not_for_merge: z
+      .string()
+      .nullable()
+      .describe("Why this signature on code covers nothing, where that is so."),
     attempt: z.int(),
     signers: z.array(Actor),
     created_at: z.string(),
@@ -20,12 +25,7 @@ export const Signature = z
     files: z.int().describe("How many changed files it covers."),
     files_left_out: z.int(),
     unread: z.array(z.object({ path: z.string(), reason: UnreadReason })),
-    checks: z.array(
-      z.object({
-        command: z.string(),
-        outcome: z.enum(["passed", "passed_when_repeated", "failed", "not_run", "waived"]),
-      }),
-    ),
+    checks: z.array(SignedCheck),
     manual: z.array(z.string()).describe("What is left to a person."),
     waived: z
       .array(ItemWaiver.pick({ text: true, reason: true, by: true }))

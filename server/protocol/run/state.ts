@@ -124,6 +124,12 @@ export function hasEnded(run: Pick<Run, "status">): boolean {
   return run.status !== "active" && run.status !== "parked";
 }
 
+/** Also in a run that was stopped while it was being built: nobody has refused that plan. */
+export function hasApprovedPlan(run: Pick<Run, "revision" | "phase" | "status" | "imported">): boolean {
+  const isPastReview = run.phase === "build" || run.phase === "done";
+  return run.revision > 0 && isPastReview && run.status !== "failed" && !run.imported;
+}
+
 export function isClarifying(run: Run): boolean {
   return run.phase === "intake" || run.phase === "clarify";
 }

@@ -20,7 +20,10 @@ export const CheckoutFacts = z
   .meta({ id: "Checkout" });
 export type CheckoutFacts = z.infer<typeof CheckoutFacts>;
 
-const FileVersion = z.strictObject({ mode: z.enum(["100644", "100755", "120000", "160000"]), id: GitId });
+export const FileVersion = z.strictObject({
+  mode: z.enum(["100644", "100755", "120000", "160000"]),
+  id: GitId,
+});
 export type FileVersion = z.infer<typeof FileVersion>;
 
 /** `secret`: a `.env` or key file. `ignored`: the base's rules ignored it. */
@@ -48,6 +51,12 @@ export const FileChange = z
   })
   .meta({ id: "FileChange" });
 export type FileChange = z.infer<typeof FileChange>;
+
+/** The change at one path. A rename is two of these: a deletion and a new file. */
+export const Step = z
+  .object({ path: Path, before: FileVersion.nullable(), after: FileVersion.nullable() })
+  .meta({ id: "Step" });
+export type Step = z.infer<typeof Step>;
 
 export const CheckResult = z
   .strictObject({

@@ -1,7 +1,19 @@
+import { z } from "zod";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { Evidence } from "./evidence";
 import type { Work } from "./records";
 import { isSetAside } from "./wording";
+
+export const SignedCheck = z.object({
+  command: z.string(),
+  outcome: z.enum(["passed", "passed_when_repeated", "failed", "not_run", "waived"]),
+});
+export type SignedCheck = z.infer<typeof SignedCheck>;
+
+/** A pass that a person overruled afterwards is no part of a signature. */
+export function standingPasses<Verdict extends { outcome: string }>(verdicts: Verdict[]): Verdict[] {
+  return verdicts.slice(verdicts.findLastIndex(({ outcome }) => outcome === "failed") + 1);
+}
 
 /** `failedBefore`: the checks that failed on this same change, in an earlier attempt. */
 export function signedChecks({ checks, waivers }: Work, evidence: Evidence | null, failedBefore: string[]) {

@@ -54,7 +54,11 @@ type Facts = {
   owners?: PersonRef[];
 };
 
-function submissionOf(run: Run, { attempt, evidence, escalate, person_signs }: Input, { claim }: Facts) {
+function submissionOf(
+  run: Run,
+  { attempt, evidence, escalate, inherits, person_signs }: Input,
+  { claim }: Facts,
+) {
   const change = changeDigest(evidence);
   return {
     attempt,
@@ -64,7 +68,7 @@ function submissionOf(run: Run, { attempt, evidence, escalate, person_signs }: I
     terms: termsOf(workOf(run), change, commandsIn(evidence)),
     failed_checks: failuresIn(run, evidence).length > 0,
     unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",
-    inherits: evidence.files.some(({ inherited }) => inherited),
+    inherits: Boolean(inherits?.length) || evidence.files.some(({ inherited }) => inherited),
     ...(person_signs && { person_signs }),
   };
 }

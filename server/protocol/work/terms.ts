@@ -1,22 +1,27 @@
 import { sha256 } from "@/server/protocol/digest";
-import type { Evidence } from "./evidence";
+import type { Evidence, FileChange, Step } from "./evidence";
 import type { Attempt, Work } from "./records";
 
 // What "unchanged" means. The collector asks too, so that it runs no check for work that will not be judged.
 // Refusals are stored under these digests, so a change to either needs a migration.
 
-export function changeDigest(change: Pick<Evidence, "files" | "files_left_out" | "result">): string {
-  const version = (file: Evidence["files"][number]["before"]) => file && [file.mode, file.id];
-  // Whether git sees a rename is no part of the change.
-  const entries = change.files.flatMap(({ path, renamed_from, before, after }) =>
+/** Whether git sees a rename is no part of a change. */
+export function stepsOf(files: FileChange[]): Step[] {
+  return files.flatMap(({ path, renamed_from, before, after }) =>
     renamed_from === null
-      ? [[path, version(before), version(after)]]
+      ? [{ path, before, after }]
       : [
-          [renamed_from, version(before), null],
-          [path, null, version(after)],
+          { path: renamed_from, before, after: null },
+          { path, before: null, after },
         ],
   );
-  const lines = entries.map((entry) => JSON.stringify(entry)).sort();
+}
+
+export function changeDigest(change: Pick<Evidence, "files" | "files_left_out" | "result">): string {
+  const version = (file: Step["before"]) => file && [file.mode, file.id];
+  const lines = stepsOf(change.files)
+    .map(({ path, before, after }) => JSON.stringify([path, version(before), version(after)]))
+    .sort();
   return sha256([...lines, change.files_left_out > 0 ? change.result : ""].join("\n"));
 }
 

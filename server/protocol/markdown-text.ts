@@ -1,7 +1,7 @@
-import { UNPRINTABLE } from "@/server/protocol/terminal-escapes";
-import { type Plan, planText, withLineFeeds } from "@/server/protocol/text";
+import { UNPRINTABLE } from "./terminal-escapes";
+import { type Plan, planText, withLineFeeds } from "./text";
 
-// Agents and models write most of a record. In it, their text can make no heading, link, image or HTML.
+// For Markdown that holds what agents and models wrote. Their text can make no heading, link, image or HTML.
 
 /** What Markdown reads inside a line, and what makes an address a link. */
 const MARKUP = /[\\`*_[\]<>|&~$#!@]|:(?=\/\/)|(?<=www)\./gi;
