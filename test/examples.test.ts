@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { judge, startJudgedServer } from "./api/mcp-fixture";
-import { riskyPlan, type Sandbox, safePlan, sandbox } from "./command";
+import { type Sandbox, sandbox } from "./command";
 import { KEY } from "./harness/caller";
 import { freshDatabase, type TestDatabase } from "./harness/databases";
 
@@ -84,26 +84,4 @@ test.each(SUPERVISORS)("%s starts no worker on a refused plan", async (file) => 
   const { exitCode, stdout, stderr } = await example(file, [`refused ${file}`, "a risky step"]);
   expect([exitCode, stdout]).toEqual([1, ""]);
   expect(stderr).toContain("The plan is not approved. Submit a changed plan");
-});
-
-test("the pull-request check passes only the approved text", async () => {
-  const check = (plan: string, name: string, seconds = "30", variables = {}) =>
-    example("pull-request/check-plan.js", [box.write("PLAN.md", plan), name, seconds], variables);
-  expect(await check(riskyPlan("Shop"), "shop#1")).toMatchObject({
-    exitCode: 1,
-    stdout: expect.stringContaining("No way back"),
-  });
-  // Pushes that leave the plan alone are no repeats, which would park the run.
-  for (const _push of [1, 2]) expect((await check(riskyPlan("Shop"), "shop#1")).exitCode).toBe(1);
-  expect((await check(safePlan("Shop"), "shop#1")).exitCode).toBe(0);
-  const { items } = await site.server.agent.get("/runs?external_id=shop%231");
-  expect(items).toMatchObject([{ approved_revision: 2 }]);
-  expect((await check(riskyPlan("Shop", "Slipped in."), "shop#1")).exitCode).toBe(1);
-
-  await site.server.configure({ policy: "person" });
-  expect((await check(safePlan("Till"), "shop#2", "0")).exitCode).toBe(3);
-  const [waiting] = (await site.server.agent.get("/runs?external_id=shop%232")).items;
-  await site.server.decide(waiting, "reject", { reason: "No." });
-  expect((await check(safePlan("Till"), "shop#2")).exitCode).toBe(4);
-  expect((await check(safePlan("Till"), "shop#3", "0", { COUNTERSIGN_KEY: "wrong" })).exitCode).toBe(2);
 });

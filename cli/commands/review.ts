@@ -7,7 +7,7 @@ import { citedAttachments, namedAttachments } from "@/cli/plans/attachments";
 import { type PlanFile, readPlanFile } from "@/cli/plans/plan-file";
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread } from "@/cli/plans/thread";
-import { describeCheckout } from "@/client/evidence/checkout";
+import { describeCheckout, describePlace } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
 import { hasCode, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { requireCheckout } from "@/client/signing/find-checkout";
@@ -67,6 +67,7 @@ export async function review(path: string, flags: ReviewFlags): Promise<number> 
       author: { model: flags.author },
       max_review_rounds: flags.maxRounds,
       request: flags.request && maskSecrets(flags.request),
+      planned_in: checkout ? undefined : await describePlace(repository),
       ...(checkout && {
         scope: "full" as const,
         repository: checkout.root,

@@ -74,11 +74,11 @@ export class RebaseFinder {
       );
   }
 
-  /** Wherever a route to the file's present version breaks off. */
+  /** At the file's present version, and wherever a route to it breaks off. */
   private async guessAt(file: ChangedFile, depth: number, chains: Chains<KnownAttempt>): Promise<Guess[]> {
     const ends = chains
       .routesTo(goalOf(file.step))
-      .filter(({ state }) => !chains.leadsTo(state.path, state.version));
+      .filter(({ state, next }) => !next || !chains.leadsTo(state.path, state.version));
     const guesses: Promise<Guess[]>[] = [];
     for (const end of ends) {
       const newer = this.baseOn(end, file);

@@ -67,7 +67,7 @@ export async function openCheckout(folder: string): Promise<Checkout | undefined
 export type Config = Map<string, string>;
 
 /** The settings in force. Git gives sections and names in lower case. */
-export async function readConfig({ repository }: Checkout): Promise<Config> {
+export async function readConfig({ repository }: Pick<Checkout, "repository">): Promise<Config> {
   const entries = splitNul((await gitBytes(repository, ["config", "--list", "-z"])).toString());
   return new Map(
     entries.map((entry) => {
@@ -91,7 +91,10 @@ export async function remoteDefaultBranches(checkout: Checkout): Promise<string[
 }
 
 /** The id that a name stands for, or null. The name may be anything that a user typed. */
-export async function resolveName({ repository }: Checkout, name: string): Promise<string | null> {
+export async function resolveName(
+  { repository }: Pick<Checkout, "repository">,
+  name: string,
+): Promise<string | null> {
   const words = ["rev-parse", "--quiet", "--verify", "--end-of-options", name];
   const id = await git(repository, words, { answers: [1] });
   return /^[0-9a-f]{40,64}$/.test(id) ? id : null;
@@ -105,7 +108,9 @@ function withoutCredentials(address: string): string {
   return scheme + (inPath ? rest : rest.replace(/^[^/]*@|^.*@/s, "")).replace(/[?#].*/s, "");
 }
 
-export async function describeCheckout(checkout: Checkout): Promise<CheckoutFacts> {
+export async function describeCheckout(
+  checkout: Pick<Checkout, "repository" | "root">,
+): Promise<CheckoutFacts> {
   const [config, commit, head] = await Promise.all([
     readConfig(checkout),
     resolveName(checkout, "HEAD"),
@@ -114,4 +119,11 @@ export async function describeCheckout(checkout: Checkout): Promise<CheckoutFact
   const address = withoutCredentials(config.get(`remote.${mainRemote(config)}.url`) ?? "");
   const branch = head.toString().replace(/^refs\/heads\/|\n$/g, "");
   return { repository: address || checkout.root, branch: branch || null, commit };
+}
+
+/** For a plan, which is reviewed whatever git says of its folder. */
+export async function describePlace(folder: string | undefined): Promise<CheckoutFacts | undefined> {
+  return folder
+    ? describeCheckout({ repository: { folder }, root: folder }).catch(() => undefined)
+    : undefined;
 }
