@@ -41,7 +41,7 @@ export async function checkReviewers(client: Client, status: ServerStatus): Prom
       warn(
         "Reviewers",
         "None, so every plan waits for a person.",
-        "Run `countersign setup`, or set COUNTERSIGN_REVIEWERS.",
+        "Where the server runs, run `countersign setup`, or set COUNTERSIGN_REVIEWERS.",
       ),
     ];
   }
@@ -121,7 +121,7 @@ async function* checkServer(): AsyncGenerator<Check> {
     : fail(
         "Admin",
         "Nobody can sign in yet.",
-        "Open the link that the server printed, or run `countersign setup` in a terminal.",
+        "Open the link that the server printed, or run `countersign setup` in a terminal on its machine.",
       );
   if (!status.worker) {
     yield warn(
