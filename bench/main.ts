@@ -16,6 +16,7 @@ const GROUPS = [
   "interfaces",
   "evidence",
   "work",
+  "coverage",
   "features",
 ];
 

@@ -10,7 +10,7 @@ import { isObserved, workOf } from "@/server/protocol/work/state";
 import { checksToPass } from "@/server/protocol/work/terms";
 import type { Dice } from "./dice";
 import { BASE, check, evidence } from "./sample-evidence";
-import { AGENT, commands, MODEL, PERSON, type Scenario } from "./scenario";
+import { AGENT, commands, MODEL, PERSON, RUN_ID, type Scenario } from "./scenario";
 import { brief, report, SUGGESTS_TASK } from "./work";
 
 // biome-ignore lint/suspicious/noExplicitAny: it may be any command, legal or not
@@ -137,6 +137,13 @@ export function randomWorkCommand(given: Scenario, dice: Dice): SentCommand {
     sent(given.verdictCommand(dice(4) ? "failed" : "passed"), PERSON),
     sent({ type: "waive_check", command: "npm test", reason: "No." }, dice(4) ? AGENT : PERSON),
     sent(given.evidenceCommand(observed, { escalate: "I cannot." })),
+    sent(
+      given.evidenceCommand(observed, {
+        person_signs: "It failed before.",
+        inherits: [RUN_ID],
+        owners: [PERSON_REF],
+      }),
+    ),
     sent(given.revocationCommand(), dice(4) ? PERSON : AGENT),
     sent(
       { ...given.verdictCommand("failed"), type: "waive_item", text: "Leave it.", contract: CONTRACT },
@@ -146,6 +153,7 @@ export function randomWorkCommand(given: Scenario, dice: Dice): SentCommand {
   return others[dice(20)] ?? sent(given.evidenceCommand(observed));
 }
 
+const PERSON_REF = { id: "colleague", name: "A colleague" };
 const CONTRACT = { completion_criteria: ["Do it."], constraints: ["Leave it."] };
 
 /** Word of a sub-agent, in any order. */

@@ -1,6 +1,7 @@
 import { citedAttachments } from "@/cli/plans/attachments";
 import { findRepository } from "@/cli/plans/repository";
 import { readThread, restartThread, saveThread, type Thread } from "@/cli/plans/thread";
+import { describePlace } from "@/client/evidence/checkout";
 import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client/index";
 import { planDigest } from "@/server/protocol/digest";
 import type { CreateRunInput } from "@/server/protocol/run/create-run";
@@ -68,11 +69,13 @@ async function submit(gate: Gate, external_id: string, plan: string, earlier: Ru
   const { client, presented, cwd } = gate;
   const checkout = cwd && findRepository(cwd);
   const cited = gate.attach && checkout ? await citedAttachments(plan, checkout, presented.path) : undefined;
+  const origin = await gate.origin?.(earlier);
   return client.createRun({
     scope: "plan",
     external_id,
     plan,
-    ...(await gate.origin?.(earlier)),
+    planned_in: origin?.checkout ? undefined : await describePlace(checkout),
+    ...origin,
     author: gate.author,
     repository: checkout ?? cwd,
     attachments: cited?.attachments,

@@ -1,6 +1,7 @@
 import { Copy, Ellipsis, Link } from "lucide-react";
 import { useCopyToClipboard } from "usehooks-ts";
 import { isSharedPage } from "@/components/api/shared-link";
+import { DownloadReceipt } from "@/components/records/download-receipt";
 import { ExportRun } from "@/components/records/export-run";
 import { PurgeRun } from "@/components/settings/purge-run";
 import { ShareRun } from "@/components/share/share-run";
@@ -29,6 +30,7 @@ export function RunActions({ run }: { run: RunView }) {
           Copy the run's id
         </MenuItem>
         {!isSharedPage() && <ExportRun run={run} />}
+        {!isSharedPage() && run.progress === "signed" && <DownloadReceipt run={run} />}
       </Menu>
     </div>
   );

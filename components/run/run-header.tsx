@@ -12,6 +12,15 @@ import { AttentionNotice } from "./attention";
 import { authorName, runLook } from "./looks";
 import { OtherRunLink } from "./other-run-link";
 
+const FACT_LINK = "text-accent underline underline-offset-2";
+
+/** An agent may have chosen the address, so its host is shown. */
+function pullRequestName(address: string): string {
+  const { host, pathname } = new URL(address);
+  const number = /\/(\d{1,9})\/?$/.exec(pathname)?.[1];
+  return `Pull request${number ? ` #${number}` : ""} on ${host}`;
+}
+
 /** The run's name and standing, and why a person is needed. `linked` leads to the run's own page. */
 export function RunHeader({
   run,
@@ -48,6 +57,22 @@ export function RunHeader({
         <Facts>
           {run.approved_by && (
             <span>{`Revision ${run.approved_revision} approved by ${run.approved_by.name}`}</span>
+          )}
+          {run.approved_in && projects.length > 0 && (
+            <Link href={`/runs/${run.approved_in}?tab=review`} className={FACT_LINK}>
+              See that review
+            </Link>
+          )}
+          {run.pull_request && (
+            <a
+              href={run.pull_request}
+              title={run.pull_request}
+              target="_blank"
+              rel="noreferrer"
+              className={FACT_LINK}
+            >
+              {pullRequestName(run.pull_request)}
+            </a>
           )}
           {run.rounds_spent > 0 && <span>{`Round ${run.rounds_spent} of ${run.max_review_rounds}`}</span>}
           {run.owner && <span>{`${run.owner.name}'s agent`}</span>}

@@ -14,7 +14,7 @@ import { authorName } from "@/components/run/looks";
 import { Status, type StatusLook } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { RunSummary } from "@/server/features/runs/wire";
-import { PROGRESS_LABELS, type Progress } from "@/server/protocol/run/progress";
+import { NO_CAVEAT, PROGRESS_LABELS, type Progress } from "@/server/protocol/run/progress";
 
 const COLUMNS =
   "grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-2 gap-y-0.5 px-4 md:px-6 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_7rem_12rem_5rem] lg:gap-x-4 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_7rem_12rem_7rem_5rem]";
@@ -46,6 +46,7 @@ export function RunsHeading() {
 }
 
 export function RunRow({ run }: { run: RunSummary }) {
+  const hasCaveat = run.progress === "signed" && run.progress_note !== NO_CAVEAT;
   const noteLook =
     run.status === "parked" ? "text-danger" : run.waiting_on === "person" ? "text-warning" : "text-muted";
   return (
@@ -62,7 +63,11 @@ export function RunRow({ run }: { run: RunSummary }) {
           )}
         </span>
         <Place run={run} />
-        <Status {...LOOKS[run.progress]} label={PROGRESS_LABELS[run.progress]} />
+        <Status
+          {...LOOKS[run.progress]}
+          {...(hasCaveat && { tone: "warning" })}
+          label={PROGRESS_LABELS[run.progress]}
+        />
         <span title={run.progress_note} className={`truncate ${noteLook}`}>
           {run.progress_note}
         </span>

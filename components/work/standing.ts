@@ -15,10 +15,10 @@ import { hasEnded } from "@/server/protocol/run/state";
 import { caveatsOf } from "@/server/protocol/work/caveats";
 import { REVOKED } from "./looks";
 
-type Standing = StatusLook & { detail: string };
+type WorkLook = StatusLook & { detail: string };
 
 /** Only a signature with nothing to add is green. */
-function signed(work: WorkView): Standing {
+function signed(work: WorkView): WorkLook {
   const last = work.attempts.at(-1);
   if (!last)
     return {
@@ -28,6 +28,14 @@ function signed(work: WorkView): Standing {
       detail:
         "Only the agent's own report was judged. No change was observed and no check was run, so this covers no code.",
     };
+  const why = work.signature?.not_for_merge;
+  if (why)
+    return {
+      tone: "warning",
+      icon: Signature,
+      label: "Signed, but it does not count for a merge",
+      detail: why,
+    };
   const [gravest] = caveatsOf(last, work);
   if (gravest)
     return { tone: "warning", icon: Signature, label: `Signed, ${gravest.phrase}`, detail: gravest.detail };
@@ -35,10 +43,10 @@ function signed(work: WorkView): Standing {
   return { tone: "success", icon: Signature, label: "Signed", detail };
 }
 
-export function standingOf(work: WorkView): Standing {
+export function workLook(work: WorkView): WorkLook {
   const { run, signature, needs_person, validation, claim, revocations } = work;
   const last = work.attempts.at(-1);
-  const quiet = (icon: Standing["icon"], label: string, detail: string): Standing => ({
+  const quiet = (icon: WorkLook["icon"], label: string, detail: string): WorkLook => ({
     tone: "neutral",
     icon,
     label,

@@ -10,11 +10,11 @@ import type { CheckoutFacts } from "@/server/protocol/work/evidence";
 import type { Attempt } from "@/server/protocol/work/records";
 import { BOX, Name } from "./parts";
 import { SignatureView } from "./signature";
-import { attemptText, standingOf } from "./standing";
+import { attemptText, workLook } from "./standing";
 
 /** Where the work stands, whichever attempt is on screen. */
 export function Summary({ work, shown, action }: { work: WorkView; shown?: Attempt; action?: ReactNode }) {
-  const { tone, icon: Icon, label, detail } = standingOf(work);
+  const { tone, icon: Icon, label, detail } = workLook(work);
   const { run, signature, revocations } = work;
   return (
     <section aria-label="Where the work stands" className={BOX}>

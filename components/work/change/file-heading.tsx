@@ -37,7 +37,7 @@ function Kind({ file }: { file: FileSummary }) {
       {!before && <Badge tone="success">New</Badge>}
       {!after && <Badge tone="danger">Deleted</Badge>}
       {mode && <Badge>{mode}</Badge>}
-      {inherited && <Badge>Unsigned work of an earlier run</Badge>}
+      {inherited && <Badge>Work of an earlier run</Badge>}
       {unread && (
         <>
           <Badge tone="warning" icon={EyeOff}>

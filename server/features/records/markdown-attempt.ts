@@ -112,6 +112,6 @@ function fileSection({
     ["Before", version(before)],
     ["After", version(after)],
     ["Unread", unread && `${UNREAD_LABELS[unread]}, ${plural(bytes, "byte")}`],
-    ["Inherited", inherited && "unsigned work of an earlier run"],
+    ["Inherited", inherited && "work of an earlier run"],
   )}${diff && `\n${block(marked(diff))}`}`;
 }

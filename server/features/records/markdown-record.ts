@@ -30,6 +30,8 @@ function summary(run: Run, { revisions }: PlanHistory, hash: Buffer): string {
     ],
     ["Approved", run.approval ? `revision ${run.approval.revision}, by ${who(run.approval.by)}` : "nothing"],
     ["Approved text's SHA-256", approved?.digest],
+    ["Approved in run", run.approval?.run_id],
+    ["Pull request", run.pull_request],
     ["Scope", run.scope],
     ["Author", [run.author.name, run.author.model].filter(Boolean).join(", ")],
     ["Created", run.created_at],

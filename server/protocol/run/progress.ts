@@ -20,6 +20,8 @@ export const PROGRESS_LABELS: Record<Progress, string> = {
   imported: "Imported",
 };
 
+export const NO_CAVEAT = "Checks passed";
+
 const is = (progress: Progress, note: string) => ({ progress, note });
 
 /** What a list says of a run. `progress` is stored for the filters, so a change to it needs a migration. */
@@ -63,5 +65,5 @@ function planningNote(run: Run): string {
 /** The weakest thing that the signature rests on, so that it never looks like more. */
 function signedOn(work: Work, last: Attempt): string {
   const [gravest] = caveatsOf(last, work);
-  return gravest ? gravest.phrase.replace(/^./, (letter) => letter.toUpperCase()) : "Checks passed";
+  return gravest ? gravest.phrase.replace(/^./, (letter) => letter.toUpperCase()) : NO_CAVEAT;
 }
