@@ -66,7 +66,7 @@ function checkVersion(url: string): Check {
     : ok("Version", both);
 }
 
-function serverFault(error: unknown): Check {
+function serverFault(error: unknown, joined: boolean): Check {
   const detail = messageOf(error);
   // These two say what to do.
   if (hasCode(error, "version_mismatch")) return { name: "Version", state: "fail", detail };
@@ -76,9 +76,10 @@ function serverFault(error: unknown): Check {
       "If it is a Countersign server that you run elsewhere, as in a container, set COUNTERSIGN_URL and COUNTERSIGN_KEY.";
     return fail("Server", detail, fix);
   }
-  const fix = HAS_SERVER
-    ? "Start it with `countersign serve`, or correct COUNTERSIGN_URL."
-    : "Check that it runs and that this machine can reach it. For another address, run `countersign login URL`.";
+  const fix =
+    HAS_SERVER && !joined
+      ? "Start it with `countersign serve`, or correct COUNTERSIGN_URL."
+      : "Check that it runs and that this machine can reach it. For another address, run `countersign login URL`.";
   return fail("Server", detail, fix);
 }
 
@@ -92,7 +93,7 @@ async function* checkServer(): AsyncGenerator<Check> {
     yield ok("Server", server.url);
     yield checkVersion(server.url);
   } catch (error) {
-    yield serverFault(error);
+    yield serverFault(error, existsSync(dataFolder().login));
     const reviewers = readVariables().COUNTERSIGN_REVIEWERS ?? "none set here";
     yield warn(
       "Key, admin, reviewers",

@@ -18,7 +18,7 @@ function serverAddress(given: string): URL {
   if (address.pathname !== "/") note(`Using ${address.origin}: a server's address has no path.`);
   if (address.protocol === "http:" && !isLoopback(address))
     note(
-      `Warning: ${address.origin} is not HTTPS. Anyone on the network can read your password, your key and your code.`,
+      `Warning: ${address.origin} is not HTTPS. Anyone on the network can read your password, your key and your source code.`,
     );
   return address;
 }

@@ -1,5 +1,7 @@
 import { note } from "@/cli/output/terminal";
+import { startIfDown } from "@/cli/start-if-down";
 import { hasCode } from "@/client/error";
+import { createClient } from "@/client/index";
 import { connectionOf } from "@/local/connection";
 import { type Login, readLogin } from "@/local/login";
 import { messageOf } from "@/server/protocol/text";
@@ -18,7 +20,8 @@ export function readableLogin(): Login | undefined {
 export async function endLogin(login: Login): Promise<boolean> {
   const server = connectionOf(login);
   try {
-    await revokeKey(server);
+    if (login.own) await startIfDown(createClient({ url: server.url }));
+    await revokeKey(connectionOf(login));
   } catch (error) {
     if (hasCode(error, "unauthorized")) return true;
     note(

@@ -39,8 +39,7 @@ export function ApproveDevice({ me, login: { code, device, started_at }, onAnswe
       </div>
       {projects.length === 0 ? (
         <Notice tone="warning" title="You cannot approve it.">
-          A device sends work, which needs the reviewer role, and {me.email} has that in no project. Ask an
-          admin.
+          A device sends work, which needs the reviewer role. Ask an admin to give it to {me.email}.
         </Notice>
       ) : (
         <>

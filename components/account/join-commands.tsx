@@ -8,7 +8,12 @@ export function JoinCommands() {
     login: `countersign login ${location.origin}`,
     setup: "countersign setup",
   };
-  return Object.entries(commands).map(([name, text]) => (
-    <CopyableCommand key={name} text={text} label={`Copy the ${name} command`} />
-  ));
+  return (
+    <>
+      {Object.entries(commands).map(([name, text]) => (
+        <CopyableCommand key={name} text={text} label={`Copy the ${name} command`} />
+      ))}
+      <p className="text-muted text-xs">On the server's own machine, skip the first.</p>
+    </>
+  );
 }

@@ -19,7 +19,7 @@ export function StandalonePage({
       </div>
       <div className="mt-3">
         <h1 className="font-medium text-xl tracking-tight">{title}</h1>
-        {lead && <p className="mt-1 text-muted">{lead}</p>}
+        {lead && <p className="wrap-anywhere mt-1 text-muted">{lead}</p>}
       </div>
       {children}
     </main>

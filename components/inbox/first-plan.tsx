@@ -39,7 +39,7 @@ export function FirstPlan() {
           </p>
         </Section>
         {mayCreate && (
-          <Section title="From a coding agent on another machine">
+          <Section title="From your coding agent, in your name">
             <JoinCommands />
           </Section>
         )}

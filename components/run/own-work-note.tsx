@@ -6,7 +6,7 @@ import type { RunView } from "@/server/features/runs/wire";
 export function OwnWorkNote({ run }: { run: RunView }) {
   if (!run.may_not_sign) return null;
   return (
-    <Notice icon={UserRoundX} className="py-1.5 text-xs">
+    <Notice icon={UserRoundX} className="py-1.5 text-xs [&_svg]:mt-px">
       {run.may_not_sign}
     </Notice>
   );

@@ -2,7 +2,7 @@ import type { Circumstances, DecisionContext } from "@/server/protocol/decision-
 import { refuse } from "@/server/protocol/request-error";
 import type { ProjectSettings } from "@/server/protocol/settings";
 import { ownersOf } from "./owners";
-import type { ItemReason } from "./records";
+import { type ItemReason, PersonReason } from "./records";
 import type { Run } from "./state";
 
 // With `allow_own_signature` off, a run's owners can hold its work back, and can let none of it through.
@@ -27,13 +27,7 @@ export function requireSigner({ run, given }: DecisionContext): void {
 
 /** The items that only an approval, a pass or an acceptance lets the work go on from. */
 export const NEEDS_SIGNER: ItemReason[] = [
-  "no_reviewer",
-  "same_family",
-  "too_long",
-  "person_policy",
-  "confirm_approval",
-  "refused_before",
-  "rounds_spent",
+  ...PersonReason.exclude(["anchor_needed", "questions_asked", "anchor_proposed"]).options,
   "validation_needed",
   "review_needed",
   "signature_needed",

@@ -21,7 +21,7 @@ const waiting = (code: string) => ({ code, refused: false, expires_at: { gt: new
 const wrongCode = () =>
   badField(
     ["code"],
-    "No login is waiting with this code. Check it, or run `countersign login` again for a new one.",
+    "No login is waiting with this code. Check it, or start again in your terminal for a new one.",
   );
 
 function requireLogin({ app: { db }, caller }: Ctx<Person>, typed: string): Promise<DeviceLogin> {
