@@ -102,7 +102,7 @@ test("a login to this machine's server follows it to another port, and still ask
   });
 });
 
-test.each(['{"key": csk_secret}', "null", '{"url": "team", "key": "csk_secret"}'])(
+test.each(['{"key": csk_secret}', "null", "", '{"url": "team", "key": "csk_secret"}'])(
   "a damaged login (%s) is named, and not quoted",
   (content) => {
     save("login.json", content);

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dataFolder } from "./data-folder";
 import { readJsonFile, writeJsonFile } from "./json-file";
 
@@ -8,6 +8,7 @@ import { readJsonFile, writeJsonFile } from "./json-file";
 export type Login = { url: string; key: string; own: boolean };
 
 export function readLogin(folder = dataFolder()): Login | undefined {
+  if (!existsSync(folder.login)) return undefined;
   const damaged = (cause?: unknown) =>
     new Error(`Cannot read ${folder.login}. Run \`countersign login URL\` again.`, { cause });
   let saved: Partial<Login> | null | undefined;
@@ -17,7 +18,6 @@ export function readLogin(folder = dataFolder()): Login | undefined {
     // The parser's own message would quote the key.
     throw damaged((error as NodeJS.ErrnoException).code);
   }
-  if (saved === undefined) return undefined;
   const { url = "", key, own } = saved ?? {};
   if (!/^https?:\/\//.test(url) || !URL.canParse(url) || !key || typeof key !== "string") throw damaged();
   return { url: new URL(url).origin, key, own: own === true };

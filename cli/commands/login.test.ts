@@ -76,7 +76,12 @@ test("logging in again revokes the earlier key, and a revoked key says to log in
   expect([await works(first), await works(savedKey(box))]).toEqual([false, true]);
 
   await bearer(gate.server.url, savedKey(box)).post("/logout");
-  expect((await box.run(["list"])).stderr).toContain("Run `countersign login` again.");
+  const run = await gate.server.agent.post("/runs", { scope: "plan", plan: safePlan("Shared") });
+  for (const answer of await Promise.all([box.run(["list"]), box.run(["export", run.id])]))
+    expect(answer).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("Run `countersign login` again."),
+    });
 });
 
 test.concurrent.for([

@@ -101,8 +101,8 @@ async function download(id: string, format: ExportFormat, to: Writable): Promise
   };
   const response = await exchange(server, request, async (opened) => opened);
   if (response.statusCode === 200) return pipeline(response, to);
-  if (response.statusCode === 401 && server.personal) throw new Error(loginEnded(server.url));
   const refusal = (await readJson(response)) as { message?: string } | undefined;
+  if (response.statusCode === 401 && server.personal) throw new Error(loginEnded(server.url));
   throw new Error(refusal?.message ?? `${server.url} answered ${response.statusCode}.`);
 }
 
