@@ -2,9 +2,19 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { AgentName } from "@/cli/hook/agent";
+import { type AgentName, WAITING } from "@/cli/hook/agent";
 import { type Gate, riskyPlan } from "./command";
+import { copilotTranscript } from "./copilot-transcript";
 import type { Variables } from "./harness/processes";
+
+/** Copilot CLI's lines for the user come before the answer, and are put where the other agents have them. */
+function readOutput(stdout: string) {
+  if (!stdout) return;
+  const parts = stdout.split("\n").map((line) => JSON.parse(line));
+  const shown = parts.filter(({ type }) => type === "progress").map(({ message }) => message);
+  const systemMessage = shown.filter((line) => !line.startsWith(WAITING)).join("\n");
+  return { ...parts.find(({ type }) => !type), ...(systemMessage && { systemMessage }) };
+}
 
 /** One conversation with a coding agent, whose events have the vendor's shape and one field that we do not know. */
 export function startConversation(
@@ -13,9 +23,10 @@ export function startConversation(
   { attended = false, cwd = join(gate.box.home, "shop", "src") } = {},
 ) {
   const session_id = randomUUID();
-  const plans = join(gate.box.home, "plans", session_id);
-  const file = gate.box.write(`plans/${session_id}/plan.md`, "");
-  const transcript_path = join(plans, "transcript.jsonl");
+  const plans = join(gate.box.home, "session-state", session_id);
+  const file = gate.box.write(`session-state/${session_id}/plan.md`, "");
+  const transcript_path = join(plans, "events.jsonl");
+  const log = copilotTranscript(transcript_path);
   const common = {
     session_id,
     transcript_path,
@@ -25,6 +36,7 @@ export function startConversation(
   // How each real agent shows whether a person is there: two in their environment, and Codex in its transcript.
   const variables = {
     GEMINI_PLANS_DIR: plans,
+    COPILOT_HOME: gate.box.home,
     ...(attended && { CLAUDE_CODE_ENTRYPOINT: "cli", GEMINI_SESSION_ID: session_id }),
   };
   const opening = { type: "session_meta", payload: { source: attended ? "cli" : "exec" } };
@@ -41,6 +53,11 @@ export function startConversation(
         tool_name: "exit_plan_mode",
         tool_input: { plan_filename: "plan.md" },
       };
+    }
+    if (agent === "copilot") {
+      log.says("", { name: "exit_plan_mode" });
+      const tool_input = { summary: "A summary.", recommendedAction: "autopilot" };
+      return { ...common, hook_event_name: "PreToolUse", tool_name: "exit_plan_mode", tool_input };
     }
     if (agent === "claude") {
       const tool_input = {
@@ -80,13 +97,16 @@ export function startConversation(
   }
 
   const start = (event: object, flags: string[] = [], env: Variables = {}) =>
-    gate.box.run(["hook", agent, ...flags], { input: JSON.stringify(event), env: { ...variables, ...env } });
+    gate.box.run(["hook", agent, ...flags], {
+      input: JSON.stringify(agent === "copilot" ? log.fire(event) : event),
+      env: { ...variables, ...env },
+    });
 
   async function send(event: object, flags?: string[], env?: Variables) {
     const { exitCode, stdout } = await start(event, flags, env);
     expect(exitCode).toBe(0);
-    const output = stdout ? JSON.parse(stdout) : undefined;
-    const specific = output?.hookSpecificOutput;
+    const output = readOutput(stdout);
+    const specific = agent === "copilot" ? output : output?.hookSpecificOutput;
     const decision =
       specific?.permissionDecision ?? output?.decision ?? (output?.continue === false ? "halt" : "none");
     continued = decision === "block";
@@ -107,11 +127,13 @@ export function startConversation(
     common,
     file,
     transcript: transcript_path,
+    log,
     eventFor,
     start,
     send,
     present,
     userSpeaks() {
+      if (agent === "copilot") log.add("user.message");
       turn = randomUUID();
       continued = false;
       return turn;

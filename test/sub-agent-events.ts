@@ -30,7 +30,17 @@ export function subAgentEvents(agent: AgentName, session: string, prompt: string
     tool_input: { agent_name: "generalist", prompt },
     timestamp: id,
   };
+  // Its events carry its own id in place of the session's.
+  const copilot = { ...own, session_id: id, parent_agent_id: by ?? session, transcript_path: undefined };
+  const transcriptPath = `/session-state/${session}/events.jsonl`;
   const events = {
+    copilot: {
+      launch: { ...copilot, session_id: undefined, transcriptPath },
+      start: event("UserPromptSubmit", { ...copilot, prompt }),
+      stop: (message?: string) => ({ ...stop(message), ...copilot, transcript_path: transcriptPath }),
+      comeBack: () => event("PostToolUse", { tool_name: "Agent" }),
+      edit: (path?: string) => ({ ...toolEvent(agent, path, id), ...copilot }),
+    },
     claude: {
       launch: event("PreToolUse", {
         ...launching,
@@ -64,13 +74,14 @@ export function subAgentEvents(agent: AgentName, session: string, prompt: string
         }),
     },
   };
-  return { id, ...events[agent], edit: (path?: string) => toolEvent(agent, path, id) };
+  return { id, edit: (path?: string) => toolEvent(agent, path, id), ...events[agent] };
 }
 
 /** An edit of `path`, or without one a command. Gemini CLI has no hook on these. */
 export function toolEvent(agent: AgentName, path?: string, agent_id?: string) {
   const edit = {
     claude: { tool_name: "Edit", tool_input: { file_path: path } },
+    copilot: { tool_name: "Edit", tool_input: { path } },
     codex: {
       tool_name: "apply_patch",
       tool_input: { command: `*** Begin Patch\n*** Update File: ${path}\n+x\n*** End Patch` },

@@ -43,13 +43,14 @@ export function startSession(gate: Gate, shop: Shop, agent: AgentName, flags = [
   let turn = "turn-1";
   let said = "";
   let wasSentBack = false;
-  const eventOf = (names: Record<AgentName, string>, fields: object) => ({
-    ...{ ...chat.common, prompt_id: turn, turn_id: turn, hook_event_name: names[agent] },
+  const eventOf = (names: Partial<Record<AgentName, string>>, fields: object) => ({
+    ...{ ...chat.common, prompt_id: turn, turn_id: turn, hook_event_name: names[agent] ?? names.claude },
     ...fields,
   });
   const promptEvent = (prompt: string) =>
     eventOf({ claude: "UserPromptSubmit", codex: "UserPromptSubmit", gemini: "BeforeAgent" }, { prompt });
   function stopEvent(message: string, fields = {}) {
+    if (agent === "copilot") chat.log.says(message);
     said = wasSentBack ? `${said}\n${message}` : message;
     const texts = { last_assistant_message: message, prompt_response: said, stop_hook_active: wasSentBack };
     return eventOf({ claude: "Stop", codex: "Stop", gemini: "AfterAgent" }, { ...texts, ...fields });
@@ -74,15 +75,17 @@ export function startSession(gate: Gate, shop: Shop, agent: AgentName, flags = [
   async function stop(message = "Done.", fields = {}, env = {}) {
     const answer = await send(stopEvent(message, fields), env);
     wasSentBack = answer.sentBack;
-    if (wasSentBack && agent === "gemini") await send(promptEvent(answer.toModel));
+    if (wasSentBack && agent === "copilot") chat.log.add("user.message");
+    if (wasSentBack && (agent === "gemini" || agent === "copilot")) await send(promptEvent(answer.toModel));
     return answer;
   }
 
-  function accept(text = plan) {
+  function accept(text = plan, result = "Plan approved.") {
     if (agent === "codex") return say("Implement the plan.");
     const tool = {
       claude: { tool_name: "ExitPlanMode", tool_response: { plan: text } },
-      gemini: { tool_name: "exit_plan_mode", tool_response: { llmContent: "Plan approved." } },
+      gemini: { tool_name: "exit_plan_mode", tool_response: { llmContent: result } },
+      copilot: { tool_name: "exit_plan_mode", tool_result: { text_result_for_llm: result } },
     };
     return send(eventOf({ claude: "PostToolUse", codex: "", gemini: "AfterTool" }, tool[agent]));
   }

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { AGENT_NAMES, type AgentName } from "@/cli/hook/agent";
+import type { AgentName } from "@/cli/hook/agent";
 import { type Gate, safePlan, startGate } from "@/test/command";
 import { startConversation } from "@/test/conversation";
 
@@ -27,7 +27,8 @@ async function untilWaiting(runId: string) {
   await expect.poll(notices, { timeout: 20_000 }).toContainEqual({ run: runId, waited: expect.any(String) });
 }
 
-describe.each(AGENT_NAMES)("%s", (agent) => {
+// Copilot CLI shows a hook's lines at once, and has tests of its own.
+describe.each(["claude", "codex", "gemini"] as const)("%s", (agent) => {
   const [ask, deny] = agent === "codex" ? ["none", "block"] : ["ask", "deny"];
 
   test("a wait for a person starts with the server's reason and the link; the next call gets the decision", async () => {

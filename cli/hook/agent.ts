@@ -1,13 +1,15 @@
 import type { JsonObject } from "@/server/protocol/text";
 
-export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
+export const AGENT_NAMES = ["claude", "codex", "gemini", "copilot"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 /** How long a hook waits unless told: just under the time that each agent gives it by default. */
-export const HOOK_SECONDS: Record<AgentName, number> = { claude: 570, codex: 570, gemini: 55 };
+export const HOOK_SECONDS: Record<AgentName, number> = { claude: 570, codex: 570, gemini: 55, copilot: 25 };
 
 /** In place of a turn's id: the user has not spoken since the last plan. */
 export const CONTINUED_TURN = "continued";
+
+export const WAITING = "Countersign: waiting for a second signature";
 
 export type Author = { name: string; family?: string; model?: string };
 
@@ -22,6 +24,8 @@ export type PresentedPlan = {
   session: string;
   /** Changes whenever the user speaks. Not every agent tells. */
   turn?: string;
+  /** It comes with a call that has yet to run, and may change its file. */
+  unfinished?: boolean;
 };
 
 /** What the gate has to say, before it is put in one agent's terms. */
@@ -52,6 +56,19 @@ export type Answer = {
 
 export type Approval = Extract<Answer, { kind: "approved" }>;
 
+/** What the gate has to say about work, before it is put in an agent's terms. */
+export type WorkAnswer = {
+  /** For the user's terminal. */
+  line?: string;
+  /** For the model, as its turn starts or goes on. */
+  context?: string;
+  /** For the model, which may not stop yet. Most terminals show it in place of `line`, so it ends with that. */
+  sendBack?: string;
+};
+
+/** A terminal that shows a hook's lines while it runs, and the key that stops its wait. */
+export type LiveTerminal = { show(line: string): void; stopKey: string };
+
 export type HookContext = { event: JsonObject; auto: boolean; presented?: PresentedPlan };
 
 export type Agent = {
@@ -59,6 +76,16 @@ export type Agent = {
   /** For an event that holds a plan. Throws where it cannot be understood. */
   readPlan(event: JsonObject): Promise<PresentedPlan>;
   reply(answer: Answer, context: HookContext): JsonObject | Promise<JsonObject>;
+  /** For an agent that does not take the fields that the others share. */
+  replyToWork?(answer: WorkAnswer, event: JsonObject): JsonObject | undefined;
+  /**
+   * For an agent whose event does not tell how its turn ended. Undefined if the turn goes on after all. Two events
+   * that tell of one end give the same `id`.
+   */
+  readTurnEnd?(event: JsonObject): Promise<{ message: string; pauses: boolean; id?: string } | undefined>;
+  /** For an agent that runs several makers' models: those that have worked since that time. */
+  modelsSince?(event: JsonObject, since: number): string[];
+  live?: LiveTerminal;
   /** For an agent that does not end a hook when the user interrupts. Resolves when they do. */
   interrupted?(event: JsonObject): Promise<void> | undefined;
   /** Its model gets the text of an approval. The others are told once the user has accepted the plan. */

@@ -1,11 +1,12 @@
 import { createClient } from "@/client/index";
 import { type JsonObject, messageOf } from "@/server/protocol/text";
-import { type Agent, type AgentName, type Answer, optionalText } from "./agent";
-import { notesAfterApproval, notReviewed, stoppedWaiting } from "./answer";
-import type { Call } from "./call";
+import { type Agent, type AgentName, type Answer, optionalText, type WorkAnswer } from "./agent";
+import { notesAfterApproval, notReviewed, STILL_BEING_WRITTEN, stoppedWaiting } from "./answer";
+import { type Call, showWaiting } from "./call";
 import { claude } from "./claude";
 import { codex } from "./codex";
 import { Conversation } from "./conversation";
+import { copilot } from "./copilot";
 import { countDeadEnd } from "./dead-ends";
 import { gemini } from "./gemini";
 import { MOMENTS } from "./moments/index";
@@ -15,11 +16,11 @@ import { followSubAgent } from "./sub-agents/follow";
 import { tellMainAgent } from "./sub-agents/turn-end";
 import { acceptAtDialog, remindAfterNewContext } from "./work/accept";
 import { endTurn } from "./work/end-turn";
-import { notSigned, replyWith, together, type WorkAnswer } from "./work/notices";
+import { notSigned, replyWith, together } from "./work/notices";
 import { reviewPlanForWork } from "./work/plan";
 import { startTurn } from "./work/start-turn";
 
-const AGENTS: Record<AgentName, Agent> = { claude, codex, gemini };
+const AGENTS: Record<AgentName, Agent> = { claude, codex, gemini, copilot };
 
 const sessionOf = ({ name, presented, event }: Call) =>
   `${name}:${presented?.session ?? optionalText(event.session_id) ?? ""}`;
@@ -40,6 +41,8 @@ function unlessInterrupted<Result>(
 async function gatePlan(call: Call): Promise<JsonObject> {
   const presented = await call.agent.readPlan(call.event);
   call.presented = presented;
+  if (presented.unfinished) return replyToPlan(STILL_BEING_WRITTEN, call);
+  showWaiting(call);
   async function review() {
     // A sub-agent's plan is a part of its parent's work.
     if (call.flags.gate !== "plans" && !call.event.agent_id) return reviewPlanForWork(call, presented);
@@ -60,11 +63,11 @@ async function followWork(call: Call, moment: Moment): Promise<WorkAnswer | unde
   const conversation = Conversation.of(call.name, call.event);
   switch (moment.kind) {
     case "dialog":
-      return acceptAtDialog(call, conversation, moment.plan);
+      return acceptAtDialog(call, conversation, moment);
     case "new_context":
       return remindAfterNewContext(call, conversation, moment.cleared);
     case "sub_agent":
-      return followSubAgent(call, conversation, moment.sighting);
+      return unlessInterrupted(call, followSubAgent(call, conversation, moment.sighting), () => undefined);
     case "prompt":
       return together(
         await startTurn(call, conversation, moment.accepts === true),

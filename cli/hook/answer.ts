@@ -62,30 +62,31 @@ export function notSubmitted(run: Run): Answer {
   return notReviewed(`${why} ${waitingText(run)}`, run.url);
 }
 
-const STRAY_LINE =
-  "Countersign: this plan is not reviewed, because it escalates and no review is open. Take out its Countersign-Escalate line, and present it again.";
-
-export const NOTHING_TO_ESCALATE: Answer = {
-  kind: "changes_requested",
-  headline: STRAY_LINE,
-  message: STRAY_LINE,
+function cannotReview(why: string): Answer {
+  const line = `Countersign: this plan is not reviewed, because ${why}`;
   // It spends no round, so it counts towards a dead end.
-  repeated: true,
-};
+  return { kind: "changes_requested", headline: line, message: line, repeated: true };
+}
+
+export const NOTHING_TO_ESCALATE = cannotReview(
+  "it escalates and no review is open. Take out its Countersign-Escalate line, and present it again.",
+);
+
+export const STILL_BEING_WRITTEN = cannotReview(
+  "it came together with an edit or a command. Present it again, with no other call beside it.",
+);
 
 export function stoppedWaiting(link = ""): Answer {
   const headline = oneLine(`Countersign: you stopped the wait, and this plan is not approved. ${link}`);
   return { kind: "waiting", headline, message: headline, repeated: false };
 }
 
-export function waitingNotice(run: Run, auto: boolean): Answer {
-  const wayOut = auto
-    ? "press Esc, and leave plan mode with Shift+Tab"
-    : "press Esc, and ask for the same plan again";
+export function waitingNotice(run: Run, auto: boolean, stopKey = "Esc"): Answer {
+  const next = auto ? "leave plan mode with Shift+Tab" : "ask for the same plan again";
   const notice = reasonAndLink(waitingText(run), `Decide at ${run.url}`);
   return {
     kind: "waiting",
-    headline: oneLine(`Countersign: ${notice} (To go on without a decision, ${wayOut}.)`),
+    headline: oneLine(`Countersign: ${notice} (To go on without a decision, press ${stopKey}, and ${next}.)`),
     message: oneLine(`Countersign: not approved yet. A person must decide, at ${run.url}`),
     repeated: false,
   };

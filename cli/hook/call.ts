@@ -1,7 +1,7 @@
 import { isOursToStart, startBackgroundServer } from "@/cli/background";
 import { showInBrowser } from "@/cli/browser";
 import { type CallOptions, type Client, hasCode } from "@/client/index";
-import type { Agent, AgentName, Author, HookContext } from "./agent";
+import { type Agent, type AgentName, type Author, type HookContext, WAITING } from "./agent";
 import type { HookFlags } from "./flags";
 
 /** One call of the hook. It fills in as the call goes on, so that a failure is answered with all that is known. */
@@ -15,6 +15,7 @@ export type Call = HookContext & {
   identity?: string;
   link?: string;
   browser?: Promise<void>;
+  serverUp?: Promise<boolean>;
 };
 
 export function authorOf({ agent, event, flags }: Call): Author {
@@ -30,6 +31,11 @@ export async function firstCall<Answer>({ client }: Call, send: (options: CallOp
     if (hasCode(error, "unreachable", "no_key") && isOursToStart(client)) await startBackgroundServer(client);
     return send({ retrySeconds: 3 });
   }
+}
+
+/** The other agents show a fixed line of their own while a hook runs. */
+export function showWaiting({ agent: { live } }: Call): void {
+  live?.show(`${WAITING}. ${live.stopKey} stops the wait.`);
 }
 
 export function openForPerson(call: Call, url: string): void {

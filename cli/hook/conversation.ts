@@ -46,6 +46,8 @@ export type ConversationState = {
   turn?: TakenBase & { root: string; from: string; spoken_at?: string };
   /** Files that change from this tree are not signed, and the user is told so once. */
   watch?: Pick<Baseline, "filters"> & { root: string; tree: string; after: "plan" | "end" };
+  /** The last end of a turn that was answered, where it has an id. */
+  ended?: string;
   /** For the model, at its next turn. */
   news?: string;
   /** Why no work is observed here, as the user has been told. */

@@ -6,7 +6,7 @@ import { type Client, hasEnded, outcomeOf, type Run, revisionOf } from "@/client
 import { planDigest } from "@/server/protocol/digest";
 import type { CreateRunInput } from "@/server/protocol/run/create-run";
 import { type Plan, planText } from "@/server/protocol/text";
-import type { Answer, Author, PresentedPlan } from "./agent";
+import type { Answer, Author, LiveTerminal, PresentedPlan } from "./agent";
 import { answerFor, NOTHING_TO_ESCALATE, notSubmitted, waitingNotice, withEarlierNotes } from "./answer";
 import { escalationIn, rebuttalsIn, withoutEscalation } from "./markers";
 import { looksLikeRevision, mayStartNewRun } from "./same-work";
@@ -25,6 +25,7 @@ export type Gate = {
   attach: boolean;
   auto: boolean;
   deadline: number;
+  live?: LiveTerminal;
   onWaiting(run: Run): void;
   /** Not for a wait that the user has just been told of. */
   onPersonNeeded(run: Run): void;
@@ -123,6 +124,10 @@ export async function passThroughGate(gate: Gate): Promise<Answer> {
     const canAnnounce = presented.attended && secondsLeft(gate) > 0;
     step = canAnnounce ? stepFor(pending, thread, gate.auto) : "wait";
     if (!canAnnounce || step === "announce") gate.onPersonNeeded(pending);
+    if (step === "announce" && gate.live) {
+      gate.live.show(waitingNotice(pending, gate.auto, gate.live.stopKey).headline);
+      step = "wait";
+    }
     if (canAnnounce && step === "wait")
       saveThread(identity, { ...thread, notice: { run: pending.id, waited: digest } });
     return step === "wait";

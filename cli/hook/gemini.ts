@@ -7,8 +7,11 @@ import { isRegularFile } from "@/local/regular-file";
 import type { JsonObject } from "@/server/protocol/text";
 import { type Agent, optionalText, requiredText } from "./agent";
 import { LEAVE_PLAN_MODE, NOT_APPROVED, PRESENT_AGAIN } from "./answer";
-import { untilCancelled } from "./gemini-transcript";
 import { objectIn } from "./moments/moment";
+import { untilLine } from "./until-line";
+
+/** On Esc, Gemini CLI notes it in the transcript, but lets the hook run on, and takes no message until it ends. */
+const isCancelled = (line: string) => line.includes('"type":"info","content":"Request cancelled."');
 
 /** The file that Gemini CLI will use: it tries the name from the project, then from its plans folder. */
 function planPath(event: JsonObject): string {
@@ -59,6 +62,6 @@ export const gemini: Agent = {
 
   interrupted(event) {
     const transcript = optionalText(event.transcript_path);
-    return transcript && isRegularFile(transcript) ? untilCancelled(transcript) : undefined;
+    return transcript && isRegularFile(transcript) ? untilLine(transcript, isCancelled) : undefined;
   },
 };

@@ -3,6 +3,7 @@ import { importBuilt } from "@/cli/built";
 import { isInsideReviewer } from "@/local/review-mark";
 import type { JsonObject } from "@/server/protocol/text";
 import { AGENT_NAMES, type AgentName, HOOK_SECONDS } from "./agent";
+import { inMainSession } from "./copilot-session";
 import { GATES, HOOK_OPTIONS, type HookFlags, isSeconds } from "./flags";
 import { needsAnswer } from "./needs-answer";
 import { readEvent } from "./read-event";
@@ -28,6 +29,7 @@ export async function hook(name: AgentName, flags: HookFlags): Promise<never> {
   let fault: unknown;
   try {
     event = await Promise.race([readEvent(process.stdin), overdue]);
+    if (name === "copilot") event = inMainSession(event);
     if (!needsAnswer(name, flags.gate, event)) process.exit(0);
   } catch (error) {
     fault = error;

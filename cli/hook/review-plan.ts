@@ -32,6 +32,7 @@ export async function reviewPlan(
     attach: Boolean(call.flags.attach),
     auto: call.auto,
     deadline: call.deadline,
+    live: call.agent.live,
     onWaiting: ({ url }) => {
       call.link = url;
     },

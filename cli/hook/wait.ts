@@ -3,7 +3,7 @@ import type { Run } from "@/client/index";
 import type { PollOptions } from "@/client/poll";
 
 /**
- * No agent shows anything of a hook until it returns. So where a person is needed, the hook returns once to say
+ * Most agents show nothing of a hook until it returns. So where a person is needed, the hook returns once to say
  * so, with the link, and waits when the plan comes back. A user who interrupts that wait and asks for the same
  * plan again has read the notice, and gets to choose.
  */

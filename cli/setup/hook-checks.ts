@@ -17,10 +17,16 @@ import {
 import { lineAt, readSettings } from "./settings-file";
 import { claudeObstacle } from "./switches/claude";
 import { codexObstacle } from "./switches/codex";
+import { copilotObstacle } from "./switches/copilot";
 import { geminiObstacle } from "./switches/gemini";
 import type { AgentEnvironment, Obstacle } from "./switches/layers";
 
-const AGENTS_SWITCHES = { claude: claudeObstacle, codex: codexObstacle, gemini: geminiObstacle };
+const AGENTS_SWITCHES = {
+  claude: claudeObstacle,
+  codex: codexObstacle,
+  gemini: geminiObstacle,
+  copilot: copilotObstacle,
+};
 const SET_UP_AGAIN = "Run `countersign setup` again.";
 
 const INSTALLED: Record<GateMode, string> = {

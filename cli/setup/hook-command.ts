@@ -3,9 +3,10 @@ import { dirname, isAbsolute, join } from "node:path";
 import { parse, quote } from "shell-quote";
 import which from "which";
 import { COMMAND_FILE } from "@/cli/background";
+import { AGENT_NAMES } from "@/cli/hook/agent";
 import { GATES, type GateMode } from "@/cli/hook/flags";
 
-export const OUR_COMMAND = /countersign(\.js)?["']? hook (claude|codex|gemini)\b/;
+export const OUR_COMMAND = new RegExp(`countersign(\\.js)?["']? hook (${AGENT_NAMES.join("|")})\\b`);
 
 const LAUNCHER = join(dirname(COMMAND_FILE), "with-node");
 
@@ -27,8 +28,18 @@ export function hookCommand(args: string[]): string {
 }
 
 /** Agents take most exit codes for a refusal, also the shell's own when Countersign has been moved. 1 only warns. */
-export const onlyWarning = (command: string) =>
-  `${command} --warn${process.platform === "win32" ? "" : " || exit 1"}`;
+export function usualLine(command: string, warns = false): string {
+  return warns ? `${command} --warn${process.platform === "win32" ? "" : " || exit 1"}` : command;
+}
+
+/** Copilot CLI denies a tool on any exit code but 0, and does not say why. On Windows it runs hooks in PowerShell. */
+export function copilotLine(command: string, warns = false): string {
+  const lost = warns ? "work is not signed" : "plans are not reviewed";
+  const message = `Countersign: ${lost}. Its hook cannot run. Run \`countersign setup\` again.`;
+  const say = `echo '${JSON.stringify({ type: "progress", message })}'; exit ${warns ? 0 : 2}`;
+  const call = warns ? `${command} --warn` : command;
+  return process.platform === "win32" ? `& ${call}; if (-not $?) { ${say} }` : `${call} || { ${say}; }`;
+}
 
 export type HookCall = {
   /** The files that must be there. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { parse } from "jsonc-parser";
@@ -9,7 +9,8 @@ import { COMMAND } from "@/test/harness/processes";
 let box: Sandbox;
 beforeEach(() => {
   box = sandbox();
-  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]) vi.stubEnv(name, "");
+  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"])
+    vi.stubEnv(name, "");
   vi.stubEnv("HOME", box.home);
   vi.stubEnv("COUNTERSIGN_DATA", box.data);
   // The agents' files are looked up as their module loads.
@@ -24,6 +25,7 @@ const FILES = {
   claude: ".claude/settings.json",
   codex: ".codex/hooks.json",
   gemini: ".gemini/settings.json",
+  copilot: ".copilot/hooks/countersign.json",
 };
 type Agent = keyof typeof FILES;
 
@@ -140,6 +142,22 @@ describe("whether a hook will run", () => {
       "here.*disabled",
     ],
     ["gemini", ".gemini/trustedFolders.json", '{"/":"DO_NOT_TRUST"}', "here.*does not trust"],
+    ["copilot", FILES.copilot, '{"disableAllHooks":true}', "disableAllHooks"],
+    ["copilot", FILES.copilot, "{\n// Mine.\n}", "a comment"],
+    ["copilot", ".copilot/settings.json", '{"disableAllHooks":true}', "disableAllHooks"],
+    [
+      "copilot",
+      "shop/.github/copilot/settings.local.json",
+      '{"disableAllHooks":true}',
+      "here.*disableAllHooks",
+    ],
+    ["copilot", "shop/.claude/settings.json", '{"disableAllHooks":true}', "here.*disableAllHooks"],
+    [
+      "copilot",
+      "etc/github-copilot/managed-settings.json",
+      '{"allowManagedHooksOnly":true}',
+      "allowManagedHooksOnly",
+    ],
   ] as const)("%s: not with %s as %j", async (agent, file, text, cause) => {
     box.write(file, text);
     await install(agent);
@@ -201,6 +219,36 @@ describe("whether a hook will run", () => {
   });
 });
 
+describe("Copilot CLI", () => {
+  test("is found by its folder, is no reviewer, and loses its file again", async () => {
+    const { agentsOnPath, installedAgents } = await import("./coding-agents");
+    vi.stubEnv("PATH", box.home);
+    box.write(".copilot/config.json", "{}");
+    expect(installedAgents()).toEqual(["copilot"]);
+    chmodSync(box.write("copilot", ""), 0o755);
+    expect(agentsOnPath()).toEqual([]);
+
+    await install("copilot");
+    await install("copilot");
+    expect([read(FILES.copilot).match(/hook copilot/g).length, (await check("copilot")).state]).toEqual([
+      2,
+      "ok",
+    ]);
+    await remove("copilot");
+    expect(existsSync(join(box.home, FILES.copilot))).toBe(false);
+  });
+
+  test("a hook that is gone says so, and denies nothing but a plan", async () => {
+    await install("copilot", "/gone/countersign.js hook copilot --gate work");
+    const [plan, edit] = JSON.parse(read(FILES.copilot)).hooks.PreToolUse;
+    const run = ({ hooks }) => execa("/bin/sh", ["-c", hooks[0].command], { reject: false });
+    expect(await Promise.all([run(plan), run(edit)])).toMatchObject([
+      { exitCode: 2, stdout: expect.stringMatching(/"progress".*plans are not reviewed/) },
+      { exitCode: 0, stdout: expect.stringMatching(/"progress".*work is not signed/) },
+    ]);
+  });
+});
+
 describe("an upgrade of Node", () => {
   function linkNode(name: string): string {
     const path = join(box.home, name);
@@ -221,35 +269,37 @@ describe("an upgrade of Node", () => {
     expect(stdout).toContain("The hook's event has no hook_event_name");
   });
 
-  test.each(["claude", "codex", "gemini"])(
-    "%s is told where no Node is left, or one too old",
-    async (agent) => {
-      const call = [COMMAND, "hook", agent];
-      // With none of the usual places, which this machine may have.
-      const launcher = readFileSync(join(dirname(COMMAND), "with-node"), "utf8").replaceAll(
-        "/bin/node",
-        "/gone",
-      );
-      const results = await Promise.all([
-        execa("/bin/sh", ["-c", launcher, "with-node", "/gone", ...call], {
-          env: { PATH: box.home },
-          reject: false,
-        }),
-        execa(process.execPath, ["--no-experimental-require-module", ...call], { input: "", reject: false }),
-      ]);
-      for (const { exitCode, stdout, stderr } of results) {
-        if (agent === "claude") expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Node")]);
-        else {
-          const { systemMessage, decision } = JSON.parse(stdout);
-          expect([exitCode, systemMessage, decision]).toEqual([
-            0,
-            expect.stringMatching(/not reviewed.*Node/),
-            agent === "gemini" ? "deny" : undefined,
-          ]);
-        }
+  test.each(Object.keys(FILES))("%s is told where no Node is left, or one too old", async (agent) => {
+    const call = [COMMAND, "hook", agent];
+    // With none of the usual places, which this machine may have.
+    const launcher = readFileSync(join(dirname(COMMAND), "with-node"), "utf8").replaceAll(
+      "/bin/node",
+      "/gone",
+    );
+    const results = await Promise.all([
+      execa("/bin/sh", ["-c", launcher, "with-node", "/gone", ...call], {
+        env: { PATH: box.home },
+        reject: false,
+      }),
+      execa(process.execPath, ["--no-experimental-require-module", ...call], { input: "", reject: false }),
+    ]);
+    for (const { exitCode, stdout, stderr } of results) {
+      if (agent === "claude") expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Node")]);
+      else if (agent === "copilot") {
+        expect(stdout.split("\n").map((line) => JSON.parse(line))).toMatchObject([
+          { type: "progress", message: expect.stringMatching(/not reviewed.*Node/) },
+          { permissionDecision: "deny" },
+        ]);
+      } else {
+        const { systemMessage, decision } = JSON.parse(stdout);
+        expect([exitCode, systemMessage, decision]).toEqual([
+          0,
+          expect.stringMatching(/not reviewed.*Node/),
+          agent === "gemini" ? "deny" : undefined,
+        ]);
       }
-    },
-  );
+    }
+  });
 
   test("a hook without the launcher is replaced where it stands, or removed", async () => {
     const own = (command: string) => ({ hooks: [{ type: "command", command }] });

@@ -8,7 +8,7 @@ import { dataFolder, readIfPresent } from "@/local/data-folder";
 import { sha256 } from "@/server/protocol/digest";
 import type { JsonObject } from "@/server/protocol/text";
 import { CODING_AGENTS, type Place, placesOf } from "./coding-agents";
-import { OUR_COMMAND, onlyWarning, readHookCommand } from "./hook-command";
+import { OUR_COMMAND, readHookCommand, usualLine } from "./hook-command";
 import {
   holdsOnly,
   itemsOf,
@@ -99,7 +99,7 @@ function originalOf(name: AgentName, text: string | null): string | null {
 }
 
 export function withHook(name: AgentName, command: string, seconds: number): FileChange {
-  const { settingsFile: path, entry } = CODING_AGENTS[name];
+  const { settingsFile: path, entry, line = usualLine } = CODING_AGENTS[name];
   const { gate } = readHookCommand(command);
   const present = readSettings(path);
   const earlier = ourHooks(present ?? "", path);
@@ -109,9 +109,7 @@ export function withHook(name: AgentName, command: string, seconds: number): Fil
 
   const groupAt = (place: Place) => ({
     matcher: place.tools?.join("|"),
-    hooks: [
-      { type: "command", command: place.warns ? onlyWarning(command) : command, ...entry(seconds, place) },
-    ],
+    hooks: [{ type: "command", command: line(command, place.warns), ...entry(seconds, place) }],
   });
   // Codex trusts a hook by its place in the list, so the user's own must not move.
   const places = placesOf(name, gate);

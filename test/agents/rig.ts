@@ -50,20 +50,23 @@ export async function startRig(name: string, scene: string, home: string) {
   await git`git add .`;
   await git`git commit --message Start`;
 
-  const flags = ["--gate", "work", "--check", "npm test"];
-  await runCommand(
-    ["setup", "--yes", "--no-open", "--agents", name, "--reviewers", REVIEWER, ...flags],
-    {
-      ...env,
-      COMPATIBLE_BASE_URL: `${judges.url}/v1`,
-      COUNTERSIGN_ADMIN_EMAIL: ADMIN.email,
-      COUNTERSIGN_ADMIN_PASSWORD: ADMIN.password,
-    },
-    { cwd: repository, reject: true },
-  );
-  // Setup tries the reviewer and the check, and scenes count neither.
-  judges.calls.length = 0;
-  writeFileSync(checkLog, "");
+  async function setUp(...flags: string[]) {
+    await runCommand(
+      ["setup", "--yes", "--no-open", "--agents", name, "--reviewers", REVIEWER, ...flags],
+      {
+        ...env,
+        COMPATIBLE_BASE_URL: `${judges.url}/v1`,
+        COUNTERSIGN_ADMIN_EMAIL: ADMIN.email,
+        COUNTERSIGN_ADMIN_PASSWORD: ADMIN.password,
+      },
+      { cwd: repository, reject: true },
+    );
+    // Setup tries the reviewer and the check, and scenes count neither.
+    judges.calls.length = 0;
+    writeFileSync(checkLog, "");
+  }
+  await setUp("--gate", "work", "--check", "npm test");
+  const admin = await signIn(SERVER);
 
   const screens = join(SCREENS, name, scene);
   rmSync(screens, { recursive: true, force: true });
@@ -74,7 +77,13 @@ export async function startRig(name: string, scene: string, home: string) {
     author,
     terminal,
     judges,
-    admin: await signIn(SERVER),
+    admin,
+    home,
+    setUp,
+    async configure(settings: object) {
+      const { project } = await admin.get("/status");
+      await admin.post(`/projects/${project.id}/settings`, settings);
+    },
     async openAgent() {
       await terminal.open(agent.command, repository);
       await agent.ready(terminal);

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { type Agent, HANG } from "./agents/agent";
+import { copilot } from "./agents/copilot";
+import { COPILOT_SCENES } from "./copilot-scenes";
 import { compacted, handedOver, resumed } from "./later-scenes";
 import type { Rig } from "./rig";
 import { BROKEN_CART, judge, OBJECTION, OPEN_AUTH, SOUND_CART, TEST_NAME } from "./shop";
@@ -68,7 +70,7 @@ async function noPlan(rig: Rig) {
 async function question(rig: Rig) {
   await askForPlan(rig);
   await rig.author.play(rig.agent.ask("Who gets the discount?", ["Everyone", "Returning customers"]));
-  await rig.terminal.choose("Returning customers");
+  await (rig.agent.answerSecond?.(rig.terminal) ?? rig.terminal.choose("Returning customers"));
   await presentPlan(rig);
   assertHolds(rig.promptsOf("reviewer")[0], "Returning customers", "The reviewer's prompt");
   await assertQuiet(rig);
@@ -115,7 +117,7 @@ async function interrupted(rig: Rig) {
   await acceptPlan(rig);
   await rig.author.play(rig.write("src/cart.js", BROKEN_CART), HANG);
   await rig.terminal.until(rig.agent.busy);
-  await rig.terminal.press("Escape");
+  await rig.terminal.press(rig.agent.interruptKey ?? "Escape");
   await turnEnds(rig, "interrupted");
   assert.equal(rig.read("src/cart.js"), BROKEN_CART);
   await assertQuiet(rig, { accepted: true });
@@ -168,4 +170,5 @@ export const scenesFor = (agent: Agent): Record<string, (rig: Rig) => Promise<vo
   ...(agent.callTool && { "handed-over": handedOver }),
   "sub-agents": subAgents,
   ...(agent.background && { nested }),
+  ...(agent === copilot && COPILOT_SCENES),
 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import type { Variables } from "../harness/processes";
 
-const TIMEOUT_MS = 60_000;
+const TIMEOUT_MS = 25_000;
 
 export async function waitFor(what: string, holds: () => unknown): Promise<void> {
   const deadline = Date.now() + TIMEOUT_MS;
@@ -46,7 +46,7 @@ export class Terminal {
 
   /** Lines are joined first, so that a pattern holds wherever the agent wraps them. */
   async shows(pattern: RegExp): Promise<boolean> {
-    return pattern.test((await this.screen()).replace(/[\s│]+/g, " "));
+    return pattern.test((await this.screen()).replace(/[\s│┃]+/g, " "));
   }
 
   until(pattern: RegExp): Promise<void> {

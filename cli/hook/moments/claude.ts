@@ -1,4 +1,5 @@
 import { optionalText, requiredText } from "@/cli/hook/agent";
+import { isFromCopilot } from "@/cli/hook/copilot-session";
 import { readPart } from "@/cli/hook/read-part";
 import { isRegularFile } from "@/local/regular-file";
 import type { JsonObject } from "@/server/protocol/text";
@@ -23,7 +24,7 @@ function callOf(transcript: string | undefined): string | undefined {
 function beforeTool(event: JsonObject): Moment | undefined {
   const input = objectIn(event.tool_input);
   if (CLAUDE_TOOLS.write.includes(String(event.tool_name)))
-    return toolUse(event, [input.file_path, input.notebook_path]);
+    return toolUse(event, [input.file_path, input.notebook_path], input.run_in_background === true);
   if (!CLAUDE_TOOLS.launch.includes(String(event.tool_name))) return;
   const by = optionalText(event.agent_id);
   return seen({
@@ -52,6 +53,8 @@ function startOrStop(event: JsonObject): Moment | undefined {
 }
 
 export function claudeMoment(event: JsonObject): Moment | undefined {
+  // Copilot CLI has a hook of its own, and no tool of this name.
+  if (isFromCopilot(event) && event.tool_name !== "ExitPlanMode") return;
   const response = objectIn(event.tool_response);
   switch (requiredText(event, "hook_event_name")) {
     case "PreToolUse":

@@ -2,7 +2,7 @@ import { optionalText, requiredText } from "@/cli/hook/agent";
 import { findPlan, originInTranscript } from "@/cli/hook/codex-transcript";
 import { isRegularFile } from "@/local/regular-file";
 import type { JsonObject } from "@/server/protocol/text";
-import { answersMoment, type Moment, newContext, objectIn, seen, toolUse } from "./moment";
+import { answersMoment, type Moment, newContext, objectIn, patchedFiles, seen, toolUse } from "./moment";
 
 // A Yes at Codex's dialog arrives as one of these prompts. The second comes with a cleared context.
 const IMPLEMENT = "Implement the plan.";
@@ -14,7 +14,6 @@ export const CODEX_TOOLS = {
   write: ["apply_patch", "Bash"],
 };
 
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** With some models the brief is encrypted, and nothing but its form says so. */
 const CIPHERTEXT = /^[\w+/=.:-]{40,}$/;
 
@@ -22,10 +21,7 @@ function beforeTool(event: JsonObject): Moment | undefined {
   const input = objectIn(event.tool_input);
   if (CODEX_TOOLS.write.includes(String(event.tool_name))) {
     const patch = event.tool_name === "apply_patch" ? String(input.command) : "";
-    return toolUse(
-      event,
-      [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path?.trim()),
-    );
+    return toolUse(event, patchedFiles(patch));
   }
   if (!CODEX_TOOLS.launch.includes(String(event.tool_name))) return;
   const [by, title, message] = [event.agent_id, input.task_name, input.message].map(optionalText);

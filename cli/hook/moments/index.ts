@@ -2,6 +2,7 @@ import type { AgentName } from "@/cli/hook/agent";
 import type { JsonObject } from "@/server/protocol/text";
 import { claudeMoment } from "./claude";
 import { codexMoment } from "./codex";
+import { copilotMoment } from "./copilot";
 import { geminiMoment } from "./gemini";
 import type { Moment } from "./moment";
 
@@ -10,4 +11,5 @@ export const MOMENTS: Record<AgentName, (event: JsonObject) => Moment | undefine
   claude: claudeMoment,
   codex: codexMoment,
   gemini: geminiMoment,
+  copilot: copilotMoment,
 };

@@ -6,8 +6,7 @@ import { isJsonObject, type JsonObject, tryParseJson } from "@/server/protocol/t
 /** What an event means to the gate, whichever agent sent it. */
 export type Moment =
   | { kind: "plan" }
-  /** The user has answered the agent's own prompt about a plan. `plan` is its text by then, where the agent tells. */
-  | { kind: "dialog"; accepted: boolean; text?: string; plan?: string }
+  | Dialog
   /** A turn starts, or a message joins one. `text` is there only if the user wrote it. */
   | { kind: "prompt"; text?: string; turn?: string; accepts?: boolean }
   | { kind: "answers"; text: string }
@@ -15,6 +14,17 @@ export type Moment =
   | { kind: "new_context"; cleared: boolean }
   | { kind: "sub_agent"; sighting: Sighting }
   | TurnEnd;
+
+/** The user has answered the agent's own prompt about a plan. */
+export type Dialog = {
+  kind: "dialog";
+  accepted: boolean;
+  text?: string;
+  /** Its text by then, where the agent tells. */
+  plan?: string;
+  /** The agent is not to start until the user says so. */
+  later?: boolean;
+};
 
 export type TurnEnd = {
   kind: "turn_end";
@@ -55,7 +65,13 @@ export function newContext({ source }: JsonObject): Moment | undefined {
 
 export const seen = (sighting: Sighting): Moment => ({ kind: "sub_agent", sighting });
 
-export function toolUse(event: JsonObject, paths: unknown[]): Moment {
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+/** The files that a patch in OpenAI's format names. */
+export const patchedFiles = (patch: string) =>
+  [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path?.trim());
+
+export function toolUse(event: JsonObject, paths: unknown[], background = false): Moment {
   const inFull = paths.flatMap((path) =>
     typeof path === "string" ? resolve(optionalText(event.cwd) ?? "", path) : [],
   );
@@ -63,6 +79,6 @@ export function toolUse(event: JsonObject, paths: unknown[]): Moment {
     step: "tool",
     by: optionalText(event.agent_id),
     paths: inFull,
-    background: objectIn(event.tool_input).run_in_background === true || undefined,
+    background: background || undefined,
   });
 }

@@ -1,7 +1,7 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import type { Call } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import { accept, followCarriedPlan } from "@/cli/hook/work/accept";
-import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { ONCE } from "@/client/signing/known-runs";
 import { catchUp } from "./catch-up";
 import { beforeItStops, tellParent } from "./notices";

@@ -1,6 +1,6 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { reasonAndLink, WHOLE_BYTES, withAdviceIfLong } from "@/cli/hook/answer";
 import type { Call } from "@/cli/hook/call";
-import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { paragraphs } from "@/cli/output/run-text";
 import { printable } from "@/cli/output/terminal";
 import { feedbackText } from "@/cli/output/work-text";
@@ -31,7 +31,8 @@ export async function failureOf({ client }: Call, one: SubAgent, trace: string):
 export function sentBack({ line, details }: Failure): WorkAnswer {
   const advice =
     "Deal with this, then finish again. Never undo a change that you did not make. If you disagree, change nothing and say why.";
-  return { sendBack: paragraphs(details && `Countersign found:\n${details}`, advice, `${line} Sent back.`) };
+  const last = `${line} Sent back.`;
+  return { line: last, sendBack: paragraphs(details && `Countersign found:\n${details}`, advice, last) };
 }
 
 /** Tells an agent, once, of its sub-agents that failed for good. The main agent hears of all that nobody else has. */
@@ -57,5 +58,6 @@ export function tellParent(
 /** For an agent that is about to stop, which hears nothing unless it is sent back. */
 export const beforeItStops = (notice: WorkAnswer | undefined): WorkAnswer | undefined =>
   notice && {
+    line: notice.line,
     sendBack: paragraphs(notice.context, "Countersign: Sent back to see to that. This is no attempt."),
   };

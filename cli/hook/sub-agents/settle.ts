@@ -1,7 +1,7 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import type { Call } from "@/cli/hook/call";
 import { firstCall } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
-import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { startPlanlessRun } from "@/cli/hook/work/planless";
 import { ONCE } from "@/client/signing/known-runs";
 import { failureOf, sentBack } from "./notices";
@@ -10,12 +10,13 @@ import type { VerdictOptions } from "./record";
 import { report, traceOf } from "./record";
 import type { Roster, SubAgent } from "./sub-agent";
 
-/** This machine's server is started. One that does not answer holds nobody up for long. */
+/** This machine's server is started. One that does not answer holds nobody up for long. A hook asks only once. */
 export function isServerUp(call: Call): Promise<boolean> {
-  return firstCall(call, () => call.client.health(ONCE)).then(
+  call.serverUp ??= firstCall(call, () => call.client.health(ONCE)).then(
     () => true,
     () => false,
   );
+  return call.serverUp;
 }
 
 /** Has a stopped sub-agent's report judged. Gives what it must deal with, if it is sent back. */

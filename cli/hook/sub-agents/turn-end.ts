@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { WorkAnswer } from "@/cli/hook/agent";
 import type { Call } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
-import type { WorkAnswer } from "@/cli/hook/work/notices";
 import { halfway } from "./catch-up";
 import { tellParent } from "./notices";
 import { readRoster } from "./roster";

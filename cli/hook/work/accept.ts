@@ -1,7 +1,9 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { notesAfterApproval } from "@/cli/hook/answer";
 import type { Call } from "@/cli/hook/call";
 import { Conversation } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
+import type { Dialog } from "@/cli/hook/moments/moment";
 import { findEarlierRun } from "@/cli/hook/review-plan";
 import { paragraphs } from "@/cli/output/run-text";
 import { beginTurn } from "@/client/evidence/baseline";
@@ -9,7 +11,7 @@ import { takesEvidence } from "@/client/signing/collect";
 import { markStarted, sendBase } from "@/client/signing/start";
 import { saveTracked, trackedRuns } from "@/client/signing/tracked-runs";
 import { readWork, tellAtStart } from "./close";
-import { startedLine, type WorkAnswer } from "./notices";
+import { startedLine } from "./notices";
 import { checkoutOfEvent, openPiece, planningOf, planPrint, retire, standingOf } from "./piece";
 import { sendDirections } from "./words";
 
@@ -37,7 +39,7 @@ export async function accept(
     checkout,
     saveTracked(checkout, { ...offered, baseline, carried, offered: undefined }),
   );
-  const work = { ...(isSame ? replaced : piece), heard, spoken_at: undefined, unaccepted: undefined };
+  const work = { ...piece, ...(isSame && replaced), heard, spoken_at: undefined, unaccepted: undefined };
   // Where it is late, the hooks of this work's own sub-agents may be running.
   if (!isSame && !late) conversation.subAgents.clear();
   conversation.save({ work, signed: undefined, offer: undefined, watch: undefined, turn: undefined });
@@ -57,9 +59,10 @@ export async function accept(
   };
 }
 
-/** `plan` is the text that the user said Yes to. */
-export async function acceptAtDialog(call: Call, conversation: Conversation, plan?: string) {
+export async function acceptAtDialog(call: Call, conversation: Conversation, { plan, later }: Dialog) {
   const { offer } = conversation.state;
+  // An agent that was told to wait must not be sent back for changing nothing.
+  if (offer && later) conversation.save({ offer: { ...offer, nudged: true } });
   if (offer && plan && planPrint(plan) !== offer.plan)
     conversation.log({ kind: "words", text: `(The user edited the plan before accepting it.)\n${plan}` });
   if (offer || !call.agent.takesNotesLater) return accept(call, conversation);

@@ -1,3 +1,4 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { type Call, firstCall } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { paragraphs } from "@/cli/output/run-text";
@@ -7,7 +8,7 @@ import { ONCE, trackedFor } from "@/client/signing/known-runs";
 import { workResult } from "@/client/signing/result";
 import { closeTurn } from "@/client/signing/start";
 import { readTracked } from "@/client/signing/tracked-runs";
-import { newsFor, PLAN_NOT_ACCEPTED, statusLine, type WorkAnswer } from "./notices";
+import { newsFor, PLAN_NOT_ACCEPTED, statusLine } from "./notices";
 import { reopenCheckout, standingOf, watchFrom } from "./piece";
 import { wordsKnownTo } from "./words";
 

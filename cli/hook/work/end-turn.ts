@@ -1,3 +1,4 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { type Call, openForPerson } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { escalationIn, pauseIn } from "@/cli/hook/markers";
@@ -6,6 +7,7 @@ import { catchUp } from "@/cli/hook/sub-agents/catch-up";
 import { beforeItStops } from "@/cli/hook/sub-agents/notices";
 import { isAtWork } from "@/cli/hook/sub-agents/sub-agent";
 import { tellMainAgent, waitForSubAgents } from "@/cli/hook/sub-agents/turn-end";
+import { paragraphs } from "@/cli/output/run-text";
 import type { Checkout } from "@/client/evidence/checkout";
 import { hasEnded, type WorkView } from "@/client/index";
 import { workResult } from "@/client/signing/result";
@@ -13,12 +15,28 @@ import { closeTurn } from "@/client/signing/start";
 import { accept, followCarriedPlan } from "./accept";
 import { closePiece } from "./close";
 import { judgeTurn } from "./judge-turn";
-import { newsFor, paused, sendBackFor, statusLine, type WorkAnswer } from "./notices";
+import { newsFor, ownFamilyLine, paused, SUB_AGENTS_AT_WORK, sendBackFor, statusLine } from "./notices";
 import { openPiece, standingOf } from "./piece";
 import { beginPlanlessTurn, endPlanlessTurn } from "./planless";
 import { readTranscriptWords, wordsKnownTo } from "./words";
 
 export async function endTurn(
+  call: Call,
+  conversation: Conversation,
+  given: TurnEnd,
+): Promise<WorkAnswer | undefined> {
+  if (!call.agent.readTurnEnd) return answerTurnEnd(call, conversation, given);
+  const found = await call.agent.readTurnEnd(call.event);
+  const { work, turn, ended } = conversation.state;
+  if (!found || (found.id && found.id === ended)) return;
+  // The user may stop those sub-agents, and then no event follows.
+  if (found.pauses) return work || turn ? SUB_AGENTS_AT_WORK : undefined;
+  const answer = await answerTurnEnd(call, conversation, { ...given, message: found.message });
+  if (!answer?.sendBack) conversation.save({ ended: found.id });
+  return answer;
+}
+
+async function answerTurnEnd(
   call: Call,
   conversation: Conversation,
   moment: TurnEnd,
@@ -71,7 +89,7 @@ async function tell(
   if (hasEnded(run)) {
     await closePiece(conversation, checkout, view);
     conversation.save({ news: newsFor(result, true) });
-    return { line };
+    return { line: paragraphs(line, ownFamilyLine(view, call)) };
   }
   conversation.saveWork({ told: standingOf(view), heard: wordsKnownTo(run, piece.asked) });
   if (isNews && run.waiting_on === "person") openForPerson(call, run.url);

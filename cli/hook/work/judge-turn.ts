@@ -1,4 +1,5 @@
-import type { Call } from "@/cli/hook/call";
+import type { WorkAnswer } from "@/cli/hook/agent";
+import { type Call, showWaiting } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { doneIn, escalationIn } from "@/cli/hook/markers";
 import { waitWhile } from "@/cli/hook/wait";
@@ -9,7 +10,7 @@ import { sendBase } from "@/client/signing/start";
 import type { TrackedRun } from "@/client/signing/tracked-runs";
 import { hasFailed } from "@/server/protocol/work/terms";
 import { readWork } from "./close";
-import { nothingChanged, notSigned, PLAN_NOT_ACCEPTED, unchanged, type WorkAnswer } from "./notices";
+import { nothingChanged, notSigned, PLAN_NOT_ACCEPTED, unchanged } from "./notices";
 import { standingOf } from "./piece";
 import { sendDirections } from "./words";
 
@@ -59,6 +60,7 @@ export async function judgeTurn(
     if (piece.spoken_at === result && !doneIn(message)) return unchanged(view);
     if (isUntold && last.terms === collected.terms) return view;
   }
+  showWaiting(call);
   const deadline = call.deadline - secondsLeft() * 1000 * LEFT_FOR_SENDING;
   return verdict(await submit(client, checkout, view, collected, { message, escalate, deadline }));
 }

@@ -1,3 +1,4 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { reasonAndLink, WHOLE_BYTES } from "@/cli/hook/answer";
 import type { Call } from "@/cli/hook/call";
 import { HOW_TO_CONFIRM, HOW_TO_FINISH } from "@/cli/hook/markers";
@@ -5,20 +6,11 @@ import { notesText, paragraphs } from "@/cli/output/run-text";
 import { listed, oneLine, printable } from "@/cli/output/terminal";
 import { commandList, feedbackText, NO_CHECKS, personsWords, resultText } from "@/cli/output/work-text";
 import type { WorkResult, WorkView } from "@/client/index";
+import { familyOf, independenceOf } from "@/server/protocol/review/families";
 import { clip, type JsonObject } from "@/server/protocol/text";
 import type { Sign } from "@/server/protocol/work/evidence";
 import { checksToPass } from "@/server/protocol/work/terms";
 import { AFTER_A_FAILURE } from "@/server/protocol/work/wording";
-
-/** What the gate has to say about work, before it is put in an agent's terms. */
-export type WorkAnswer = {
-  /** For the user's terminal. */
-  line?: string;
-  /** For the model, as its turn starts or goes on. */
-  context?: string;
-  /** For the model, which may not stop yet. The terminal shows it in place of `line`, so it ends with that. */
-  sendBack?: string;
-};
 
 export function together(...answers: (WorkAnswer | undefined)[]): WorkAnswer {
   return {
@@ -27,8 +19,8 @@ export function together(...answers: (WorkAnswer | undefined)[]): WorkAnswer {
   };
 }
 
-/** All three agents take these same fields. */
-export function replyWith(answer: WorkAnswer | undefined, { event }: Call): JsonObject | undefined {
+export function replyWith(answer: WorkAnswer | undefined, { agent, event }: Call): JsonObject | undefined {
+  if (agent.replyToWork) return answer && agent.replyToWork(answer, event);
   const { line, context, sendBack } = answer ?? {};
   if (sendBack) return { decision: "block", reason: sendBack };
   if (!line && !context) return undefined;
@@ -38,6 +30,19 @@ export function replyWith(answer: WorkAnswer | undefined, { event }: Call): Json
 
 export const statusLine = (result: WorkResult) =>
   `Countersign: ${resultText(result)}\n${result.work.run.url}`;
+
+/** A run's author is fixed with its plan, and the user may have changed the model since. */
+export function ownFamilyLine({ run, signature, validation }: WorkView, { agent, event, flags }: Call) {
+  const validator = validation?.exchange;
+  if (!signature || validator?.independence !== "verified" || flags.author) return;
+  const model = agent
+    .modelsSince?.(event, Date.parse(run.created_at))
+    .find((model) => independenceOf(validator.family, familyOf({ model })) === "same_family");
+  return (
+    model &&
+    `Countersign: This signature is NOT independent. The validator was chosen against the plan's author, and is of the same family as ${oneLine(model)}, which did some of the work.`
+  );
+}
 
 export const notSigned = (why: string, link?: string): WorkAnswer => ({
   line: oneLine(`Countersign: Not signed. ${reasonAndLink(why, link)}`),
@@ -56,6 +61,10 @@ export const PLAN_NOT_ACCEPTED =
 export const paused = (why: string): WorkAnswer => ({
   line: oneLine(`Countersign: Paused. Nothing was checked or signed. The agent says: ${reasonAndLink(why)}`),
 });
+
+export const SUB_AGENTS_AT_WORK: WorkAnswer = {
+  line: "Countersign: Sub-agents are still at work, so nothing is checked or signed yet.",
+};
 
 export function unsignedChanges(what: string, run?: string): WorkAnswer {
   const how = run ? `countersign finish ${run}` : 'countersign finish --request "what you asked for"';

@@ -1,3 +1,4 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import { authorOf, type Call, firstCall } from "@/cli/hook/call";
 import type { Conversation } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
@@ -9,7 +10,7 @@ import { snapshot } from "@/client/evidence/snapshot";
 import { markStarted, takeBase } from "@/client/signing/start";
 import { trackedRuns } from "@/client/signing/tracked-runs";
 import { headline, messageOf } from "@/server/protocol/text";
-import { unsignedChanges, type WorkAnswer } from "./notices";
+import { unsignedChanges } from "./notices";
 import { checkoutOfEvent, reopenCheckout } from "./piece";
 import { requestOf } from "./words";
 

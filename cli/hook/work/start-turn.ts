@@ -1,3 +1,4 @@
+import type { WorkAnswer } from "@/cli/hook/agent";
 import type { Call } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { HOW_TO_FINISH } from "@/cli/hook/markers";
@@ -7,7 +8,6 @@ import { snapshot } from "@/client/evidence/snapshot";
 import { saveTracked } from "@/client/signing/tracked-runs";
 import { accept, followCarriedPlan } from "./accept";
 import { readWork, reopenIfRevoked, tellAtStart } from "./close";
-import type { WorkAnswer } from "./notices";
 import { openPiece } from "./piece";
 import { beginPlanlessTurn } from "./planless";
 import { sendDirections } from "./words";

@@ -6,6 +6,7 @@ import {
   type AgentEnvironment,
   decidingLayer,
   type Layer,
+  managedObstacle,
   type Obstacle,
   projectFolders,
   readLayer,
@@ -38,12 +39,8 @@ export function claudeObstacle(
 
   const all = decidingLayer(layers, "disableAllHooks");
   if (all?.value === true) return switchedOff(all, "sets disableAllHooks");
-  const managedOnly = decidingLayer(managed, "allowManagedHooksOnly");
-  if (managedOnly?.value === true) return switchedOff(managedOnly, "sets allowManagedHooksOnly");
-  const pluginsOnly = decidingLayer(managed, "strictPluginOnlyCustomization");
-  if (pluginsOnly && [pluginsOnly.value].flat().some((value) => value === true || value === "hooks")) {
-    return switchedOff(pluginsOnly, "allows hooks from plugins only (strictPluginOnlyCustomization)");
-  }
+  const locked = managedObstacle(managed);
+  if (locked) return locked;
   for (const name of NO_HOOKS_VARIABLES) {
     const layer = decidingLayer(layers, "env", name);
     if (layer && isOn(layer.value)) return switchedOff(layer, `sets ${name}`);

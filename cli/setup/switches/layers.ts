@@ -36,6 +36,16 @@ export function switchedOff({ path, kind }: Layer, setting: string): Obstacle {
   return { cause: `${path} ${setting}.`, fix: "Take that out, or ask whoever manages that file.", kind };
 }
 
+/** Claude Code and Copilot CLI take the same managed settings. */
+export function managedObstacle(managed: Layer[]): Obstacle | undefined {
+  const managedOnly = decidingLayer(managed, "allowManagedHooksOnly");
+  if (managedOnly?.value === true) return switchedOff(managedOnly, "sets allowManagedHooksOnly");
+  const pluginsOnly = decidingLayer(managed, "strictPluginOnlyCustomization");
+  if (pluginsOnly && [pluginsOnly.value].flat().some((value) => value === true || value === "hooks")) {
+    return switchedOff(pluginsOnly, "allows hooks from plugins only (strictPluginOnlyCustomization)");
+  }
+}
+
 /** The checkout's root, then the folder itself. In the home folder, its "project" settings are the user's own. */
 export function projectFolders(cwd: string, home: string): string[] {
   return [...new Set([findRepository(cwd) ?? cwd, cwd])].filter((folder) => folder !== home);

@@ -15,7 +15,7 @@ const NAMES = {
   minimax: "minimax(?:ai)?",
   cohere: "cohere|command-[ar]",
   amazon: "amazon|nova",
-  microsoft: "microsoft|phi",
+  microsoft: "microsoft|phi|mai-code",
   ibm: "ibm|granite",
 };
 const FAMILIES = Object.keys(NAMES);

@@ -20,6 +20,8 @@ export type Agent = {
   enterPlanMode(terminal: Terminal): Promise<void>;
   /** On the screen while a turn lasts, its hooks included. */
   busy: RegExp;
+  /** Where that is not Escape. */
+  interruptKey?: string;
   /** The plan dialog's question and options. Where `no` takes text, `feedback` is true. */
   dialog: { question: RegExp; yes: string; clearContext?: string; no: string; feedback: boolean };
   /** A call for something other than the conversation, such as its title. */
@@ -29,6 +31,8 @@ export type Agent = {
   write(path: string, content: string): Step[];
   shell(command: string): Step;
   ask(question: string, options: string[]): Step;
+  /** Takes the second option of that question, where they have no numbers. */
+  answerSecond?(terminal: Terminal): Promise<void>;
   delegate(brief: string): Step;
   /** Calls a tool of the server that `countersign work` hands over, where it takes this agent. */
   callTool?(name: string, input: object): Step;
@@ -38,7 +42,7 @@ export type Agent = {
   background?: "woken" | "waited";
 };
 
-/** The shape of a question, which the three agents nearly share. */
+/** The shape of a question, which three of the agents nearly share. */
 export const questionOf = (question: string, labels: string[]) => ({
   header: "Question",
   question,

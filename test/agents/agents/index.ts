@@ -1,5 +1,6 @@
 import { claude } from "./claude";
 import { codex } from "./codex";
+import { copilot } from "./copilot";
 import { gemini } from "./gemini";
 
-export const AGENTS = { claude, codex, gemini };
+export const AGENTS = { claude, codex, gemini, copilot };
