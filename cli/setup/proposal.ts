@@ -151,9 +151,11 @@ export function propose(flags: SetupFlags, server: Connection, checkout: Checkou
     listed(
       "Hooks:",
       agents.map((agent) => {
-        const { title, settingsFile } = CODING_AGENTS[agent];
-        const by =
-          remoteUrl ?? reviewerOf(agent)?.name ?? "you, in the inbox (no reviewer is of another family)";
+        const { title, settingsFile, family } = CODING_AGENTS[agent];
+        const first = reviewerOf(agent)?.name;
+        const reviewer =
+          first && !family ? "the first reviewer of another family than its model, or to you" : first;
+        const by = remoteUrl ?? reviewer ?? "you, in the inbox (no reviewer is of another family)";
         return `${title}, in ${settingsFile}. ${GATED[gateOf(agent, flags)]} to ${by}.`;
       }),
     ) || "No coding agent gets a hook. Name one with --agents.",
