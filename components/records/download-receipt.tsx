@@ -1,4 +1,5 @@
 import { ReceiptText } from "lucide-react";
+import { messageOf } from "@/components/api/errors";
 import { trpcClient } from "@/components/api/trpc";
 import { downloadText } from "@/components/ui/download";
 import { MenuItem } from "@/components/ui/menu";
@@ -9,7 +10,7 @@ export function DownloadReceipt({ run: { id } }: { run: { id: string } }) {
   const save = () =>
     trpcClient.coverage.receipt.query({ id }).then(
       (receipt) => downloadText([JSON.stringify(receipt, null, 2)], "application/json", `receipt-${id}.json`),
-      (error) => toast.error(error.message),
+      (error) => toast.error(messageOf(error)),
     );
   return (
     <MenuItem icon={ReceiptText} onSelect={save}>
