@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync, wri
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, WrongServer } from "@/client/error";
-import type { Client } from "@/client/index";
+import type { Transport } from "@/client/transport";
 import { HAS_SERVER } from "@/local/build";
 import {
   dataFolder,
@@ -16,6 +16,8 @@ import { lockIfFree } from "@/local/file-lock";
 import { isLoopback } from "@/local/loopback";
 import { PACKAGE_ROOT } from "@/local/package-root";
 import { machineVariables, ownVariables } from "./setup/server-variables";
+
+export type ServerProbe = Pick<Transport, "connection" | "health">;
 
 export const COMMAND_FILE = join(PACKAGE_ROOT, "bin", "countersign.js");
 
@@ -43,13 +45,13 @@ function isBackgroundServerAlive(): boolean {
 }
 
 /** Whoever names both an address and a key runs that server themselves. */
-export function isOursToStart(client: Client): boolean {
+export function isOursToStart(client: ServerProbe): boolean {
   const { COUNTERSIGN_URL, COUNTERSIGN_KEY } = readVariables();
   return HAS_SERVER && client.connection().local && !(COUNTERSIGN_URL && COUNTERSIGN_KEY);
 }
 
 /** The health check's error, if any. */
-function faultOf(client: Client): Promise<unknown> {
+function faultOf(client: ServerProbe): Promise<unknown> {
   return client.health({ retrySeconds: 0, answerSeconds: 5 }).then(
     () => undefined,
     (error) => error,
@@ -57,13 +59,13 @@ function faultOf(client: Client): Promise<unknown> {
 }
 
 /** A server of another version is up too, and the next call says what to do about it. */
-export async function isUp(client: Client): Promise<boolean> {
+export async function isUp(client: ServerProbe): Promise<boolean> {
   const fault = await faultOf(client);
   return !fault || hasCode(fault, "version_mismatch");
 }
 
 /** Throws where another program holds the port that the server would need. */
-async function freePort(client: Client, port: string | undefined): Promise<void> {
+async function freePort(client: ServerProbe, port: string | undefined): Promise<void> {
   const fault = await faultOf(client);
   if (!(fault instanceof WrongServer)) return;
   // Our own server cannot prove itself either if it has run since before an upgrade.
@@ -89,7 +91,7 @@ function serverEnvironment(lastAddress: URL): Variables {
 }
 
 /** Starts this machine's server so that it outlives the caller, and waits until it answers. */
-export async function startBackgroundServer(client: Client, extra: Variables = {}): Promise<void> {
+export async function startBackgroundServer(client: ServerProbe, extra: Variables = {}): Promise<void> {
   const folder = dataFolder();
   mkdirSync(folder.root, { recursive: true, mode: 0o700 });
   const env = serverEnvironment(new URL(client.connection().url));

@@ -1,9 +1,8 @@
-import type { Client } from "@/client/index";
-import { isOursToStart, isUp, startBackgroundServer } from "./background";
+import { isOursToStart, isUp, type ServerProbe, startBackgroundServer } from "./background";
 import { note } from "./output/terminal";
 
 /** Only this machine's own server is ever started. */
-export async function startIfDown(client: Client): Promise<void> {
+export async function startIfDown(client: ServerProbe): Promise<void> {
   if (!isOursToStart(client) || (await isUp(client))) return;
   note("Starting the server…");
   await startBackgroundServer(client);

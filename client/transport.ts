@@ -47,9 +47,11 @@ export function requireKey({ url, key, local }: Connection): string {
   throw new CountersignError({ code: "no_key", message });
 }
 
-export function createTransport({ url, key, ...defaults }: ClientOptions) {
+/** With `chosen`, that says where to call, in place of the options and the environment. */
+export function createTransport({ url, key, ...defaults }: ClientOptions, chosen?: () => Connection) {
   // Looked up for every attempt: a local server may come back on another port.
   function connection(): Connection {
+    if (chosen) return chosen();
     if (url && key) return { url: parseAddress(url).origin, key, local: false };
     return findConnection({
       ...process.env,

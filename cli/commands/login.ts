@@ -1,10 +1,8 @@
 import { hostname } from "node:os";
 import { getApproval } from "@/cli/login/approval";
-import { statusOf } from "@/cli/login/calls";
+import { serverOf, statusOf } from "@/cli/login/calls";
 import { endLogin, readableLogin } from "@/cli/login/earlier-login";
 import { note, oneLine, print } from "@/cli/output/terminal";
-import { startIfDown } from "@/cli/start-if-down";
-import { createClient } from "@/client/index";
 import { connectionOf, findConnection, isOwnServer, parseAddress } from "@/local/connection";
 import { saveLogin } from "@/local/login";
 import { isLoopback } from "@/local/loopback";
@@ -29,9 +27,7 @@ export async function login(given: string | undefined, flags: LoginFlags): Promi
   if (!named) throw new Error("Name your team's server: countersign login https://countersign.example.com");
   const address = serverAddress(named);
   const made = { url: address.origin, key: randomSecret(KEY_PREFIX), own: isOwnServer(address) };
-  if (made.own) await startIfDown(createClient({ url: made.url }));
-
-  const server = connectionOf(made);
+  const server = await serverOf(made);
   const device = flags.name ?? hostname().slice(0, 64);
   await getApproval(server, { key_hash: sha256(made.key), device }, flags.open);
   saveLogin(made);

@@ -1,10 +1,19 @@
+import { startIfDown } from "@/cli/start-if-down";
 import { requestJson } from "@/client/http";
-import type { Connection } from "@/local/connection";
+import { createTransport } from "@/client/transport";
+import { type Connection, connectionOf } from "@/local/connection";
+import type { Login } from "@/local/login";
 import type { ServerStatus } from "@/server/features/system/wire";
 import type { LoginOutcome, StartedLogin, StartLoginInput } from "@/server/features/team/wire";
 import { ROUTES, type Route, requestFor } from "@/server/protocol/routes";
 
 const ANSWER_MS = 15_000;
+
+/** This machine's own server is started if need be, and may then have another port. */
+export async function serverOf(login: Login): Promise<Connection> {
+  await startIfDown(createTransport({}, () => connectionOf(login)));
+  return connectionOf(login);
+}
 
 /** One attempt. The client's own calls would all send a key, and would let the environment choose it. */
 function call<Answer>(server: Connection, route: Route, input?: object, key?: string) {

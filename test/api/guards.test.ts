@@ -23,9 +23,10 @@ test("with no reviewer the plan goes to the inbox, which says why", async () => 
 });
 
 describe("credentials", () => {
-  test("nothing but health answers without one", async () => {
+  test("nothing but health and a device's login answers without one", async () => {
+    const open = ["/logins", "/logins/outcome"];
     const paths = [
-      ...REST_OPERATIONS.map(({ method, path }) => [method, path]),
+      ...REST_OPERATIONS.filter(({ path }) => !open.includes(path)).map(({ method, path }) => [method, path]),
       ["GET", "/openapi.json"],
       ["GET", "/api/trpc/session.me"],
     ];
