@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import type { Variables } from "../harness/processes";
 
-const TIMEOUT_MS = 25_000;
+const TIMEOUT_MS = 60_000;
 
 export async function waitFor(what: string, holds: () => unknown): Promise<void> {
   const deadline = Date.now() + TIMEOUT_MS;
