@@ -73,6 +73,9 @@ describe.each(AGENT_NAMES)("%s", (agent) => {
     expect((await stop()).shown).toMatch(/Signed by .*2 changed files/s);
   });
 
+  // The rest is shared logic, which Copilot CLI meets in its scenes of `check:agents`.
+  if (agent === "copilot") return;
+
   test("one that only read is recorded, and one that vanished is closed", async () => {
     const { send, child, tree, stop } = await begin(agent, ["--gate", "work", "--timeout", "16"]);
     const [reader, gone] = [child("Look around."), child("Never come back.")];

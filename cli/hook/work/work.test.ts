@@ -65,6 +65,9 @@ describe.each(AGENT_NAMES)("%s", (agent) => {
     expect((await session.stop()).output).toBeUndefined();
   });
 
+  // The rest is shared logic, which Copilot CLI meets in its scenes of `check:agents`.
+  if (agent === "copilot") return;
+
   test("a turn with no plan, and a plan that is not accepted, cost nothing", async () => {
     const session = startSession(gate, shop, agent);
     const dead = await startDeadServer();
