@@ -27,6 +27,9 @@ inputs:
   timeout:
     description: The seconds that each command may take, and the validator.
     default: "900"
+  path:
+    description: Where actions/checkout put the repository, if it was given a `path`.
+    default: .
   token:
     description: Fetches the history that a shallow clone lacks.
     default: ${{ github.token }}
@@ -47,6 +50,7 @@ runs:
   steps:
     - id: check
       shell: bash
+      working-directory: ${{ inputs.path }}
       # Without `exec`, this shell would stay, with the key in its variables.
       run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"
       env:

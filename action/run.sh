@@ -42,5 +42,8 @@ folder=$(mktemp -d "${RUNNER_TEMP:-/tmp}/countersign.XXXXXX")
   tar -xzf "$folder/cli.tgz" -C "$folder"; } ||
   fail "The server gave no command at /cli.tgz. Check the input 'url', that this runner can reach it, and that it runs Countersign 0.2 or later."
 
+# In a container, the workspace belongs to another user.
+settings=${GIT_CONFIG_COUNT:-0}
+export "GIT_CONFIG_KEY_$settings=safe.directory" "GIT_CONFIG_VALUE_$settings=$PWD" GIT_CONFIG_COUNT=$((settings + 1))
 export COUNTERSIGN_DATA="$folder/data"
 exec node "$folder/package/bin/countersign.js" github < <(printf '%s\0%s' "$key" "$token")

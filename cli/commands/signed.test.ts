@@ -192,6 +192,64 @@ test("a signature counts in its own repository and project, with the checks that
     });
 });
 
+describe("what a person revoked", () => {
+  const revoke = (work) => observedRuns(gate.server).revoke(work);
+  const REVOKED = /^a\.js: It holds work that needs a person.*revoked/;
+  const signAll = () => {
+    shop.commit();
+    const now = shop.git("rev-parse", "HEAD");
+    shop.git("switch", "-qC", "feature", "origin/main");
+    return sign(() => shop.git("read-tree", "-u", "--reset", now));
+  };
+
+  test("is not covered by signatures on its pieces, until a person signs the whole", async () => {
+    await sign(() => edit("a.js", 3, randomUUID()));
+    await sign(() => edit("a.js", 9, "count"));
+    await revoke(await signAll());
+    expect(await uncovered()).toMatch(REVOKED);
+    expect((await run(["signed"])).stdout).toContain("--escalate");
+    await observedRuns(gate.server).judge(await signAll(), "passed");
+    expect(await uncovered()).toBe("");
+  });
+
+  test("is not covered by a model's signature on an edited copy", async () => {
+    await revoke(await sign(() => edit("a.js", 3, randomUUID())));
+    edit("a.js", 12, "more");
+    expect((await signAll()).signature).toBeTruthy();
+    expect(await uncovered()).toMatch(REVOKED);
+  });
+
+  test("waits for a person after a rebase, in a run that knows nothing of it", async () => {
+    await revoke(await sign(() => edit("a.js", 3, randomUUID())));
+    rebaseOnto("sed -i 's/line 20/theirs/' a.js");
+    expect((await signAll()).run.attention.detail).toContain("refused this same change");
+  });
+
+  test("holds up no other change to its file", async () => {
+    await revoke(await sign(() => edit("a.js", 3, randomUUID())));
+    shop.git("checkout", "a.js");
+    await sign(() => edit("a.js", 3, "proper"));
+    expect(await uncovered()).toBe("");
+  });
+});
+
+test("a branch stays covered once the branch that it was stacked on is squashed into the base", async () => {
+  await sign(() => edit("a.js", 3, "parent"));
+  shop.commit();
+  shop.git("push", "-q", "origin", "HEAD:parent");
+  await sign(() => edit("a.js", 9, "child"));
+  shop.commit();
+  colleague.shell(`sed -i 's/line 20/theirs/' a.js; git commit -qam theirs; git fetch -q
+    git merge -q --squash origin/parent; git commit -qm parent; git push -q`);
+  shop.shell("git fetch -q; git rebase -q --onto origin/main origin/parent");
+  expect(await uncovered({ folder: cloneInCi().root })).toBe("");
+});
+
+test("a clone of one branch is not compared with itself", async () => {
+  edit("a.js", 3, "stray");
+  await expect(uncovered({ folder: cloneInCi("--single-branch").root })).rejects.toThrow("no default branch");
+});
+
 describe("a receipt", () => {
   async function saved() {
     const work = await signBoth();

@@ -1,5 +1,5 @@
 import { connect } from "@/cli/connect";
-import { coverageDetails, coverageHeadline } from "@/cli/output/coverage-text";
+import { coverageDetails, coverageHeadline, howToSign } from "@/cli/output/coverage-text";
 import { paragraphs } from "@/cli/output/run-text";
 import { print, printJson } from "@/cli/output/terminal";
 import { parseFile } from "@/cli/plans/read-text";
@@ -36,9 +36,7 @@ export async function signed({ check, receipt, key, json, ...range }: SignedFlag
   if (json) printJson({ ...coverage, revocations_checked: !offline });
   else {
     print(coverageHeadline(coverage), coverage.signed ? "green" : "red");
-    const advice =
-      !coverage.signed &&
-      `To have it judged: countersign finish --request "what was asked for" --base ${coverage.base?.slice(0, 12) ?? "HEAD"}`;
+    const advice = !coverage.signed && howToSign(coverage);
     const rest = paragraphs(coverageDetails(coverage), offline ? OFFLINE : advice);
     if (rest) print(`\n${rest}`);
   }

@@ -135,7 +135,60 @@ test("a fork is told what to do, and its code is never run", async () => {
   expect([clone.git("status", "--short"), validations()]).toEqual(["", []]);
 });
 
+test("a clone without files' contents is told what to change", async () => {
+  push();
+  const clone = checkOutMerge(remote, branch);
+  clone.git("config", "remote.origin.promisor", "true");
+  expect(
+    await runAction(clone, { url: gate.server.url, key: KEY }, pullRequestEvent(remote, branch)),
+  ).toMatchObject({ exitCode: 2, log: expect.stringContaining("take `filter` and `sparse-checkout` off") });
+});
+
 describe("with validate", () => {
+  test("a check that rewrites the code ends the job, and so does dropping one", async () => {
+    edit(3, "broken");
+    expect(await validate({}, { checks: `sed -i s/broken/fine/ app.js\n${CHECK}` })).toMatchObject({
+      exitCode: 2,
+      log: expect.stringContaining("app.js differs from the commit"),
+    });
+    editLine(developer, "app.js", `broken("${mark}");`, "flawed");
+    await validate();
+    edit(5, "more");
+    expect((await validate({}, { checks: "true" })).log).toContain("Name it again");
+  });
+
+  test("stopping the pull request's run buys no more attempts", async () => {
+    for (const line of [3, 5]) {
+      edit(line, "flawed");
+      const { run } = await workAt(await validate());
+      await gate.server.agent.post(`/traces/${run.root_trace_id}/stop`, { reason: "Again." });
+    }
+    edit(7, "flawed");
+    expect(await validate()).toMatchObject({ exitCode: 3, log: expect.stringContaining("3 times") });
+  });
+
+  test("a colleague's run on the same line lends it no plan, and a newer plan that was refused counts", async () => {
+    await judgeChange(gate.server, colleague, () => editLine(colleague, "app.js", "line 3", "theirs"), {
+      run: { scope: "full", plan: `# A colleague's plan ${mark}` },
+    });
+    await underHook(9, "count", { run: { scope: "full", plan: `# Our plan ${mark}` } });
+    await gate.box.run(["review", "-", "--author", "claude"], {
+      input: riskyPlan(`Next ${mark}`),
+      cwd: developer.root,
+    });
+    edit(3, "limit");
+    expect(await validate()).toMatchObject({ exitCode: 3, log: expect.stringContaining("is not approved") });
+    expect(validations().at(-1)).toContain("Our plan");
+    expect(validations().at(-1)).not.toContain("A colleague's plan");
+  });
+
+  test("a change that fails here is not judged again, although a signature that does not count covers it", async () => {
+    await observedRuns(gate.server).judge(await underHook(3, "flawed", { checks: [] }), "passed");
+    const first = await validate({ body: "One." });
+    expect(await validate({ body: "Two." })).toMatchObject({ exitCode: 1, outputs: first.outputs });
+    expect(validations()).toHaveLength(2);
+  });
+
   test("an unsigned change is judged by its description, once for each change, in one run", async () => {
     edit(3, "broken");
     expect(await validate()).toMatchObject({
@@ -273,7 +326,7 @@ describe("with validate", () => {
     await observedRuns(gate.server).revoke(first);
     expect(await ci({ key })).toMatchObject({
       exitCode: 1,
-      log: expect.stringContaining(`has refused this work in run ${first.id}`),
+      log: expect.stringContaining(`revoked the signature. ${first.run.url}`),
     });
   });
 });

@@ -10,7 +10,7 @@ export type Target = {
   base: { commit: string } | { branch: string };
   head: string;
   /** Not in a merge queue. */
-  pullRequest?: PullRequest & { fromFork: boolean };
+  pullRequest?: PullRequest & { fromFork: boolean; isClosed: boolean };
 };
 
 const Side = z.object({ ref: z.string(), sha: GitId, repo: z.object({ full_name: z.string() }).nullable() });
@@ -19,6 +19,7 @@ const OfPullRequest = z
   .object({
     pull_request: z.object({
       html_url: z.url(),
+      state: z.string().optional(),
       title: z.string(),
       body: z.string().nullish(),
       base: Side,
@@ -26,7 +27,7 @@ const OfPullRequest = z
     }),
   })
   .transform(
-    ({ pull_request: { html_url, title, body, base, head } }): Target => ({
+    ({ pull_request: { html_url, state, title, body, base, head } }): Target => ({
       base: { branch: base.ref },
       head: head.sha,
       pullRequest: {
@@ -34,6 +35,7 @@ const OfPullRequest = z
         branch: head.ref,
         // GitHub shows no reader a comment, so the validator gets none either.
         description: `${title}\n\n${(body ?? "").replace(/<!--.*?(?:-->|$)/gs, "")}`.trim(),
+        isClosed: state === "closed",
         fromFork: head.repo?.full_name !== base.repo?.full_name,
       },
     }),

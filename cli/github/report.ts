@@ -67,7 +67,7 @@ export function report(
     `### Countersign: ${exitCode === 0 ? "signed" : exitCode === 2 ? "not checked" : "not signed"}`,
     sentence(headline),
     shown ? coverageTable(shown) : paragraphs(detail && block(detail).trim(), link(url)),
-    advice,
+    advice && inline(advice),
   );
   if (summaryFile) appendFileSync(summaryFile, `${summary}\n`);
   setOutputs({ signed: String(exitCode === 0), "run-url": url ?? coverage?.runs.at(-1)?.url ?? "" });

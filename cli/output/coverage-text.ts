@@ -40,3 +40,11 @@ export function coverageDetails({ signed, runs, uncovered, uncommitted, files }:
       "This is about the working folder, which differs from the last commit. For that, add --head HEAD.",
   );
 }
+
+/** The command that has the whole change judged, from the developer's checkout. */
+export function howToSign({ base, needs_person }: Coverage): string {
+  const command = `countersign finish --request "what was asked for" --base ${base?.slice(0, 12) ?? "HEAD"}`;
+  return needs_person
+    ? `To put it before a person: ${command} --escalate "why"`
+    : `To have it judged: ${command}`;
+}

@@ -115,12 +115,12 @@ export function resultText(result: WorkResult): string {
 }
 
 /** The start and the end of a text, within about `bytes`. */
-function middleCut(text: string, bytes: number): string {
+export function middleCut(text: string, bytes: number, whole = "the run's page"): string {
   const most = Math.floor((bytes * text.length) / Math.max(Buffer.byteLength(text), 1));
   if (text.length <= most) return text;
   const [start, end] = [text.slice(0, most / 3), text.slice(text.length - Math.floor((most * 2) / 3))];
   const left = plural(text.length - start.length - end.length, "character");
-  return `${start.toWellFormed()}\n[${left} left out; the run's page has them]\n${end.toWellFormed()}`;
+  return `${start.toWellFormed()}\n[${left} left out; ${whole} has them]\n${end.toWellFormed()}`;
 }
 
 /** What the agent must deal with: the unmet items, or the failed checks' output. */

@@ -1,15 +1,17 @@
+import { readFileSync } from "node:fs";
 import type { z } from "zod";
 import type { Range } from "@/client/coverage/range";
 import { startBaseline } from "@/client/evidence/baseline";
 import { boundSigns, describeEdits, signsIn } from "@/client/evidence/change";
 import { type Checkout, resolveName } from "@/client/evidence/checkout";
-import { shownPath } from "@/client/evidence/paths";
+import type { Filters } from "@/client/evidence/filters";
+import { onDisk, shownPath } from "@/client/evidence/paths";
 import { runChecks } from "@/client/evidence/run-checks";
-import { diffTrees } from "@/client/evidence/trees";
+import { diffTrees, idOf, isRegular, modeOf, writeBlob } from "@/client/evidence/trees";
 import { unreadUnder } from "@/client/evidence/unread";
 import { requireNoSecret } from "@/client/signing/allowances";
 import { tryParseJson } from "@/server/protocol/text";
-import { Evidence } from "@/server/protocol/work/evidence";
+import { type CheckResult, Evidence } from "@/server/protocol/work/evidence";
 import { checkText } from "@/server/protocol/work/wording";
 
 // Evidence of the commit that is checked out. Files that the job has left beside it are no part of it.
@@ -37,25 +39,40 @@ export async function describeCommit(
   return { base: baseTree, result: tree, files, files_left_out, signs };
 }
 
+/** `seen` is the working folder's tree. */
+async function requireUnchanged(checkout: Checkout, tree: string, seen: string, since: string | undefined) {
+  for (const { path, before, after } of await diffTrees(checkout, tree, seen)) {
+    // Git shows a file as changed where it was committed with line ends that its attributes now convert.
+    const isAsCommitted = async () =>
+      isRegular(before) &&
+      isRegular(after) &&
+      modeOf(before) === modeOf(after) &&
+      (await writeBlob(checkout, readFileSync(onDisk(checkout.root, path)))) === idOf(before);
+    if (!before || (await isAsCommitted())) continue;
+    const advice = since ? `\`${since}\` changed it.` : "Commit it, or put it back.";
+    throw new Error(
+      `${shownPath(path)} differs from the commit, so a check would be of other code. ${advice}`,
+    );
+  }
+}
+
 export async function checkCommit(
   checkout: Checkout,
   { checks, prepare, ...options }: CheckPlan,
 ): Promise<CheckResults> {
   requireNoSecret(checks);
-  const tree = (await resolveName(checkout, "HEAD^{tree}")) ?? checkout.emptyTree;
-  let { baseline } = await startBaseline(checkout);
-  for (const command of prepare) {
-    const [step] = (await runChecks(checkout, baseline, [command], options)).checks;
-    if (step && step.outcome !== "passed")
-      throw new Error(`The checks could not be prepared: ${checkText(step)}.\n${step.output}`);
-    ({ baseline } = await startBaseline(checkout, { filters: baseline.filters }));
+  const result = (await resolveName(checkout, "HEAD^{tree}")) ?? checkout.emptyTree;
+  const results: CheckResult[] = [];
+  let filters: Filters | undefined;
+  for (const command of checks.length > 0 ? [...prepare, ...checks] : []) {
+    const { baseline } = await startBaseline(checkout, { filters });
+    filters = baseline.filters;
+    await requireUnchanged(checkout, result, baseline.seen, results.at(-1)?.command);
+    results.push(...(await runChecks(checkout, baseline, [command], options)).checks);
+    const failed = results.slice(0, prepare.length).find(({ outcome }) => outcome !== "passed");
+    if (failed) throw new Error(`The checks could not be prepared: ${checkText(failed)}.\n${failed.output}`);
   }
-  const changed = (await diffTrees(checkout, tree, baseline.seen)).find(({ before }) => before);
-  if (changed && checks.length > 0)
-    throw new Error(
-      `${shownPath(changed.path)} differs from the commit, so the checks would be of other code. Commit it, or put it back.`,
-    );
-  return { result: tree, checks: (await runChecks(checkout, baseline, checks, options)).checks };
+  return { result, checks: results.slice(prepare.length) };
 }
 
 export function parseResults(text: string): CheckResults {

@@ -1,13 +1,11 @@
 import pLimit from "p-limit";
-import type { KnownAttempt } from "@/client/coverage/attempts";
 import type { CoverFinder } from "@/client/coverage/cover-finder";
+import { type Held, heldAmong, refusedWork } from "@/client/coverage/held-work";
 import { sameRepository } from "@/client/coverage/same-repository";
 import type { Checkout } from "@/client/evidence/checkout";
 import type { Client, RunSummary, WorkView } from "@/client/index";
 import { LIMITS } from "@/server/protocol/limits";
 import { hasApprovedPlan } from "@/server/protocol/run/state";
-import type { FileChange } from "@/server/protocol/work/evidence";
-import { workSharedWith } from "./shares-work";
 
 /** What has happened to a change before CI sees it. */
 export type EarlierRuns = {
@@ -25,19 +23,6 @@ export type EarlierRuns = {
 /** A branch's name gets used again. */
 const BRANCH_DAYS = 30;
 const CALLS_AT_ONCE = 8;
-
-/** For each run whose work the change holds, its newest such attempt. Newest first. */
-async function heldAttempts(finder: CoverFinder, files: FileChange[]): Promise<KnownAttempt[]> {
-  await finder.lookBack();
-  const { attempts } = finder;
-  const isShared = workSharedWith(files);
-  const shared = await pLimit(CALLS_AT_ONCE).map(attempts.all, async (attempt) =>
-    isShared(await attempts.filesOf(attempt)) ? attempt : [],
-  );
-  return shared
-    .flat()
-    .filter(({ run_id }, index, all) => all.findIndex((other) => other.run_id === run_id) === index);
-}
 
 /** Newest first. `work` is there for a run that could have had any. */
 async function branchRuns(client: Client, checkout: Checkout, branch: string) {
@@ -68,45 +53,54 @@ async function branchRuns(client: Client, checkout: Checkout, branch: string) {
 /** `own` is the pull request's open run, whose own history the server knows. */
 export async function findEarlierRuns(
   client: Client,
-  checkout: Checkout,
   finder: CoverFinder,
-  { files, branch, own }: { files: FileChange[]; branch: string | null; own: string | undefined },
+  { branch, own }: { branch: string | null; own: string | undefined },
 ): Promise<EarlierRuns> {
-  const [attempts, all] = await Promise.all([
-    heldAttempts(finder, files),
-    branch ? branchRuns(client, checkout, branch) : [],
+  await finder.lookBack();
+  const [held, refusals, onBranch] = await Promise.all([
+    heldAmong(
+      finder,
+      finder.attempts.all.filter(({ run_id }) => run_id !== own),
+    ),
+    refusedWork(finder),
+    branch ? branchRuns(client, finder.checkout, branch) : [],
   ]);
-  const held = attempts.filter(({ run_id }) => run_id !== own);
-  const onBranch = all.filter(({ run }) => run.id !== own);
-  const heldRuns = await pLimit(CALLS_AT_ONCE).map(held, ({ run_id }) => client.getRun(run_id));
+  const idsOf = (some: Held[]) => [...new Set(some.map(({ attempt }) => attempt.run_id))];
+  // To share one file with a colleague's run does not make it this change's.
+  const ours = idsOf(held.filter(({ most }) => most)).slice(0, LIMITS.inheritedRuns);
+  const ourRuns = await pLimit(CALLS_AT_ONCE).map(ours, (id) => client.getRun(id));
 
   const hasOwnPlan = (run: RunSummary) => run.revision > 0 && !run.pull_request;
   const unbuilt = onBranch.flatMap(({ run, work }) =>
     hasOwnPlan(run) && run.progress !== "signed" && !work?.attempts.length ? run : [],
   );
-  const planned = heldRuns.find(hasOwnPlan) ?? unbuilt[0];
+  const newest = [ourRuns.find(hasOwnPlan), unbuilt[0]].filter((run) => run !== undefined);
+  const planned = newest.find(hasApprovedPlan);
   const plans = unbuilt.filter(hasApprovedPlan);
-  const refused = onBranch.flatMap(({ run, work }) => (work?.refused ? { ...run, by: work.refused.by } : []));
-  const stopped = held.filter(({ standing }) => ["revoked", "refused", "waiting"].includes(standing));
-
-  // A revocation must reach this run, so signed work keeps its place where the list is cut.
-  const named = [...stopped, ...held.filter(({ signers }) => signers.length > 0), ...held].map(
-    ({ run_id }) => run_id,
+  const refused = onBranch.flatMap(({ run, work }) =>
+    work?.refused && run.id !== own ? { ...run, by: work.refused.by } : [],
   );
-  const inherits = [...new Set([...refused.map(({ id }) => id), ...named, ...plans.map(({ id }) => id)])];
+  const stopped = [...refusals, ...held.filter(({ attempt }) => attempt.standing === "waiting")];
+
   const objections = [
-    ...stopped.map(({ run_id, reason }) => `It holds the work of run ${run_id}. ${reason}`),
+    ...stopped.map(({ attempt }) => `It holds the work of run ${attempt.run_id}. ${attempt.reason}`),
     ...refused.map(({ id, by }) => `${by.name} refused this branch's work in run ${id}.`),
-    planned && !hasApprovedPlan(planned) && `Its plan, in run ${planned.id}, is not approved.`,
-    (!finder.attempts.complete || inherits.length > LIMITS.inheritedRuns) &&
-      "It has more earlier work than can be looked through.",
+    ...newest.flatMap((run) => (hasApprovedPlan(run) ? [] : `Its plan, in run ${run.id}, is not approved.`)),
+    ...(finder.attempts.complete ? [] : ["It has more earlier work than can be looked through."]),
   ];
-  const paths = new Set(held.flatMap(({ steps }) => steps.map(({ path }) => path)));
+  const inherits = new Set([
+    ...idsOf(stopped),
+    ...refused.map(({ id }) => id),
+    ...ours,
+    ...plans.map(({ id }) => id),
+  ]);
+  inherits.delete(own ?? "");
+  const paths = new Set(held.flatMap(({ attempt, paths }) => (inherits.has(attempt.run_id) ? paths : [])));
   return {
-    planned: planned && hasApprovedPlan(planned) ? planned : undefined,
-    inherits: inherits.slice(0, LIMITS.inheritedRuns),
+    planned,
+    inherits: [...inherits].slice(0, LIMITS.inheritedRuns),
     isInherited: (path) => paths.has(path) || plans.some(({ id }) => id !== planned?.id),
-    objection: objections.find((objection) => typeof objection === "string"),
-    author: [...heldRuns, ...unbuilt].find(({ author }) => author.family)?.author,
+    objection: objections[0],
+    author: [...ourRuns, ...unbuilt].find(({ author }) => author.family)?.author,
   };
 }

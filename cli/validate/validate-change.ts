@@ -1,7 +1,7 @@
-import type { KnownAttempt } from "@/client/coverage/attempts";
+import { type KnownAttempt, wasSigned } from "@/client/coverage/attempts";
 import { isCovered } from "@/client/coverage/chains";
 import { CoverFinder } from "@/client/coverage/cover-finder";
-import { readCoverage, wasSigned } from "@/client/coverage/coverage";
+import { readCoverage } from "@/client/coverage/coverage";
 import type { Range } from "@/client/coverage/range";
 import { type Checkout, describeCheckout } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
@@ -10,6 +10,7 @@ import { sendEvidence, takesEvidence } from "@/client/signing/collect";
 import { sha256 } from "@/server/protocol/digest";
 import { headline } from "@/server/protocol/text";
 import type { CheckResult } from "@/server/protocol/work/evidence";
+import { checksToPass } from "@/server/protocol/work/terms";
 import { type CheckResults, describeCommit } from "./commit-evidence";
 import { type EarlierRuns, findEarlierRuns } from "./earlier-runs";
 
@@ -38,18 +39,26 @@ export type Validation = {
 
 /** Attempts that, with signed work, are this very change, and that were refused or have no answer yet. */
 async function verdictsAgainst(finder: CoverFinder): Promise<KnownAttempt[]> {
-  if (isCovered(await finder.cover(wasSigned))) return [];
-  const judged = await finder.cover(({ standing }) => standing !== "unsigned");
-  return isCovered(judged) ? judged.works.filter((attempt) => !wasSigned(attempt)) : [];
+  const isAgainst = (attempt: KnownAttempt) => attempt.standing !== "unsigned" && !wasSigned(attempt);
+  const signed = await finder.cover(wasSigned);
+  if (isCovered(signed)) {
+    // Those signatures do not count here, and the change may have been judged again since.
+    const isLater = (attempt: KnownAttempt) =>
+      signed.works.every(({ decided_at }) => attempt.decided_at > decided_at);
+    const again = await finder.cover((attempt) => isAgainst(attempt) && isLater(attempt));
+    return isCovered(again) ? again.works : [];
+  }
+  const judged = await finder.cover((attempt) => isAgainst(attempt) || wasSigned(attempt));
+  return isCovered(judged) ? judged.works.filter(isAgainst) : [];
 }
 
 /** An open run that must have its say first: one in which a person can sign this change, or the pull request's own. */
-async function runInTheWay(client: Client, against: KnownAttempt[], own: WorkView | undefined) {
+async function runInTheWay(client: Client, against: KnownAttempt[], last: WorkView | undefined) {
   for (const { run_id, attempt } of against) {
     const work = await client.getWork(run_id);
     if (!hasEnded(work.run) && work.attempts.at(-1)?.attempt === attempt) return work;
   }
-  return own && !takesEvidence(own) ? own : undefined;
+  return last && !hasEnded(last.run) && !takesEvidence(last) ? last : undefined;
 }
 
 async function startRun({ client, checkout, range, pullRequest }: Job, { planned, author }: EarlierRuns) {
@@ -69,15 +78,22 @@ async function startRun({ client, checkout, range, pullRequest }: Job, { planned
 
 const externalId = ({ url }: PullRequest) => `pull request ${url}`;
 
-async function submit(job: Job, finder: CoverFinder, against: KnownAttempt[], own: WorkView | undefined) {
+/** `last` is the pull request's newest run. */
+async function submit(job: Job, finder: CoverFinder, against: KnownAttempt[], last: WorkView | undefined) {
   const { client, checkout, range, pullRequest } = job;
+  const own = last && !hasEnded(last.run) ? last : undefined;
+  const dropped = own && checksToPass(own).find((command) => !job.checks.includes(command));
+  if (dropped)
+    throw new Error(
+      `This pull request's run has the check \`${dropped}\`. Name it again, or have a person waive it: ${own.run.url}`,
+    );
   // All is read before any of the change's own code runs.
   const change = await describeCommit(checkout, range, job.checks);
-  const isBaseBranch = `/${range.baseName}`.endsWith(`/${pullRequest.branch}`);
-  const branch = isBaseBranch ? null : pullRequest.branch;
-  const earlier = await findEarlierRuns(client, checkout, finder, {
-    files: change.files,
-    branch,
+  const isBaseBranch = [range.baseName, range.baseName.replace(/^[^/]+\//, "")].includes(
+    pullRequest.branch ?? "",
+  );
+  const earlier = await findEarlierRuns(client, finder, {
+    branch: isBaseBranch ? null : pullRequest.branch,
     own: own?.id,
   });
   const { checks } = await job.runChecks();
@@ -85,9 +101,14 @@ async function submit(job: Job, finder: CoverFinder, against: KnownAttempt[], ow
   if (failed.length > 0) return failed;
 
   const { id, base } = await startRun(job, earlier);
-  const found = await client.getWork(id);
+  // A plan whose approval cannot be carried over is reviewed again.
+  const found = await client.waitForValidator(await client.getWork(id), {
+    timeoutSeconds: job.timeoutSeconds,
+  });
   if (!takesEvidence(found)) return found;
-  const work = found.base ? found : await client.setBase(id, { base });
+  // To stop a run, or to leave it for a day, buys no fresh attempts.
+  const carried = last?.run.status === "stopped" ? last.carried + last.attempts_spent : 0;
+  const work = found.base ? found : await client.setBase(id, { base, carried });
   const text = maskSecrets(pullRequest.description);
   // Only a change that differs gets this far, so a new description alone earns no new verdict.
   if (work.run.scope === "tasks" && text !== work.run.request)
@@ -116,13 +137,13 @@ export async function validateChange(job: Job): Promise<Validation> {
     if (coverage.signed || isSent) return { coverage, work, failed_checks: [] };
 
     const newest = await client.findRun(externalId(job.pullRequest));
-    const own = newest && !hasEnded(newest) ? await client.getWork(newest.id) : undefined;
+    const last = newest && (await client.getWork(newest.id));
     const against = await verdictsAgainst(finder);
-    const other = await runInTheWay(client, against, own);
+    const other = await runInTheWay(client, against, last);
     if (other && (other.run.waiting_on !== "model" || waits > 0))
       return { coverage, work: other, failed_checks: [] };
 
-    const next = other ?? (await submit(job, finder, against, own));
+    const next = other ?? (await submit(job, finder, against, last));
     if (Array.isArray(next)) return { coverage, work: null, failed_checks: next };
     isSent = !other;
     work = await client.waitForValidator(next, { timeoutSeconds });

@@ -14,9 +14,13 @@ export type AttemptSource = {
 };
 
 export type KnownAttempt = FoundAttempt & Signed;
-type Versions = { path: string; version: Version }[];
+export type Usable = (attempt: KnownAttempt) => boolean;
+export const wasSigned: Usable = ({ standing }) => standing === "signed" || standing === "untrusted";
 
-export const versionOf = (file: FileVersion | null): Version => file && `${file.mode} ${file.id}`;
+type Versions = { path: string; version: Version }[];
+type Query = { results?: Versions; bases: Versions } & Partial<Pick<SearchInput, "onward" | "refusals">>;
+
+const versionOf = (file: FileVersion | null): Version => file && `${file.mode} ${file.id}`;
 
 /** The attempts in this repository that searches have found so far. */
 export class Attempts {
@@ -33,7 +37,7 @@ export class Attempts {
   ) {}
 
   /** True where it found any that were not known. */
-  async search(results: Versions, bases: Versions, onward = false): Promise<boolean> {
+  async search({ results = [], bases, onward = false, refusals = false }: Query): Promise<boolean> {
     const sent = (versions: Versions) =>
       versions
         .slice(0, LIMITS.searchedVersions)
@@ -42,6 +46,7 @@ export class Attempts {
       results: sent(results),
       bases: sent(bases),
       onward,
+      refusals,
     });
     this.complete &&= complete && Math.max(results.length, bases.length) <= LIMITS.searchedVersions;
     const known = this.found.size;
@@ -71,5 +76,9 @@ export class Attempts {
     const files = this.files.get(attempt) ?? this.source.filesOf?.(attempt) ?? Promise.resolve([]);
     this.files.set(attempt, files);
     return files;
+  }
+
+  async diffOf(attempt: KnownAttempt, path: string): Promise<string> {
+    return (await this.filesOf(attempt)).find((file) => file.path === path)?.diff ?? "";
   }
 }

@@ -26,13 +26,19 @@ export function worksOn<Work>(route: Route<Work> | undefined): Work[] {
 
 export class Chains<Work extends Signed> {
   private readonly steps: Map<string, { step: Step; work: Work }[]>;
+  private readonly starts: Map<string, { step: Step; work: Work }[]>;
   private readonly rebases: Map<string, Rebase[]>;
 
   /** Of two works that would do, the earlier in the list is taken. */
   constructor(works: Work[], rebases: Rebase[]) {
     const steps = works.flatMap((work) => work.steps.map((step) => ({ step, work })));
     this.steps = groupBy(steps, ({ step }) => versionName(step.path, step.after));
+    this.starts = groupBy(steps, ({ step }) => versionName(step.path, step.before));
     this.rebases = groupBy(rebases, ({ to }) => stateName(to));
+  }
+
+  stepsFrom(path: string, version: Version): { step: Step; work: Work }[] {
+    return this.starts.get(versionName(path, version)) ?? [];
   }
 
   leadsTo(path: string, version: Version): boolean {
@@ -58,8 +64,12 @@ export class Chains<Work extends Signed> {
   }
 
   /** An unbroken chain from the file's base. */
+  chainTo(goal: FileState): Route<Work> | undefined {
+    return this.routesTo(goal).find(({ state }) => state.version === state.base);
+  }
+
   chainOf(change: Step): Route<Work> | undefined {
-    return this.routesTo(goalOf(change)).find(({ state }) => state.version === state.base);
+    return this.chainTo(goalOf(change));
   }
 }
 

@@ -1,13 +1,12 @@
 import type { Checkout } from "@/client/evidence/checkout";
 import { shownPath } from "@/client/evidence/paths";
 import { type Edit, isRegular, listTree, type Version, withoutRenames } from "@/client/evidence/trees";
-import { type AttemptSource, Attempts, type KnownAttempt } from "./attempts";
-import { Chains, type Change, type Cover, cover, isCovered, type Step } from "./chains";
+import { type AttemptSource, Attempts, type KnownAttempt, type Usable } from "./attempts";
+import { type Chains, type Change, type Cover, cover, isCovered, type Step } from "./chains";
 import { type FileAt, readFileHistories } from "./file-history";
-import { type ChangedFile, RebaseFinder } from "./find-rebases";
+import type { ChangedFile } from "./file-rebases";
+import { RebaseFinder } from "./find-rebases";
 import type { Range } from "./range";
-
-export type Usable = (attempt: KnownAttempt) => boolean;
 
 const stepOf = ({ path, before, after }: Edit): Step => ({ path: shownPath(path), before, after });
 const stepsIn = (edit: Edit) => withoutRenames(edit).map(stepOf);
@@ -22,7 +21,7 @@ export class CoverFinder {
   private tree?: Map<string, Version>;
 
   constructor(
-    private readonly checkout: Checkout,
+    readonly checkout: Checkout,
     readonly range: Range,
     source: AttemptSource,
   ) {
@@ -32,7 +31,11 @@ export class CoverFinder {
   }
 
   async cover(usable: Usable): Promise<Cover<KnownAttempt>> {
-    this.first ??= this.attempts.search(this.versions("after"), this.versions("before"));
+    this.first ??= this.attempts.search({
+      results: this.versions("after"),
+      bases: this.versions("before"),
+      refusals: true,
+    });
     await this.first;
     let found = await this.coverNow(usable);
     if (isCovered(found)) return found;
@@ -41,23 +44,22 @@ export class CoverFinder {
     found = await this.coverNow(usable);
     // Later work may have taken such a step back.
     const followed = () => found.leftOut.map(({ step: { path, after } }) => ({ path, version: after }));
-    while (found.leftOut.length > 0 && (await this.attempts.search([], followed(), true)))
+    while (found.leftOut.length > 0 && (await this.attempts.search({ bases: followed(), onward: true })))
       found = await this.coverNow(usable);
     return found;
   }
 
   chains(usable: Usable): Chains<KnownAttempt> {
-    return new Chains(this.attempts.all.filter(usable), this.rebases.found);
+    return this.rebases.chains(usable);
   }
 
   /** Reads the changed files' history, and finds the attempts that started from any version in it. */
   lookBack(): Promise<ChangedFile[]> {
     this.files ??= this.readChangedFiles().then(async (files) => {
-      await this.attempts.search(
-        [],
-        [...this.versions("before"), ...files.flatMap(({ history }) => history.slice(1))],
-        true,
-      );
+      await this.attempts.search({
+        bases: [...this.versions("before"), ...files.flatMap(({ history }) => history.slice(1))],
+        onward: true,
+      });
       return files;
     });
     return this.files;

@@ -1,8 +1,9 @@
 import type { Checkout } from "@/client/evidence/checkout";
 import type { FoundAttempt } from "@/server/features/coverage/wire";
-import type { AttemptSource, KnownAttempt } from "./attempts";
+import { type AttemptSource, type KnownAttempt, wasSigned } from "./attempts";
 import { type Cover, isCovered, worksOn } from "./chains";
-import { CoverFinder, type Usable } from "./cover-finder";
+import { CoverFinder } from "./cover-finder";
+import { refusedWork } from "./held-work";
 import { type RangeOptions, readRange } from "./range";
 
 export type Uncovered = {
@@ -27,6 +28,8 @@ export type Coverage = {
   /** The signed runs that the change holds. */
   runs: Pick<FoundAttempt, "run_id" | "url" | "attempt" | "signers" | "caveats" | "checks">[];
   uncovered: Uncovered[];
+  /** The change holds work that a person refused, so only a person's signature will cover it. */
+  needs_person: boolean;
 };
 
 const CHECK_FAULTS: Record<string, string> = {
@@ -43,8 +46,6 @@ function faultOf({ standing, reason, checks }: KnownAttempt, needed: string[]): 
     if (!outcome.startsWith("passed")) return `It is signed, but \`${command}\` ${CHECK_FAULTS[outcome]}.`;
   }
 }
-
-export const wasSigned: Usable = ({ standing }) => standing === "signed" || standing === "untrusted";
 
 async function explain(finder: CoverFinder, { unchained, leftOut }: Cover<KnownAttempt>, checks: string[]) {
   const reasons = new Map<string, Omit<Uncovered, "path">>();
@@ -67,16 +68,19 @@ async function explain(finder: CoverFinder, { unchained, leftOut }: Cover<KnownA
     ? "No signed work leads to this version."
     : "No signed work was found for it, but there was too much to look through.";
   for (const { path } of unchained) if (!reasons.has(path)) reasons.set(path, { reason: unknown, url: null });
-  return [...reasons]
-    .map(([path, why]) => ({ path, ...why }))
-    .sort((left, right) => (left.path < right.path ? -1 : 1));
+  return reasons;
 }
 
 /** `checks` must have passed in each run that counts. */
 export async function readCoverage(finder: CoverFinder, checks: string[] = []): Promise<Coverage> {
   const { baseName, base, tree, uncommitted, edits } = finder.range;
   const found = await finder.cover((attempt) => !faultOf(attempt, checks));
-  const signed = isCovered(found);
+  const reasons = await explain(finder, found, checks);
+  const refused = await refusedWork(finder);
+  for (const { attempt, paths } of refused.toReversed())
+    for (const path of paths)
+      reasons.set(path, { reason: `It holds work that needs a person. ${attempt.reason}`, url: attempt.url });
+  const signed = isCovered(found) && refused.length === 0;
   return {
     ...{ signed, base_name: baseName, base, tree, uncommitted, files: edits.length },
     runs: found.works
@@ -89,7 +93,10 @@ export async function readCoverage(finder: CoverFinder, checks: string[] = []): 
         checks,
       }))
       .sort((left, right) => left.run_id.localeCompare(right.run_id)),
-    uncovered: signed ? [] : await explain(finder, found, checks),
+    uncovered: [...reasons]
+      .map(([path, why]) => ({ path, ...why }))
+      .sort((left, right) => (left.path < right.path ? -1 : 1)),
+    needs_person: refused.length > 0,
   };
 }
 

@@ -51,7 +51,7 @@ async function defaultBranch(checkout: Checkout): Promise<string> {
   const found = names.filter(Boolean).map((name) => Buffer.from(name, "latin1").toString());
   // A clone of someone's checkout takes whichever branch they were on for the default.
   const isDoubtful = (name: string) => name.endsWith(`/${own}`) && !/\/(?:main|master)$/.test(name);
-  const name = found.find((each) => !isDoubtful(each)) ?? found[0];
+  const name = found.find((each) => !isDoubtful(each));
   if (!name)
     throw new Error(
       "This clone has no default branch to compare with. Name a base, such as --base origin/main.",

@@ -33,9 +33,19 @@ export function openReceipt(receipt: unknown, key: KeyObject): Statement {
 
 export function receiptSource(statements: Statement[]): AttemptSource {
   const items = statements.map(
-    ({ predicate: { run, collected_at, signed_by, caveats, checkout, checks, files } }): FoundAttempt => ({
+    ({
+      predicate: { run, collected_at, signed_at, signed_by, caveats, checkout, checks, files },
+    }): FoundAttempt => ({
       ...{ run_id: run.id, attempt: run.attempt, url: run.url, standing: "signed", reason: null },
-      ...{ created_at: collected_at, signers: signed_by, caveats, checkout, checks, files },
+      ...{
+        created_at: collected_at,
+        decided_at: signed_at,
+        signers: signed_by,
+        caveats,
+        checkout,
+        checks,
+        files,
+      },
     }),
   );
   return { search: async () => ({ items, complete: true }) };

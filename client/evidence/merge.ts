@@ -17,19 +17,36 @@ function pick<T>(before: T, after: T, target: T): T | typeof CONFLICT {
   return target === after || before === after ? target : CONFLICT;
 }
 
-async function mergeContent(checkout: Checkout, ids: string[]): Promise<string | typeof CONFLICT> {
+/** Takes the ids of the target, the version before and the version after. */
+type MergeIds = (ids: string[]) => Promise<string | typeof CONFLICT>;
+
+/** Those of these that git has, and that are small enough to merge. */
+export async function readMergeable(checkout: Checkout, ids: string[]): Promise<Map<string, Buffer>> {
   const sizes = await sizesOf(checkout, ids);
-  if (ids.some((id) => (sizes.get(id) ?? Infinity) > MERGEABLE_BYTES)) return CONFLICT;
-  const blobs = await readBlobs(checkout, ids);
-  return withScratch(checkout.storage, async (scratch) => {
-    for (const [id, content] of blobs) writeFileSync(join(scratch, id), content);
+  return readBlobs(
+    checkout,
+    ids.filter((id) => (sizes.get(id) ?? Infinity) <= MERGEABLE_BYTES),
+  );
+}
+
+/** Undefined for a conflict, and where `blobs` lacks one. */
+export async function mergeBlobs(checkout: Checkout, ids: string[], blobs: Map<string, Buffer>) {
+  if (!ids.every((id) => blobs.has(id))) return undefined;
+  return withScratch(checkout.storage, (scratch) => {
+    for (const id of ids) writeFileSync(join(scratch, id), blobs.get(id) ?? "");
     const words = ["merge-file", "--stdout", "--quiet", ...ids.map((id) => join(scratch, id))];
-    const merged = await gitBytes(checkout.store, words).catch((error) => {
-      // The exit code is the number of conflicts, or 255 for a binary file.
-      if (!(error instanceof GitError && error.exitCode)) throw error;
-    });
-    return merged ? writeBlob(checkout, merged) : CONFLICT;
+    // The exit code is the number of conflicts, or 255 for a binary file.
+    return gitBytes(checkout.store, words).catch((error) =>
+      error instanceof GitError && error.exitCode ? undefined : Promise.reject(error),
+    );
   });
+}
+
+function mergeAndStore(checkout: Checkout): MergeIds {
+  return async (ids) => {
+    const merged = await mergeBlobs(checkout, ids, await readMergeable(checkout, ids));
+    return merged ? writeBlob(checkout, merged) : CONFLICT;
+  };
 }
 
 /** Makes a change to another version of its file, by a three-way merge. */
@@ -37,12 +54,13 @@ export async function applyEdit(
   checkout: Checkout,
   { before, after }: Step,
   target: Version,
+  mergeIds = mergeAndStore(checkout),
 ): Promise<Merged> {
   const whole = pick(before, after, target);
   if (whole !== CONFLICT || !isRegular(before) || !isRegular(after) || !isRegular(target)) return whole;
   const mode = pick(modeOf(before), modeOf(after), modeOf(target));
   let id = pick(idOf(before), idOf(after), idOf(target));
-  if (id === CONFLICT) id = await mergeContent(checkout, [target, before, after].map(idOf));
+  if (id === CONFLICT) id = await mergeIds([target, before, after].map(idOf));
   return id === CONFLICT || mode === CONFLICT ? CONFLICT : `${mode} ${id}`;
 }
 

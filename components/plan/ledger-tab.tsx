@@ -33,6 +33,12 @@ export function LedgerTab() {
     })),
   ].sort((left, right) => right.at.localeCompare(left.at));
 
+  if (entries.length === 0 && run.approved_in)
+    return (
+      <EmptyState icon={ListChecks} title="Reviewed in another run">
+        This run took over the plan with its approval.
+      </EmptyState>
+    );
   if (entries.length === 0)
     return (
       <EmptyState icon={ListChecks} title="No review yet">

@@ -59,20 +59,24 @@ export function RunHeader({
             <span>{`Revision ${run.approved_revision} approved by ${run.approved_by.name}`}</span>
           )}
           {run.approved_in && projects.length > 0 && (
-            <Link href={`/runs/${run.approved_in}?tab=review`} className={FACT_LINK}>
-              See that review
-            </Link>
+            <span>
+              <Link href={`/runs/${run.approved_in}?tab=review`} className={FACT_LINK}>
+                See that review
+              </Link>
+            </span>
           )}
           {run.pull_request && (
-            <a
-              href={run.pull_request}
-              title={run.pull_request}
-              target="_blank"
-              rel="noreferrer"
-              className={FACT_LINK}
-            >
-              {pullRequestName(run.pull_request)}
-            </a>
+            <span>
+              <a
+                href={run.pull_request}
+                title={run.pull_request}
+                target="_blank"
+                rel="noreferrer"
+                className={FACT_LINK}
+              >
+                {pullRequestName(run.pull_request)}
+              </a>
+            </span>
           )}
           {run.rounds_spent > 0 && <span>{`Round ${run.rounds_spent} of ${run.max_review_rounds}`}</span>}
           {run.owner && <span>{`${run.owner.name}'s agent`}</span>}

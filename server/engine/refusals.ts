@@ -7,9 +7,11 @@ import { refusalChanges, refusalsAt } from "@/server/protocol/run/refusals";
 import { isRefused } from "@/server/protocol/run/state";
 import type { State } from "@/server/protocol/state";
 import type { Plan } from "@/server/protocol/text";
+import type { Evidence } from "@/server/protocol/work/evidence";
 import { workRefusalChanges } from "@/server/protocol/work/refusals";
 import type { App } from "./app";
 import type { NewBodies } from "./store/bodies";
+import { refusedFiles } from "./store/file-changes";
 import { loadRefusals, type RefusalWrites } from "./store/refusals";
 import { recallWorkRefusals, workRefusalKeys } from "./work-refusals";
 
@@ -74,7 +76,7 @@ export async function recall(texts: TextSources, state: State, command: Command 
 
 /** The refusals that a command makes and lifts. */
 export async function refusalWrites(texts: TextSources, before: State, after: State, absent: string[]) {
-  const writes: RefusalWrites = { absent, made: [], lifted: [] };
+  const writes: RefusalWrites = { absent, made: [], lifted: [], files: [] };
   for (const { effect, by, revision, position, at } of refusalChanges(before.plan, after.plan)) {
     const key = (await refusalKeys(texts, after.run, revision))[by];
     if (effect === "make") writes.made.push({ key, position, at });
@@ -84,6 +86,10 @@ export async function refusalWrites(texts: TextSources, before: State, after: St
     const key = workRefusalKeys(after.run.project_id, attempt)[by];
     if (effect === "make") writes.made.push({ key, position: attempt.attempt, at: after.run.updated_at });
     else writes.lifted.push(key);
+    if (effect === "make" && by === "person") {
+      const evidence = await texts.app.bodies.read<Evidence>(after.run.id, attempt.evidence);
+      writes.files = refusedFiles(after.run.project_id, attempt.attempt, evidence);
+    }
   }
   return writes;
 }

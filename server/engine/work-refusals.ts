@@ -9,8 +9,8 @@ import type { App } from "./app";
 import { loadRefusals } from "./store/refusals";
 import { loadHeads } from "./store/runs";
 
-export function workRefusalKeys(projectId: string, { change, terms }: Pick<WorkSubject, "change" | "terms">) {
-  return { person: refusalKey(projectId, "change", change), model: refusalKey(projectId, "terms", terms) };
+export function workRefusalKeys(projectId: string, { patch, terms }: Pick<WorkSubject, "patch" | "terms">) {
+  return { person: refusalKey(projectId, "patch", patch), model: refusalKey(projectId, "terms", terms) };
 }
 
 /** What stands against a change. As for a plan, a guess assumes that nothing does, and the commit checks that. */

@@ -48,7 +48,7 @@ export const NO_FOLLOW_UPS = {
   audit: [],
   finished: null,
   savedAnswer: null,
-  refusals: { absent: [], made: [], lifted: [] },
+  refusals: { absent: [], made: [], lifted: [], files: [] },
   spent: null,
 } satisfies Omit<Commit, "before" | "after">;
 
@@ -75,7 +75,7 @@ export async function commit(db: Writer, change: Commit): Promise<StoredRun | nu
   const traces = changedIn(before.state.traces, after.traces);
   const contexts = changedIn(before.state.contexts, after.contexts);
   const sources = sourcesOf(change);
-  const fileChanges = fileChangesIn(after.run.project_id, events, bodies);
+  const fileChanges = [...fileChangesIn(after.run.project_id, events, bodies), ...refusals.files];
 
   const sql = new Sql();
   const head = writeHead(sql, before, after, hash, stillAbsent(sql, refusals.absent));

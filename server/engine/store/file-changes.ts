@@ -7,15 +7,32 @@ import type { Evidence, FileVersion } from "@/server/protocol/work/evidence";
 import { stepsOf } from "@/server/protocol/work/terms";
 
 export type FileChangeRow = { run_id: string; attempt: number; before: string; after: string };
-type NewRow = Omit<FileChangeRow, "run_id">;
+export type NewFileChange = Omit<FileChangeRow, "run_id">;
 
 /** Rows are stored under this, so a change to it needs a migration. */
 export function versionKey(projectId: string, path: string, version: FileVersion | null): string {
   return sha256(JSON.stringify([projectId, path, version?.mode, version?.id])).slice(0, 32);
 }
 
+/** A refused file is found by its path, whatever it started from, and by its content, wherever that has moved. */
+export function refusedKeys(projectId: string, path: string, version: FileVersion | null): string[] {
+  return [path, ...(version ? [version.id] : [])].map((name) =>
+    sha256(JSON.stringify([projectId, name])).slice(0, 32),
+  );
+}
+
+/** For an attempt that a person has refused. */
+export function refusedFiles(projectId: string, attempt: number, { files }: Evidence): NewFileChange[] {
+  const keys = new Set(stepsOf(files).flatMap(({ path, after }) => refusedKeys(projectId, path, after)));
+  return [...keys].map((key) => ({ attempt, before: key, after: key }));
+}
+
 /** Of the evidence that these events file. */
-export function fileChangesIn(projectId: string, events: Event[], bodies: [BodyRef, Buffer][]): NewRow[] {
+export function fileChangesIn(
+  projectId: string,
+  events: Event[],
+  bodies: [BodyRef, Buffer][],
+): NewFileChange[] {
   return events.flatMap((event) => {
     const body = event.type === "evidence_filed" && bodies.find(([ref]) => ref === event.submission.evidence);
     if (!body) return [];
@@ -29,7 +46,7 @@ export function fileChangesIn(projectId: string, events: Event[], bodies: [BodyR
 }
 
 /** A part of the commit. */
-export function insertFileChanges(sql: Sql, rows: NewRow[]): string {
+export function insertFileChanges(sql: Sql, rows: NewFileChange[]): string {
   const table = sql.table(rows, {
     attempt: ["int", (row) => row.attempt],
     before: ["bytea", (row) => bytes(row.before)],

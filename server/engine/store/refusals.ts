@@ -2,10 +2,16 @@ import type { Reader } from "@/server/db/backend";
 import { unpackValue } from "@/server/db/packing";
 import { bytes, prepared, type Sql } from "@/server/db/sql";
 import type { PlanHistory, Run } from "@/server/protocol/run/state";
+import type { NewFileChange } from "./file-changes";
 
 export type RefusalRow = { key: string; position: number; at: string };
 /** `absent`: the keys that the command was decided without. Where one of them stands, nothing is committed. */
-export type RefusalWrites = { absent: string[]; made: RefusalRow[]; lifted: string[] };
+export type RefusalWrites = {
+  absent: string[];
+  made: RefusalRow[];
+  lifted: string[];
+  files: NewFileChange[];
+};
 
 /** The newest refusal under each of these keys, with its run. */
 export async function loadRefusals(db: Reader, keys: string[]) {

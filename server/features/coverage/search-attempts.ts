@@ -1,6 +1,11 @@
 import type { App } from "@/server/engine/app";
 import { type Ctx, projectOf } from "@/server/engine/calls/caller";
-import { type FileChangeRow, loadFileChanges, versionKey } from "@/server/engine/store/file-changes";
+import {
+  type FileChangeRow,
+  loadFileChanges,
+  refusedKeys,
+  versionKey,
+} from "@/server/engine/store/file-changes";
 import { loadHeads } from "@/server/engine/store/runs";
 import { type RunAttempt, readStandings } from "@/server/features/work/read-standing";
 import { LIMITS } from "@/server/protocol/limits";
@@ -12,6 +17,7 @@ import { stepsOf } from "@/server/protocol/work/terms";
 import type { FoundAttempt, SearchInput, SearchResult } from "./wire";
 
 const MOST_FOR_ONE_VERSION = 200;
+const MOST_REFUSALS_OF_ONE_FILE = 20;
 /** The files of all the attempts in one answer. */
 const MOST_FILES = 200_000;
 
@@ -51,12 +57,20 @@ export async function searchAttempts(ctx: Ctx, input: SearchInput): Promise<Sear
   const projectId = projectOf(ctx, input.project_id);
   const keysOf = (versions: SearchInput["bases"]) =>
     versions.map(({ path, version }) => versionKey(projectId, path, version));
-  const { names, complete } = await followChains(
+  const { names: linked, complete } = await followChains(
     app,
     keysOf(input.results),
     new Set(keysOf(input.bases)),
     input.onward,
   );
+  const refusedAt = input.refusals
+    ? input.results.flatMap(({ path, version }) => refusedKeys(projectId, path, version))
+    : [];
+  const refused = await loadFileChanges(app.db, "after", refusedAt, MOST_REFUSALS_OF_ONE_FILE);
+  // Where the answer is cut, it must not be at the refusals.
+  const names = [
+    ...new Set([...refused.map(nameOf).sort().reverse().slice(0, LIMITS.foundAttempts), ...linked]),
+  ];
 
   // The index only leads to an attempt. What it changed, and what that counts for, is read from its run.
   const places = new Map(names.map((name, place) => [name, place]));

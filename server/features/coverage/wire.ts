@@ -26,6 +26,10 @@ export const SearchInput = ProjectInput.extend({
     .boolean()
     .default(false)
     .describe("Also finds those that went on from `bases`, and did not lead to one."),
+  refusals: z
+    .boolean()
+    .default(false)
+    .describe("Also finds the newest that a person refused at the paths of `results`."),
 });
 export type SearchInput = z.infer<typeof SearchInput>;
 
@@ -35,6 +39,7 @@ export const FoundAttempt = z
     attempt: z.int(),
     url: z.string(),
     created_at: z.string().describe("When its evidence came."),
+    decided_at: z.string().describe("When it got its standing."),
     standing: Standing,
     reason: z.string().nullable().describe("Why it covers nothing."),
     signers: z.array(Actor),

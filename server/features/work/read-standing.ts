@@ -1,11 +1,9 @@
 import type { App } from "@/server/engine/app";
 import { loadRefusals } from "@/server/engine/store/refusals";
-import { loadHeads } from "@/server/engine/store/runs";
 import { workRefusalKeys } from "@/server/engine/work-refusals";
 import type { Run } from "@/server/protocol/run/state";
 import type { Attempt } from "@/server/protocol/work/records";
-import { standingOf, standingRevocation } from "@/server/protocol/work/standing";
-import { workOf } from "@/server/protocol/work/state";
+import { standingOf } from "@/server/protocol/work/standing";
 
 export type RunAttempt = { run: Run; attempt: Attempt };
 
@@ -21,22 +19,14 @@ export async function trustedKeys(app: App, project_id: string): Promise<Set<str
 /** Reads what the project knows of these attempts, and gives the way to ask what each counts for. */
 export async function readStandings(app: App, projectId: string, attempts: RunAttempt[]) {
   const keyOf = ({ attempt }: RunAttempt) => workRefusalKeys(projectId, attempt).person;
-  const inheritsOf = ({ run, attempt }: RunAttempt) => (attempt.inherits ? workOf(run).inherits : []);
   const { settings } = await app.access.project(projectId);
-  const [refusals, inherited, trusted] = await Promise.all([
+  const [refusals, trusted] = await Promise.all([
     loadRefusals(app.db, attempts.map(keyOf)),
-    loadHeads(app.db, projectId, attempts.flatMap(inheritsOf)),
     settings.require_trusted_evidence ? trustedKeys(app, projectId) : null,
   ]);
-  const revocations = new Map(inherited.map((run) => [run.id, standingRevocation(run)]));
-  return (one: RunAttempt) => {
-    const objections = [
-      refusals.get(keyOf(one))?.run.work?.refused,
-      ...inheritsOf(one).map((id) => revocations.get(id)),
-    ];
-    return standingOf(one.run, one.attempt, {
+  return (one: RunAttempt) =>
+    standingOf(one.run, one.attempt, {
       trusted: trusted?.has(one.attempt.collected_by.id) ?? true,
-      objections: objections.filter((objection) => objection != null),
+      objection: refusals.get(keyOf(one))?.run.work?.refused ?? null,
     });
-  };
 }

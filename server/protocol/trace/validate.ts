@@ -84,7 +84,8 @@ function settleRoot(context: DecisionContext, outcome: ValidationOutcome): void 
   } else if (report?.outcome === "partial" || report?.outcome === "failed") {
     park(context, "root_unfinished", `The root agent reports its work as ${report.outcome}.`);
   } else if (spent >= attemptsAllowed(context.run, context.given.settings)) {
-    park(context, "root_validation_cap", `The final result has failed validation ${plural(spent, "time")}.`);
+    const failures = plural(spent + workOf(context.run).carried, "time");
+    park(context, "root_validation_cap", `The final result has failed validation ${failures}.`);
   } else {
     context.follow({ type: "root_returned", trace: ROOT });
   }

@@ -7,4 +7,4 @@ export type RecalledWork = {
   model: { run_id: string; result: ValidationResult } | null;
 };
 
-export type WorkSubject = Pick<Submission, "change" | "terms"> & { inherits: string[] };
+export type WorkSubject = Pick<Submission, "patch" | "terms"> & { inherits: string[] };

@@ -34,6 +34,7 @@ export const Submission = z.object({
   files: Count,
   files_left_out: Count,
   change: Sha256.describe("The digest of each file's path, mode, before and after."),
+  patch: Sha256.describe("The digest of its diffs, without their line numbers."),
   terms: Sha256.describe("The digest of the change with its checks and waivers."),
   failed_checks: z.boolean(),
   unfinished: z.boolean().describe("The agent escalated, or said itself that it is not done."),

@@ -6,7 +6,7 @@ import type { RecalledWork } from "./recalled";
 import type { Attempt, Submission } from "./records";
 import { workOf } from "./state";
 
-// Refused work belongs to the project, as a refused plan does: a person's refusal by the change, a model's by its terms.
+// Refused work belongs to the project, as a refused plan does: a person's refusal by its patch, a model's by its terms.
 
 /** All work that changes nothing is alike, so nothing is held against it. */
 export function subjectOf(
@@ -15,11 +15,11 @@ export function subjectOf(
   named?: string[] | null,
 ): Subject {
   if (!submission?.files) return { run, draft: undefined };
-  const { change, terms, inherits } = submission;
+  const { patch, terms, inherits } = submission;
   return {
     run,
     draft: undefined,
-    work: { change, terms, inherits: inherits ? (named ?? workOf(run).inherits) : [] },
+    work: { patch, terms, inherits: inherits ? (named ?? workOf(run).inherits) : [] },
   };
 }
 

@@ -4,10 +4,10 @@ import { check, evidence } from "@/test/sample-evidence";
 import { PERSON, RUN_ID, Scenario } from "@/test/scenario";
 import { standingOf } from "./standing";
 
-const FACTS = { trusted: true, objections: [] };
+const FACTS = { trusted: true, objection: null };
 const standings = ({ run }: Scenario, facts = {}) =>
   run.work.attempts.map((attempt) => standingOf(run, attempt, { ...FACTS, ...facts }).standing);
-const objectionAt = (created_at: string) => ({ objections: [{ run_id: RUN_ID, by: PERSON, created_at }] });
+const objectionAt = (created_at: string) => ({ objection: { run_id: RUN_ID, by: PERSON, created_at } });
 
 test("only the last attempt of a completed run is signed, and each earlier one keeps its verdict", () => {
   const given = Scenario.building();

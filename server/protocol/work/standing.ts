@@ -15,24 +15,34 @@ export type Standing = z.infer<typeof Standing>;
 export type ProjectFacts = {
   /** False where the project requires a trusted key, and another collected the evidence. */
   trusted: boolean;
-  /** People's refusals of the same change in any run, and their revocations of the runs that it inherits from. */
-  objections: WorkRefusal[];
+  /** A person's refusal of the same change, in any run. */
+  objection: WorkRefusal | null;
 };
 
-const is = (standing: Standing, reason: string | null) => ({ standing, reason });
-
 /** What an attempt counts for now. `reason` says why it covers nothing. */
-export function standingOf(run: Run, attempt: Attempt, { trusted, objections }: ProjectFacts) {
+export function standingOf(run: Run, attempt: Attempt, { trusted, objection }: ProjectFacts) {
   const { attempts, refused, revocations } = workOf(run);
   const verdict = attempt.verdicts.at(-1);
   const isLast = attempt.attempt === attempts.at(-1)?.attempt;
+  const is = (
+    standing: Standing,
+    reason: string | null,
+    { created_at }: { created_at: string } = verdict ?? attempt,
+  ) => ({
+    standing,
+    reason,
+    decided_at: created_at,
+  });
   if (run.imported) return is("unsigned", "The run is an imported copy.");
   if (isLast && run.status === "completed") {
     // A person's later signature outranks an objection. A model's never does.
     const overruledUntil = verdict?.by.kind === "person" ? verdict.created_at : "";
-    const objection = objections.find(({ created_at }) => created_at > overruledUntil);
-    if (objection)
-      return is("refused", `${objection.by.name} has refused this work in run ${objection.run_id}.`);
+    if (objection && objection.created_at > overruledUntil)
+      return is(
+        "refused",
+        `${objection.by.name} has refused this work in run ${objection.run_id}.`,
+        objection,
+      );
     if (trusted) return is("signed", null);
     const key = attempt.collected_by.name;
     return is("untrusted", `The project takes evidence only from trusted keys, and “${key}” is not one.`);
@@ -47,15 +57,8 @@ export function standingOf(run: Run, attempt: Attempt, { trusted, objections }: 
       "waiting",
       waitingOn(run) === "person" ? "It waits for a person." : "It waits for its verdict.",
     );
-  if (refused && run.status !== "completed") return is("refused", `${refused.by.name} refused the work.`);
+  if (refused && run.status !== "completed")
+    return is("refused", `${refused.by.name} refused the work.`, refused);
   if (failedBy?.kind === "model") return is("failed", "The validator sent it back.");
   return is("unsigned", attempt.failed_checks ? "A check failed." : "It was never signed.");
-}
-
-/** The revocation that stands in this run, as an objection to later runs that hold its work. */
-export function standingRevocation(run: Run): WorkRefusal | undefined {
-  const last = workOf(run).revocations.at(-1);
-  return last && run.status !== "completed"
-    ? { run_id: run.id, by: last.by, created_at: last.created_at }
-    : undefined;
 }

@@ -27,7 +27,7 @@ import { requireDiffWithinLimit, unsentFiles } from "./evidence-size";
 import { InheritedRuns } from "./records";
 import { recallWork, repeatedResult, subjectOf } from "./refusals";
 import { workOf } from "./state";
-import { changeDigest, checksToPass, standingFailure, termsOf } from "./terms";
+import { changeDigest, checksToPass, patchDigest, standingFailure, termsOf } from "./terms";
 import { checkText } from "./wording";
 
 export const SubmitEvidenceInput = z.strictObject({
@@ -65,6 +65,7 @@ function submissionOf(
     files: evidence.files.length,
     files_left_out: evidence.files_left_out,
     change,
+    patch: patchDigest(evidence),
     terms: termsOf(workOf(run), change, commandsIn(evidence)),
     failed_checks: failuresIn(run, evidence).length > 0,
     unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",

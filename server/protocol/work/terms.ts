@@ -3,7 +3,7 @@ import type { Evidence, FileChange, Step } from "./evidence";
 import type { Attempt, Work } from "./records";
 
 // What "unchanged" means. The collector asks too, so that it runs no check for work that will not be judged.
-// Refusals are stored under these digests, so a change to either needs a migration.
+// Refusals are stored under these digests, so a change to one needs a migration.
 
 /** Whether git sees a rename is no part of a change. */
 export function stepsOf(files: FileChange[]): Step[] {
@@ -17,13 +17,27 @@ export function stepsOf(files: FileChange[]): Step[] {
   );
 }
 
-export function changeDigest(change: Pick<Evidence, "files" | "files_left_out" | "result">): string {
-  const version = (file: Step["before"]) => file && [file.mode, file.id];
-  const lines = stepsOf(change.files)
-    .map(({ path, before, after }) => JSON.stringify([path, version(before), version(after)]))
-    .sort();
-  return sha256([...lines, change.files_left_out > 0 ? change.result : ""].join("\n"));
+type Change = Pick<Evidence, "files" | "files_left_out" | "result">;
+
+function digestOf(change: Change, describe: (file: FileChange) => unknown[]): string {
+  const lines = change.files.flatMap(describe).map((line) => JSON.stringify(line));
+  return sha256([...lines.sort(), change.files_left_out > 0 ? change.result : ""].join("\n"));
 }
+
+function versionsOf(file: FileChange) {
+  const version = (side: Step["before"]) => side && [side.mode, side.id];
+  return stepsOf([file]).map(({ path, before, after }) => [path, version(before), version(after)]);
+}
+
+export const changeDigest = (change: Change) => digestOf(change, versionsOf);
+
+/** Like git's patch id, it stays the same when the change is rebased. */
+export const patchDigest = (change: Change) =>
+  digestOf(change, (file) => {
+    const { path, renamed_from, before, after, diff } = file;
+    if (!before || !after || !diff || renamed_from !== null) return versionsOf(file);
+    return [[path, before.mode, after.mode, diff.replace(/^@@.*/gm, "")]];
+  });
 
 type Checks = Pick<Work, "checks" | "waivers">;
 

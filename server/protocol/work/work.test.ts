@@ -5,7 +5,7 @@ import { isAgentsTurn } from "@/server/protocol/trace/next";
 import { BASE, CHECKOUT, changedFile, check, evidence } from "@/test/sample-evidence";
 import { commands, MODEL, PERSON, Scenario } from "@/test/scenario";
 import { report } from "@/test/work";
-import { changeDigest } from "./terms";
+import { changeDigest, patchDigest } from "./terms";
 
 const types = ({ events }) => events.map(({ type }) => type);
 const spent = (given: Scenario) => given.trace(0).root_validations_spent;
@@ -190,6 +190,16 @@ describe("unchanged work", () => {
     expect(digest(changedFile("b", "text"))).not.toBe(
       digest(changedFile("b", "text", { after: { ...after, mode: "100755" } })),
     );
+  });
+
+  test("has the same patch after a rebase, and another once its lines move", () => {
+    const patch = (base: string, diff: string) => {
+      const before = changedFile("a", base).after;
+      return patchDigest(evidence("x", [], { files: [changedFile("a", base + diff, { before, diff })] }));
+    };
+    expect(patch("old", "@@ -1 +1,2 @@\n one\n+new\n")).toBe(patch("new", "@@ -7 +7,2 @@ f()\n one\n+new\n"));
+    expect(patch("old", "@@ -1 +1,2 @@\n one\n+new\n")).not.toBe(patch("old", "@@ -2 +2,2 @@\n two\n+new\n"));
+    expect(patch("old", "")).not.toBe(patch("new", ""));
   });
 
   test("a new plan keeps the base and the attempts", () => {
