@@ -95,6 +95,7 @@ export async function finish(given: string | undefined, flags: FinishFlags): Pro
 
   const result = await client.finishWork(id, {
     message,
+    author: { model: flags.author },
     base,
     checks: flags.check,
     escalate: flags.escalate ?? escalationIn(message ?? ""),

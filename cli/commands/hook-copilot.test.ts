@@ -104,7 +104,7 @@ test("task_complete is judged before it runs, unless it comes with other calls, 
   expect((await send({ ...chat.common, hook_event_name: "Stop" })).output).toBeUndefined();
 });
 
-test("a plan that is accepted for later is not pushed, and work by the validator's own family is named", async () => {
+test("a plan that is accepted for later is not pushed, and the validator does not judge what its own family took over", async () => {
   const shop = await startShop(gate);
   const session = startSession(gate, shop, "copilot");
   await session.present();
@@ -115,5 +115,9 @@ test("a plan that is accepted for later is not pushed, and work by the validator
   });
   session.chat.log.model = "llama-4";
   shop.write("sound");
-  expect((await session.stop()).shown).toMatch(/Signed by.*NOT independent.*llama-4/s);
+  expect((await session.stop()).shown).not.toContain("Signed by");
+  expect((await session.work()).run).toMatchObject({
+    author: { family: expect.stringContaining("meta") },
+    waiting_on: "person",
+  });
 });

@@ -222,7 +222,7 @@ describe("what a person revoked", () => {
   test("waits for a person after a rebase, in a run that knows nothing of it", async () => {
     await revoke(await sign(() => edit("a.js", 3, randomUUID())));
     rebaseOnto("sed -i 's/line 20/theirs/' a.js");
-    expect((await signAll()).run.attention.detail).toContain("refused this same change");
+    expect(await signAll()).toMatchObject({ signature: null, run: { waiting_on: "person" } });
   });
 
   test("holds up no other change to its file", async () => {

@@ -72,7 +72,8 @@ export type LiveTerminal = { show(line: string): void; stopKey: string };
 export type HookContext = { event: JsonObject; auto: boolean; presented?: PresentedPlan };
 
 export type Agent = {
-  author(event: JsonObject): Author;
+  /** An agent that runs several makers' models names all that have worked `since`: by default, in this turn. */
+  author(event: JsonObject, since?: number): Author;
   /** For an event that holds a plan. Throws where it cannot be understood. */
   readPlan(event: JsonObject): Promise<PresentedPlan>;
   reply(answer: Answer, context: HookContext): JsonObject | Promise<JsonObject>;
@@ -83,8 +84,6 @@ export type Agent = {
    * that tell of one end give the same `id`.
    */
   readTurnEnd?(event: JsonObject): Promise<{ message: string; pauses: boolean; id?: string } | undefined>;
-  /** For an agent that runs several makers' models: those that have worked since that time. */
-  modelsSince?(event: JsonObject, since: number): string[];
   live?: LiveTerminal;
   /** For an agent that does not end a hook when the user interrupts. Resolves when they do. */
   interrupted?(event: JsonObject): Promise<void> | undefined;

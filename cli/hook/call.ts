@@ -18,8 +18,8 @@ export type Call = HookContext & {
   serverUp?: Promise<boolean>;
 };
 
-export function authorOf({ agent, event, flags }: Call): Author {
-  const author = agent.author(event);
+export function authorOf({ agent, event, flags }: Call, since?: number): Author {
+  const author = agent.author(event, since);
   return flags.author ? { name: author.name, model: flags.author } : author;
 }
 

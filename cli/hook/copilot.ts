@@ -52,13 +52,12 @@ function dialogFor(answer: Answer, { event, presented }: HookContext): JsonObjec
 }
 
 export const copilot: Agent = {
-  author(event) {
+  author(event, since) {
     const entries = entriesBefore(event);
-    const models = modelsSince(entries, lastPrompt(entries)?.at);
+    const models = modelsSince(entries, since ?? lastPrompt(entries)?.at);
     const families = new Set(models.flatMap((model) => familyOf({ model }) ?? []));
     return { name: "Copilot CLI", model: models.at(-1), family: [...families].join("+") || undefined };
   },
-  modelsSince: (event, since) => modelsSince(entriesBefore(event), since),
   hearsApproval: false,
   takesNotesLater: true,
   live: { show, stopKey: "Ctrl+C" },

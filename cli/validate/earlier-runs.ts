@@ -96,11 +96,14 @@ export async function findEarlierRuns(
   ]);
   inherits.delete(own ?? "");
   const paths = new Set(held.flatMap(({ attempt, paths }) => (inherits.has(attempt.run_id) ? paths : [])));
+  const authors = [
+    ...new Map([...ourRuns, ...unbuilt].map(({ author }) => [author.family, author])).values(),
+  ].filter(({ family }) => family);
   return {
     planned,
     inherits: [...inherits].slice(0, LIMITS.inheritedRuns),
     isInherited: (path) => paths.has(path) || plans.some(({ id }) => id !== planned?.id),
     objection: objections[0],
-    author: [...ourRuns, ...unbuilt].find(({ author }) => author.family)?.author,
+    author: authors[0] && { ...authors[0], family: authors.map(({ family }) => family).join("+") },
   };
 }

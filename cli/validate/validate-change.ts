@@ -122,6 +122,7 @@ async function submit(job: Job, finder: CoverFinder, against: KnownAttempt[], la
   return sendEvidence(client, work, {
     evidence: { ...change, files, checks },
     message: "The pull request's check collected this. No agent has reported.",
+    author: { model: pullRequest.author, family: earlier.author?.family },
     inherits: earlier.inherits,
     person_signs: objection && headline(objection, 1000),
   });

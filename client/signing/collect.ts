@@ -5,6 +5,7 @@ import { maskSecrets } from "@/client/evidence/mask";
 import { runChecks } from "@/client/evidence/run-checks";
 import type { WorkView } from "@/server/features/work/wire";
 import { LIMITS } from "@/server/protocol/limits";
+import type { AuthorInput } from "@/server/protocol/run/inputs";
 import { clip } from "@/server/protocol/text";
 import type { CheckResult, Evidence, Sign } from "@/server/protocol/work/evidence";
 import { changeDigest, checksToPass, standingFailure, termsOf } from "@/server/protocol/work/terms";
@@ -47,6 +48,8 @@ export async function collect(
 export type SubmitOptions = {
   /** The agent's closing message. It is a claim, and proves nothing. */
   message?: string;
+  /** Who did the work, where that may not be the run's author. */
+  author?: AuthorInput;
   /** Parks the run with the evidence, for this reason. */
   escalate?: string;
   /** The time, as from Date.now(), by which the checks must be over. */
@@ -63,7 +66,7 @@ export async function submit(
   checkout: Checkout,
   work: WorkView,
   { tracked, change, allowed, isRepeat }: Collected,
-  { message, escalate, deadline, signal, onCheck }: SubmitOptions,
+  { message, author, escalate, deadline, signal, onCheck }: SubmitOptions,
 ): Promise<WorkView> {
   const needed = isRepeat && !escalate ? [] : checksToPass(work, allowed);
   const forbidden = needed.filter((command) => !allowed.includes(command));
@@ -84,6 +87,7 @@ export async function submit(
   const evidence = { ...change, signs, checks: [...forbidden.map(notAllowed), ...ran.checks] };
   const body = {
     evidence,
+    author,
     message: message && clip(maskSecrets(message), LONGEST_MESSAGE),
     escalate: escalate && maskSecrets(escalate).slice(0, LIMITS.noteCharacters),
   };

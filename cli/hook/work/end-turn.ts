@@ -7,7 +7,6 @@ import { catchUp } from "@/cli/hook/sub-agents/catch-up";
 import { beforeItStops } from "@/cli/hook/sub-agents/notices";
 import { isAtWork } from "@/cli/hook/sub-agents/sub-agent";
 import { tellMainAgent, waitForSubAgents } from "@/cli/hook/sub-agents/turn-end";
-import { paragraphs } from "@/cli/output/run-text";
 import type { Checkout } from "@/client/evidence/checkout";
 import { hasEnded, type WorkView } from "@/client/index";
 import { workResult } from "@/client/signing/result";
@@ -15,7 +14,7 @@ import { closeTurn } from "@/client/signing/start";
 import { accept, followCarriedPlan } from "./accept";
 import { closePiece } from "./close";
 import { judgeTurn } from "./judge-turn";
-import { newsFor, ownFamilyLine, paused, SUB_AGENTS_AT_WORK, sendBackFor, statusLine } from "./notices";
+import { newsFor, paused, SUB_AGENTS_AT_WORK, sendBackFor, statusLine } from "./notices";
 import { openPiece, standingOf } from "./piece";
 import { beginPlanlessTurn, endPlanlessTurn } from "./planless";
 import { readTranscriptWords, wordsKnownTo } from "./words";
@@ -89,7 +88,7 @@ async function tell(
   if (hasEnded(run)) {
     await closePiece(conversation, checkout, view);
     conversation.save({ news: newsFor(result, true) });
-    return { line: paragraphs(line, ownFamilyLine(view, call)) };
+    return { line };
   }
   conversation.saveWork({ told: standingOf(view), heard: wordsKnownTo(run, piece.asked) });
   if (isNews && run.waiting_on === "person") openForPerson(call, run.url);

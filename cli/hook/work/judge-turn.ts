@@ -1,5 +1,5 @@
 import type { WorkAnswer } from "@/cli/hook/agent";
-import { type Call, showWaiting } from "@/cli/hook/call";
+import { authorOf, type Call, showWaiting } from "@/cli/hook/call";
 import type { Conversation, Piece } from "@/cli/hook/conversation";
 import { doneIn, escalationIn } from "@/cli/hook/markers";
 import { waitWhile } from "@/cli/hook/wait";
@@ -62,5 +62,6 @@ export async function judgeTurn(
   }
   showWaiting(call);
   const deadline = call.deadline - secondsLeft() * 1000 * LEFT_FOR_SENDING;
-  return verdict(await submit(client, checkout, view, collected, { message, escalate, deadline }));
+  const author = authorOf(call, Date.parse(view.run.created_at));
+  return verdict(await submit(client, checkout, view, collected, { message, author, escalate, deadline }));
 }

@@ -6,7 +6,6 @@ import { notesText, paragraphs } from "@/cli/output/run-text";
 import { listed, oneLine, printable } from "@/cli/output/terminal";
 import { commandList, feedbackText, NO_CHECKS, personsWords, resultText } from "@/cli/output/work-text";
 import type { WorkResult, WorkView } from "@/client/index";
-import { familyOf, independenceOf } from "@/server/protocol/review/families";
 import { clip, type JsonObject } from "@/server/protocol/text";
 import type { Sign } from "@/server/protocol/work/evidence";
 import { checksToPass } from "@/server/protocol/work/terms";
@@ -30,19 +29,6 @@ export function replyWith(answer: WorkAnswer | undefined, { agent, event }: Call
 
 export const statusLine = (result: WorkResult) =>
   `Countersign: ${resultText(result)}\n${result.work.run.url}`;
-
-/** A run's author is fixed with its plan, and the user may have changed the model since. */
-export function ownFamilyLine({ run, signature, validation }: WorkView, { agent, event, flags }: Call) {
-  const validator = validation?.exchange;
-  if (!signature || validator?.independence !== "verified" || flags.author) return;
-  const model = agent
-    .modelsSince?.(event, Date.parse(run.created_at))
-    .find((model) => independenceOf(validator.family, familyOf({ model })) === "same_family");
-  return (
-    model &&
-    `Countersign: This signature is NOT independent. The validator was chosen against the plan's author, and is of the same family as ${oneLine(model)}, which did some of the work.`
-  );
-}
 
 export const notSigned = (why: string, link?: string): WorkAnswer => ({
   line: oneLine(`Countersign: Not signed. ${reasonAndLink(why, link)}`),

@@ -12,7 +12,7 @@ import { headline, type Plan, planText } from "@/server/protocol/text";
 import { isBuilding } from "@/server/protocol/trace/guards";
 import type { TaskBrief, TaskReport } from "@/server/protocol/trace/objects";
 import { ValidatorReply } from "@/server/protocol/trace/records";
-import { mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
+import { authorAt, mayRead, standingOutcome, type Trace, traceAt } from "@/server/protocol/trace/state";
 import { recordNoValidation, recordValidation } from "@/server/protocol/trace/validate";
 import {
   contractIn,
@@ -74,7 +74,7 @@ export async function validateWithModel(
   const checklist = number === ROOT ? checklistTicket(state.run) : null;
   if (checklist !== null) return waitForChecklist(app, job, checklist);
 
-  const { family } = trace.author;
+  const { family } = authorAt(state.run, trace);
   let contract: Contract | undefined;
   let evidence: Evidence | undefined;
   await askReviewers(app, job, signal, {

@@ -26,6 +26,12 @@ export const RUN_EVENTS = [
     bodies: ({ run }) => [...named("anchor", run.anchor), ...named("text", run.request)],
     newVersion: true,
   }),
+  defineEvent("author_added", {
+    fields: { family: ShortText },
+    wording: () => "noted that a model of another family took part",
+    bodies: noBodies,
+    newVersion: false,
+  }),
   defineEvent("questions_asked", {
     fields: { round: Count, questions: Sha256, count: Count },
     wording: ({ count }) => `asked ${plural(count, "question")}`,

@@ -52,6 +52,8 @@ function changesFrom(run: Run, event: Envelope & (RunEvent | WorkEvent)): Partia
       const phase = scope === "tasks" ? "build" : request && !anchor ? "intake" : "plan";
       return { ...event.run, phase, original_cap: max_review_rounds, created_at: event.at };
     }
+    case "author_added":
+      return { author: { ...run.author, family: event.family } };
     case "questions_asked": {
       const asked = { questions: event.questions, count: event.count, answers: null, by: null };
       return {

@@ -8,8 +8,9 @@ import type { State } from "@/server/protocol/state";
 import { plural } from "@/server/protocol/text";
 import { returnRoot } from "@/server/protocol/trace/close";
 import { traceAt } from "@/server/protocol/trace/state";
+import { addAuthor } from "./add-author";
 import { requireActive } from "./guards";
-import { PlanField, type Rebuttal, SUBMISSION_FIELDS } from "./inputs";
+import { type AuthorInput, PlanField, type Rebuttal, SUBMISSION_FIELDS } from "./inputs";
 import { park, parkIfRepeating } from "./park";
 import type { Draft, Revision } from "./records";
 import { askPersonAgain } from "./refusals";
@@ -21,14 +22,22 @@ const SUPERSESSION_LIMIT = 3;
 export const SubmitPlanInput = z.strictObject({ id: Id, plan: PlanField, ...SUBMISSION_FIELDS });
 export type SubmitPlanInput = z.infer<typeof SubmitPlanInput>;
 
+type Facts = { draft: Draft; author?: AuthorInput | null };
+
 export const submitPlan = defineReviewCommand({
   input: SubmitPlanInput,
-  subject: ({ run }, _input, { draft }: { draft: Draft }) => ({ run, draft }),
-  rule: (context, { rebuttals }, { draft }: { draft: Draft }) => addRevision(context, draft, rebuttals ?? []),
+  subject: ({ run }, _input, { draft }: Facts) => ({ run, draft }),
+  rule: (context, { rebuttals }, { draft, author }: Facts) =>
+    addRevision(context, draft, rebuttals ?? [], author),
 });
 
 /** A text that the run has judged already is a repeat, and adds none. */
-export function addRevision(context: ReviewContext, draft: Draft, rebuttals: Rebuttal[]): void {
+export function addRevision(
+  context: ReviewContext,
+  draft: Draft,
+  rebuttals: Rebuttal[],
+  author?: Facts["author"],
+): void {
   const known = knownRevision(context, draft.digest) ?? refusedButForSpacing(context);
   if (known && !isNewToReviewer(context, known)) {
     if (known.revision === context.run.approval?.revision) withdrawIfRefused(context);
@@ -48,6 +57,7 @@ export function addRevision(context: ReviewContext, draft: Draft, rebuttals: Reb
   });
 
   const supersedes = context.run.phase === "review";
+  addAuthor(context, author);
   context.emit({ type: "plan_submitted", revision: context.run.revision + 1, draft, rebuttals });
   if (supersedes && context.run.supersessions >= SUPERSESSION_LIMIT + (context.run.extra.no_progress ?? 0)) {
     const times = plural(context.run.supersessions, "time");

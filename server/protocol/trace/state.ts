@@ -131,3 +131,6 @@ export function mayRead(trace: Trace, item: record.ContextItem): boolean {
 export function reportsOf({ report, report_history }: record.TraceProgress): Report[] {
   return report ? [...report_history, report] : report_history;
 }
+
+/** The root's is the run's, to which a family can be added. */
+export const authorAt = (run: Run, trace: Trace) => (trace.number === ROOT ? run.author : trace.author);

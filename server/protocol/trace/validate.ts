@@ -14,7 +14,7 @@ import { completeRun } from "@/server/protocol/work/sign";
 import { attemptsAllowed, isObserved, workOf } from "@/server/protocol/work/state";
 import { isBuilding } from "./guards";
 import type { ValidationOutcome, ValidationResult } from "./records";
-import { type Trace, traceAt } from "./state";
+import { authorAt, type Trace, traceAt } from "./state";
 
 export function plainResult(
   outcome: ValidationOutcome,
@@ -49,7 +49,7 @@ function askPersonToReview(context: DecisionContext, child: Trace): void {
 }
 
 export function requestValidation(context: DecisionContext, trace: number): void {
-  const missing = missingModel(context.given, traceAt(context.state, trace).author.family);
+  const missing = missingModel(context.given, authorAt(context.run, traceAt(context.state, trace)).family);
   if (missing) {
     askPersonToValidate(context, trace, missing.detail, "validation_needed");
     return;

@@ -6,6 +6,8 @@ import { Id, Note, Text, Wait } from "@/server/protocol/fields";
 import { ROOT, traceId } from "@/server/protocol/ids";
 import { LIMITS } from "@/server/protocol/limits";
 import { badField, refuse } from "@/server/protocol/request-error";
+import { addAuthor } from "@/server/protocol/run/add-author";
+import { AuthorInput } from "@/server/protocol/run/inputs";
 import { ownersOf } from "@/server/protocol/run/owners";
 import { parkIfRepeating } from "@/server/protocol/run/park";
 import type { Run } from "@/server/protocol/run/state";
@@ -35,6 +37,9 @@ export const SubmitEvidenceInput = z.strictObject({
   attempt: z.int().describe("The `attempt` of the work, as you read it."),
   evidence: Evidence,
   message: z.string().nullish().describe("The agent's closing message. It is a claim, and proves nothing."),
+  author: AuthorInput.nullish().describe(
+    "Who did the work. Its family is added to the run's, and does not judge.",
+  ),
   escalate: Note.nullish().describe("Parks the run with the evidence, for this reason."),
   inherits: InheritedRuns.nullish().describe(
     "The earlier runs whose work the change holds, in place of those that were named with the base.",
@@ -108,6 +113,7 @@ export const submitEvidence = defineReviewCommand({
 
     const report =
       (!escalate && facts.claim) || closingReport(traceId(context.run.id, ROOT), input.message, escalate);
+    addAuthor(context, input.author);
     noteOrigins(context, input.inherits, facts.owners);
     const body = context.given.keep(evidence);
     context.emit({ type: "evidence_filed", submission: { ...submission, evidence: body }, checks });
