@@ -36,7 +36,7 @@ export class Project {
     for (const change of refusalChanges(before.plan, plan)) {
       const key = this.keys(run, change.revision)[change.by];
       if (change.effect === "lift") this.standing.delete(key);
-      else this.standing.set(key, refusalsAt(run.id, plan, change));
+      else this.standing.set(key, refusalsAt(run, plan, change));
     }
   }
 }

@@ -157,6 +157,14 @@ describe("with validate", () => {
     expect((await validate({}, { checks: "true" })).log).toContain("Name it again");
   });
 
+  test("its run belongs to the developer whose agent worked on the branch, however little of that is left", async () => {
+    const { key } = await logIn(gate.server.url, gate.server.admin);
+    const { run } = await underHook(3, "flawed", { key });
+    developer.git("checkout", "app.js");
+    edit(9, "other");
+    expect((await workAt(await validate())).run.owner).toEqual({ ...run.owner, id: expect.any(String) });
+  });
+
   test("stopping the pull request's run buys no more attempts", async () => {
     for (const line of [3, 5]) {
       edit(line, "flawed");

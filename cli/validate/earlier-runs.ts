@@ -13,6 +13,8 @@ export type EarlierRuns = {
   planned: RunSummary | undefined;
   /** Those whose requests, owners and refusals come along. */
   inherits: string[];
+  /** Those whose owners' agents may have done it, though little of their work is left. */
+  owned: string[];
   /** The files that those runs speak for. */
   isInherited(path: string): boolean;
   /** Why a model's pass is not enough. */
@@ -22,12 +24,13 @@ export type EarlierRuns = {
 
 /** A branch's name gets used again. */
 const BRANCH_DAYS = 30;
+const BRANCH_RUNS = 100;
 const CALLS_AT_ONCE = 8;
 
 /** Newest first. `work` is there for a run that could have had any. */
 async function branchRuns(client: Client, checkout: Checkout, branch: string) {
   const placeOf = (run: RunSummary) => run.checkout ?? run.planned_in;
-  const { items } = await client.listRuns({ branch, limit: 100 });
+  const { items } = await client.listRuns({ branch, limit: BRANCH_RUNS });
   const isHere = await sameRepository(
     checkout,
     items.flatMap((run) => placeOf(run) ?? []),
@@ -102,6 +105,10 @@ export async function findEarlierRuns(
   return {
     planned,
     inherits: [...inherits].slice(0, LIMITS.inheritedRuns),
+    owned: [...new Set([...ours, ...onBranch.flatMap(({ run }) => (run.owner ? run.id : []))])].slice(
+      0,
+      BRANCH_RUNS,
+    ),
     isInherited: (path) => paths.has(path) || plans.some(({ id }) => id !== planned?.id),
     objection: objections[0],
     author: authors[0] && { ...authors[0], family: authors.map(({ family }) => family).join("+") },

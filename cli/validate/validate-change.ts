@@ -124,6 +124,7 @@ async function submit(job: Job, finder: CoverFinder, against: KnownAttempt[], la
     message: "The pull request's check collected this. No agent has reported.",
     author: { model: pullRequest.author, family: earlier.author?.family },
     inherits: earlier.inherits,
+    owners_from: earlier.owned,
     person_signs: objection && headline(objection, 1000),
   });
 }

@@ -108,17 +108,21 @@ function withoutCredentials(address: string): string {
   return scheme + (inPath ? rest : rest.replace(/^[^/]*@|^.*@/s, "")).replace(/[?#].*/s, "");
 }
 
+export async function currentBranch({ repository }: Pick<Checkout, "repository">): Promise<string | null> {
+  const head = await gitBytes(repository, ["symbolic-ref", "--quiet", "HEAD"], { answers: [1] });
+  return head.toString().replace(/^refs\/heads\/|\n$/g, "") || null;
+}
+
 export async function describeCheckout(
   checkout: Pick<Checkout, "repository" | "root">,
 ): Promise<CheckoutFacts> {
-  const [config, commit, head] = await Promise.all([
+  const [config, commit, branch] = await Promise.all([
     readConfig(checkout),
     resolveName(checkout, "HEAD"),
-    gitBytes(checkout.repository, ["symbolic-ref", "--quiet", "HEAD"], { answers: [1] }),
+    currentBranch(checkout),
   ]);
   const address = withoutCredentials(config.get(`remote.${mainRemote(config)}.url`) ?? "");
-  const branch = head.toString().replace(/^refs\/heads\/|\n$/g, "");
-  return { repository: address || checkout.root, branch: branch || null, commit };
+  return { repository: address || checkout.root, branch, commit };
 }
 
 /** For a plan, which is reviewed whatever git says of its folder. */

@@ -1,6 +1,6 @@
 import { hasCode } from "@/client/error";
 import { readChange } from "@/client/evidence/change";
-import type { Checkout } from "@/client/evidence/checkout";
+import { type Checkout, currentBranch } from "@/client/evidence/checkout";
 import { maskSecrets } from "@/client/evidence/mask";
 import { runChecks } from "@/client/evidence/run-checks";
 import type { WorkView } from "@/server/features/work/wire";
@@ -83,11 +83,13 @@ export async function submit(
   saveTracked(checkout, { ...tracked, baseline: ran.baseline });
   signal?.throwIfAborted();
 
-  const signs = [...(await otherRuns(calls, checkout, tracked)), ...change.signs].slice(0, LIMITS.signs);
+  const [others, branch] = await Promise.all([otherRuns(calls, checkout, tracked), currentBranch(checkout)]);
+  const signs = [...others, ...change.signs].slice(0, LIMITS.signs);
   const evidence = { ...change, signs, checks: [...forbidden.map(notAllowed), ...ran.checks] };
   const body = {
     evidence,
     author,
+    branch,
     message: message && clip(maskSecrets(message), LONGEST_MESSAGE),
     escalate: escalate && maskSecrets(escalate).slice(0, LIMITS.noteCharacters),
   };

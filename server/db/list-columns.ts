@@ -1,7 +1,7 @@
 import { progressOf } from "@/server/protocol/run/progress";
 import type { Run } from "@/server/protocol/run/state";
 import { remoteName } from "@/server/protocol/work/remote-name";
-import { checkoutOf } from "@/server/protocol/work/state";
+import { checkoutOf, workOf } from "@/server/protocol/work/state";
 import { storable } from "./sql";
 
 // The columns of a run's row that lists filter by. A change to how they are made needs a migration.
@@ -16,9 +16,11 @@ export const repositoryName = (address: string) => indexable(remoteName(address)
 export function placeOf(run: Run): { repository: string | null; branch: string | null } {
   const { repository, branch } = checkoutOf(run) ??
     run.planned_in ?? { repository: run.repository, branch: null };
+  // An agent often makes its branch after the work has started.
+  const latest = workOf(run).attempts.at(-1)?.branch ?? branch;
   return {
     repository: repository ? repositoryName(repository) : null,
-    branch: branch ? indexable(branch) : null,
+    branch: latest ? indexable(latest) : null,
   };
 }
 

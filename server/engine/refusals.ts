@@ -64,8 +64,7 @@ export async function recall(texts: TextSources, state: State, command: Command 
   const recalled: Recalled = { ...NOTHING_RECALLED, same_text: [] };
   for (const by of ["person", "model"] as const) {
     const found = standing?.get(keys[by]);
-    if (found)
-      Object.assign(recalled, refusalsAt(found.run.id, found.plan, { by, position: found.position }));
+    if (found) Object.assign(recalled, refusalsAt(found.run, found.plan, { by, position: found.position }));
   }
   const text = await fingerprintOfBody(texts, run, draft.body);
   for (const { body } of state.plan.revisions.filter(isRefused)) {

@@ -1,5 +1,6 @@
 import type { Subject } from "@/server/protocol/command";
 import { refusalKey } from "@/server/protocol/run/fingerprint";
+import { ownersOf } from "@/server/protocol/run/owners";
 import { NOTHING_RECALLED } from "@/server/protocol/run/recalled";
 import type { Run } from "@/server/protocol/run/state";
 import type { ValidationResult } from "@/server/protocol/trace/records";
@@ -23,10 +24,11 @@ export async function recallWorkRefusals(
   const keys = workRefusalKeys(run.project_id, subject);
   const wanted = Object.values(keys);
   const standing = guessed ? null : await loadRefusals(app.db, wanted);
-  const same = standing?.get(keys.person)?.run.work?.refused;
+  const source = standing?.get(keys.person)?.run;
+  const same = source?.work?.refused;
   const refusal = same ?? (await inheritedRefusal(app, run.project_id, subject.inherits));
   const work: RecalledWork = {
-    person: refusal ? { refusal, same: Boolean(same) } : null,
+    person: refusal ? { refusal, same: Boolean(same), owners: source && ownersOf(source) } : null,
     model: await modelsFailure(app, standing?.get(keys.model)?.run, subject.terms),
   };
   return { recalled: { ...NOTHING_RECALLED, work }, absent: wanted.filter((key) => !standing?.has(key)) };

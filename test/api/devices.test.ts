@@ -231,6 +231,44 @@ describe("where people may not sign their own agents' work", () => {
     expect((await server.decide(run, "approve")).may_not_sign).toBeNull();
   });
 
+  const mayNotSign = async ({ id }: Json) => Boolean((await dev.get(`/runs/${id}`)).may_not_sign);
+
+  test("a run is theirs once it has their agent's revision, or takes over its plan", async () => {
+    const first = () =>
+      server.agent.post("/runs", { scope: "plan", plan: "# Shared", external_id: crypto.randomUUID() });
+    const [byId, byName] = [await first(), await first()];
+    expect(await mayNotSign(byId)).toBe(false);
+    const revised = await agent.post(`/runs/${byId.id}/plans`, { plan: "# Revised" });
+    await agent.post("/runs", { scope: "plan", plan: "# Revised", external_id: byName.external_id });
+    await server.decide(revised, "approve");
+    const carried = await server.agent.post("/runs", { scope: "full", plan_of: byId.id, checkout: CHECKOUT });
+    expect(await Promise.all([byName, carried].map(mayNotSign))).toEqual([true, true]);
+  });
+
+  test("they cannot lift a colleague's refusal by sending the same under another name", async () => {
+    const plan = { scope: "plan", plan: "# Drop the table" };
+    await server.decide(await agent.post("/runs", plan), "reject", { reason: "No." });
+    expect(await mayNotSign(await dev.post("/runs", plan))).toBe(true);
+
+    async function submit(key: Json) {
+      const run = await key.post("/runs", { scope: "tasks", request: "Drop it.", checkout: CHECKOUT });
+      await key.post(`/runs/${run.id}/base`, { base: BASE });
+      await key.post(`/runs/${run.id}/evidence`, { attempt: 1, evidence: evidence("drop()") });
+      return run;
+    }
+    const refusal = { attempt: 1, outcome: "failed", reason: "No." };
+    await server.admin.post(`/traces/${(await submit(agent)).root_trace_id}/validation`, refusal);
+    expect(await mayNotSign(await submit(server.agent))).toBe(true);
+  });
+
+  test("an escalation passes them over", async () => {
+    const [admin, third] = [await server.admin.get("/me"), await addPerson(server, "reviewer")];
+    await server.configure({ allow_own_signature: false, escalation_chain: [admin.id, dev.id, third.id] });
+    const run = await agent.post("/runs", { scope: "plan", plan: "# Escalated" });
+    await server.decide(run, "escalate", { reason: "Not my field." });
+    expect((await itemOf(dev, run)).owner.id).toBe(third.id);
+  });
+
   test("their approval of a plan that they pasted is not carried over to their agent's run", async () => {
     const pasted = await dev.post("/runs", { scope: "plan", plan: "# Pasted" });
     await dev.post(`/runs/${pasted.id}/decisions`, approval(pasted));

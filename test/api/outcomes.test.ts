@@ -116,6 +116,33 @@ test("a webhook follows work from its plan to a revoked signature, with what a c
   expect(new Set(receivers.posts.map(({ headers }) => headers["webhook-id"])).size).toBe(5);
 });
 
+test("an outcome names the branch that the work moved to, and no prompt's or plan's words", async () => {
+  await addHook({ alarms: false, outcomes: ALL });
+  const source = await planned({ plan: "Private first words." });
+  const revised = await server.agent.post(`/runs/${source.id}/plans`, { plan: "Private second words." });
+  await server.decide(revised, "approve");
+  for (const start of [
+    { scope: "tasks", request: "Private code" },
+    { scope: "full", plan_of: source.id },
+  ]) {
+    const run = await server.agent.post("/runs", { ...start, checkout: CHECKOUT });
+    await server.agent.post(`/runs/${run.id}/base`, { base: BASE });
+    const failing = { attempt: 1, evidence: evidence("x", [check("failed")]), branch: "moved" };
+    await server.agent.post(`/runs/${run.id}/evidence`, failing);
+    expect(await told(run)).toMatchObject([
+      { data: { branch: "moved", title: expect.stringContaining("without a") } },
+    ]);
+  }
+});
+
+test("a return to planning with a refused text revokes nothing", async () => {
+  await addHook({ alarms: false, outcomes: ["revoked"] });
+  await server.decide(await planned({ plan: "# Refused" }), "reject", { reason: "No." });
+  const run = await approved({ scope: "full", request: "Go.", checkout: CHECKOUT });
+  expect((await server.agent.post(`/runs/${run.id}/plans`, { plan: "# Refused" })).waiting_on).toBe("person");
+  expect(await told(run)).toEqual([]);
+});
+
 test("a channel gets only alarms until an admin chooses otherwise, which is audited", async () => {
   const { id } = await addHook();
   expect(await channel(id)).toMatchObject({ alarms: true, outcomes: [], deliveries: [] });

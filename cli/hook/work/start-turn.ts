@@ -8,12 +8,16 @@ import { snapshot } from "@/client/evidence/snapshot";
 import { saveTracked } from "@/client/signing/tracked-runs";
 import { accept, followCarriedPlan } from "./accept";
 import { readWork, reopenIfRevoked, tellAtStart } from "./close";
+import { notSigned } from "./notices";
 import { openPiece } from "./piece";
 import { beginPlanlessTurn } from "./planless";
 import { sendDirections } from "./words";
 
 /** The user is waiting to be heard, and the turn's end tries again. */
 const ANSWER_SECONDS = 5;
+const RUN_IS_GONE = notSigned(
+  "The server no longer finds this work's run. If you have logged in elsewhere, log in again and run `countersign finish`.",
+);
 
 export async function startTurn(
   call: Call,
@@ -32,7 +36,10 @@ export async function startTurn(
   await reopenIfRevoked(call, conversation);
   const { work, news } = conversation.state;
   // The hook of the turn's end may be running, and the state is its to write.
-  if (joinsTurn) return work && void (await passOn(call, conversation, work));
+  if (joinsTurn) {
+    if (work) await passOn(call, conversation, work);
+    return work && !conversation.state.work ? RUN_IS_GONE : undefined;
+  }
   if (news) conversation.save({ news: undefined });
   const spoke = prompt?.text !== undefined;
   const answer = work && (await resumeWork(call, conversation, work, spoke));
@@ -75,7 +82,6 @@ async function resumeWork(
   } else conversation.saveWork({ spoken_at: await snapshot(checkout, tracked?.baseline) });
 
   const view = await passOn(call, conversation, piece);
-  return view
-    ? tellAtStart(call, conversation, checkout, view)
-    : { context: conversation.state.work && HOW_TO_FINISH };
+  if (view) return tellAtStart(call, conversation, checkout, view);
+  return conversation.state.work ? { context: HOW_TO_FINISH } : RUN_IS_GONE;
 }

@@ -5,6 +5,7 @@ import { AGENT_NAMES } from "@/cli/hook/agent";
 import { type Gate, judgeAtGate, riskyPlan, safePlan, startDeadServer, startGate } from "@/test/command";
 import { isValidation } from "@/test/harness/models";
 import { temporaryFolder } from "@/test/repository";
+import { addProject } from "@/test/team";
 import { judge, type Shop, startSession, startShop } from "@/test/work-session";
 
 let gate: Gate;
@@ -480,6 +481,20 @@ test("after a fault the user's edits are still theirs, and a checkout that is go
   rmSync(shop.repository.root, { recursive: true });
   expect((await session.say("Go on.")).shown).toMatch(/is gone.*no longer followed/);
   expect((await session.stop()).output).toBeUndefined();
+});
+
+test("an attempt names its branch, and a login to another project is said to leave the work unsigned", async () => {
+  const session = claude();
+  await session.begin();
+  shop.repository.git("switch", "-qc", "moved");
+  shop.write("flawed");
+  await session.stop();
+  expect((await session.work()).run.branch).toBe("moved");
+  const other = await addProject(gate.server);
+  const { key } = await other.admin.post(`/projects/${other.id}/keys`, { name: "Theirs" });
+  expect((await session.say("Go on.", { COUNTERSIGN_KEY: key })).shown).toMatch(
+    /Not signed.*no longer finds/,
+  );
 });
 
 test("a server on another machine gets no words from a repository that is not turned on", async ({

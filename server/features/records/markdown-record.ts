@@ -41,8 +41,8 @@ function summary(run: Run, { revisions }: PlanHistory, hash: Buffer): string {
 }
 
 async function* goal(open: OpenBodies, run: Run) {
-  if (!run.anchor && !run.request && !run.work) return;
   const { directions } = workOf(run);
+  if (!run.anchor && !run.request && directions.length === 0) return;
   const read = await open([run.anchor, run.request, ...directions.map(({ body }) => body)]);
   const request = run.request && read<string>(run.request);
   yield "\n## Goal";

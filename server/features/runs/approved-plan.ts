@@ -7,6 +7,7 @@ import type { RootTaskAnchor } from "@/server/protocol/fields";
 import { badField, refuse } from "@/server/protocol/request-error";
 import type { CarriedApproval } from "@/server/protocol/run/carry-approval";
 import type { CreateRunInput } from "@/server/protocol/run/create-run";
+import { ownersOf } from "@/server/protocol/run/owners";
 import { hasApprovedPlan, type Run } from "@/server/protocol/run/state";
 import type { Plan } from "@/server/protocol/text";
 
@@ -45,11 +46,11 @@ export async function withApprovedPlan(
       plan: read<Plan>(approved.body),
       anchor: run.anchor ? read<RootTaskAnchor>(run.anchor) : null,
       request: run.request && read<string>(run.request),
-      title: input.title ?? run.title,
       author: input.author?.model || input.author?.family ? input.author : run.author,
     },
     carried: {
       ...(await approvalIn(app, run)),
+      owners: ownersOf(run),
       directions: await readDirections(app, run),
       checklist: await readFrozenChecklist(app, run),
     },

@@ -8,6 +8,7 @@ import type { Command } from "@/server/protocol/command";
 import { type Event, startsVersion } from "@/server/protocol/events";
 import { ROOT } from "@/server/protocol/ids";
 import { type DecideInput, decideRun } from "@/server/protocol/run/decide-run";
+import { isBarredOwner } from "@/server/protocol/run/own-work";
 import type { Run } from "@/server/protocol/run/state";
 import { traceAt } from "@/server/protocol/trace/state";
 import { answerWithRun, type WaitOptions } from "./view-run";
@@ -29,7 +30,7 @@ export async function decideOnRun(ctx: Ctx<Person>, input: DecideInput) {
   const request = callerOnRun(ctx, input.id);
   const command: CommandRequest["command"] = async ({ state: { run } }, _, project) =>
     decideRun.with(input, {
-      to: input.decision === "escalate" ? escalationTarget(project, ctx.caller, input.to) : null,
+      to: input.decision === "escalate" ? escalationTarget(project, run, ctx.caller, input.to) : null,
       last_change: input.version === run.version ? undefined : await lastChange(ctx.app, run),
     });
   // A rejection closes whatever is open in the tree, which a remembered run does not hold.
@@ -52,9 +53,15 @@ async function lastChange(app: App, { id, sequence }: Run): Promise<Event | unde
     .findLast(startsVersion);
 }
 
-/** The person named, else the one after the caller in the chain, else its first. */
-function escalationTarget(project: Project, caller: Person, named: string | null | undefined): string | null {
+/** The person named, else the next in the chain who may sign the run. */
+function escalationTarget(
+  project: Project,
+  run: Run,
+  caller: Person,
+  named: string | null | undefined,
+): string | null {
   if (named) return requireDecider(project, named).id;
   const chain = escalationChain(project);
-  return (chain[chain.findIndex(({ id }) => id === caller.id) + 1] ?? chain[0])?.id ?? null;
+  const later = chain.slice(chain.findIndex(({ id }) => id === caller.id) + 1);
+  return [...later, ...chain].find(({ id }) => !isBarredOwner(run, project.settings, id))?.id ?? null;
 }

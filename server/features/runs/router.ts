@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { projectOf } from "@/server/engine/calls/caller";
+import { personBehind, projectOf } from "@/server/engine/calls/caller";
 import {
   agent,
   author,
@@ -60,8 +60,11 @@ export const runs = router({
     .input(submitPlan.input)
     .output(wire.RunView)
     .mutation(({ ctx, input }) =>
-      commandRun(ctx, input, (_, bodies) =>
-        submitPlan.with(input, { draft: draftOf(input.plan, input.attachments ?? [], bodies.put) }),
+      commandRun(ctx, input, (_, bodies, project) =>
+        submitPlan.with(input, {
+          draft: draftOf(input.plan, input.attachments ?? [], bodies.put),
+          owner: personBehind(ctx.caller, project),
+        }),
       ),
     ),
 

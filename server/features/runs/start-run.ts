@@ -40,11 +40,11 @@ export async function startRun(ctx: Ctx, given: CreateRunInput) {
 
   function command({ state }: StoredRun, bodies: NewBodies, project: Project): Command | null {
     const draft = plan ? draftOf(plan, input.attachments ?? [], bodies.put) : undefined;
+    const owner = personBehind(ctx.caller, project);
     if (state.run.sequence > 0)
       return plan && draft && !carried
-        ? submitPlan.with({ ...input, plan }, { draft, author: input.author })
+        ? submitPlan.with({ ...input, plan }, { draft, author: input.author, owner })
         : null;
-    const owner = personBehind(ctx.caller, project);
     return createRun.with(input, {
       run: {
         id,

@@ -43,7 +43,10 @@ export async function fileEvidence(ctx: Ctx, input: SubmitEvidenceInput) {
     async command(stored, _, project) {
       await includeLiveBelow(app, stored, traceAt(stored.state, ROOT));
       const { claim, inherits } = workOf(stored.state.run);
-      const earlier = await loadHeads(app.db, project.id, input.inherits ?? inherits);
+      const earlier = await loadHeads(app.db, project.id, [
+        ...(input.inherits ?? inherits),
+        ...(input.owners_from ?? []),
+      ]);
       return submitEvidence.with(input, {
         claim: claim ? await app.bodies.read<TaskReport>(input.id, claim) : null,
         owners: [personBehind(ctx.caller, project) ?? [], ...earlier.map(ownersOf)].flat(),

@@ -47,7 +47,10 @@ function meaningOf(event: Event, before: Run, decided: Decided): Meaning | undef
     case "decision_made":
       return meaningOfDecision(event.decision, events);
     case "refusal_recalled":
-      return before.approval ? { kind: "revoked", about: "plan", cause: "refused_elsewhere" } : undefined;
+      // With a new plan, it is that one which was refused.
+      return before.approval && !holds(events, "plan_submitted")
+        ? { kind: "revoked", about: "plan", cause: "refused_elsewhere" }
+        : undefined;
     case "validation_given":
       return event.trace === ROOT && event.outcome === "failed"
         ? meaningOfFailure(event.actor, decided)

@@ -1,22 +1,20 @@
 import type { DecisionContext } from "@/server/protocol/decision-context";
 import { NO_TOKENS } from "@/server/protocol/review/reply";
 import { closeRound } from "./close-round";
+import { barOwnersOfRefused, ownersOf } from "./owners";
 import type { ModelRefusal, PersonRefusal, Refusals } from "./recalled";
 import type { Decision, Revision } from "./records";
-import { type PlanHistory, standingAfter } from "./state";
+import { type PlanHistory, type Run, standingAfter } from "./state";
 
 // A refusal belongs to the project. These rules say what one does to later runs, and what makes or lifts one.
 
 /** Where a refusal is on record: its place among its run's decisions, or rounds. */
 export type RefusalSource = { by: keyof Refusals; position: number };
 
-export function refusalsAt(
-  run_id: string,
-  plan: PlanHistory,
-  { by, position }: RefusalSource,
-): Partial<Refusals> {
+export function refusalsAt(run: Run, plan: PlanHistory, { by, position }: RefusalSource): Partial<Refusals> {
+  const run_id = run.id;
   const [decision, round] = [plan.decisions[position], plan.rounds[position]];
-  if (by === "person" && decision) return { person: { run_id, decision } };
+  if (by === "person" && decision) return { person: { run_id, decision, owners: ownersOf(run) } };
   if (by === "person" || !round) throw new Error(`Run ${run_id} lacks a refusal that is on record for it.`);
   const findings = plan.findings.filter(
     (finding) => finding.round_index === round.round_index || standingAfter(finding, round) === "open",
@@ -54,8 +52,9 @@ function whatWasDone({ decision, revoked }: Decision): string {
 }
 
 /** No model is asked about a text that a person refused, and from now on a person signs this run. */
-export function askPersonAgain(context: DecisionContext, { run_id, decision }: PersonRefusal): void {
+export function askPersonAgain(context: DecisionContext, { run_id, decision, owners }: PersonRefusal): void {
   const { by, reason, created_at } = decision;
+  barOwnersOfRefused(context, owners);
   context.follow({ type: "refusal_recalled", run_id });
   context.follow({
     type: "person_requested",

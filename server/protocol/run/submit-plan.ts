@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { PersonRef } from "@/server/protocol/actor";
 import { defineCommand, defineReviewCommand } from "@/server/protocol/command";
 import type { DecisionContext, ReviewContext } from "@/server/protocol/decision-context";
 import { Id, Note, Wait } from "@/server/protocol/fields";
@@ -11,6 +12,7 @@ import { traceAt } from "@/server/protocol/trace/state";
 import { addAuthor } from "./add-author";
 import { requireActive } from "./guards";
 import { type AuthorInput, PlanField, type Rebuttal, SUBMISSION_FIELDS } from "./inputs";
+import { addOwners } from "./owners";
 import { park, parkIfRepeating } from "./park";
 import type { Draft, Revision } from "./records";
 import { askPersonAgain } from "./refusals";
@@ -22,13 +24,15 @@ const SUPERSESSION_LIMIT = 3;
 export const SubmitPlanInput = z.strictObject({ id: Id, plan: PlanField, ...SUBMISSION_FIELDS });
 export type SubmitPlanInput = z.infer<typeof SubmitPlanInput>;
 
-type Facts = { draft: Draft; author?: AuthorInput | null };
+/** `owner` is the person behind the key. */
+type Sender = { author?: AuthorInput | null; owner?: PersonRef };
+type Facts = Sender & { draft: Draft };
 
 export const submitPlan = defineReviewCommand({
   input: SubmitPlanInput,
   subject: ({ run }, _input, { draft }: Facts) => ({ run, draft }),
-  rule: (context, { rebuttals }, { draft, author }: Facts) =>
-    addRevision(context, draft, rebuttals ?? [], author),
+  rule: (context, { rebuttals }, { draft, ...sender }: Facts) =>
+    addRevision(context, draft, rebuttals ?? [], sender),
 });
 
 /** A text that the run has judged already is a repeat, and adds none. */
@@ -36,7 +40,7 @@ export function addRevision(
   context: ReviewContext,
   draft: Draft,
   rebuttals: Rebuttal[],
-  author?: Facts["author"],
+  { author, owner }: Sender = {},
 ): void {
   const known = knownRevision(context, draft.digest) ?? refusedButForSpacing(context);
   if (known && !isNewToReviewer(context, known)) {
@@ -58,6 +62,7 @@ export function addRevision(
 
   const supersedes = context.run.phase === "review";
   addAuthor(context, author);
+  addOwners(context, [owner]);
   context.emit({ type: "plan_submitted", revision: context.run.revision + 1, draft, rebuttals });
   if (supersedes && context.run.supersessions >= SUPERSESSION_LIMIT + (context.run.extra.no_progress ?? 0)) {
     const times = plural(context.run.supersessions, "time");

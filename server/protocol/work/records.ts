@@ -39,6 +39,7 @@ export const Submission = z.object({
   failed_checks: z.boolean(),
   unfinished: z.boolean().describe("The agent escalated, or said itself that it is not done."),
   inherits: z.boolean().describe("It holds an earlier run's work."),
+  branch: ShortText.optional().describe("The one that was checked out."),
   person_signs: ShortText.optional().describe("Why the collector asks for a person's signature too."),
 });
 export type Submission = z.infer<typeof Submission>;

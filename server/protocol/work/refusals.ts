@@ -1,5 +1,6 @@
 import type { Subject } from "@/server/protocol/command";
 import type { ReviewContext } from "@/server/protocol/decision-context";
+import { barOwnersOfRefused } from "@/server/protocol/run/owners";
 import type { Run } from "@/server/protocol/run/state";
 import type { ValidationResult } from "@/server/protocol/trace/records";
 import type { RecalledWork } from "./recalled";
@@ -26,6 +27,7 @@ export function subjectOf(
 /** From here on, a person signs this run too. */
 export function recallWork(context: ReviewContext): RecalledWork {
   const recalled = context.given.recalled?.work ?? { person: null, model: null };
+  barOwnersOfRefused(context, recalled.person?.owners);
   if (recalled.person && !workOf(context.run).refused)
     context.follow({ type: "work_refusal_recalled", refusal: recalled.person.refusal });
   return recalled;

@@ -8,7 +8,7 @@ import { LIMITS } from "@/server/protocol/limits";
 import { badField, refuse } from "@/server/protocol/request-error";
 import { addAuthor } from "@/server/protocol/run/add-author";
 import { AuthorInput } from "@/server/protocol/run/inputs";
-import { ownersOf } from "@/server/protocol/run/owners";
+import { addOwners } from "@/server/protocol/run/owners";
 import { parkIfRepeating } from "@/server/protocol/run/park";
 import type { Run } from "@/server/protocol/run/state";
 import { plural } from "@/server/protocol/text";
@@ -24,7 +24,7 @@ import {
   settleValidation,
 } from "@/server/protocol/trace/validate";
 import { closingReport } from "./closing-report";
-import { type CheckResult, Evidence } from "./evidence";
+import { CheckoutFacts, type CheckResult, Evidence } from "./evidence";
 import { requireDiffWithinLimit, unsentFiles } from "./evidence-size";
 import { InheritedRuns } from "./records";
 import { recallWork, repeatedResult, subjectOf } from "./refusals";
@@ -44,6 +44,14 @@ export const SubmitEvidenceInput = z.strictObject({
   inherits: InheritedRuns.nullish().describe(
     "The earlier runs whose work the change holds, in place of those that were named with the base.",
   ),
+  owners_from: z
+    .array(Id)
+    .max(100)
+    .nullish()
+    .describe("Further runs whose owners' agents may have done this work."),
+  branch: CheckoutFacts.shape.branch
+    .optional()
+    .describe("Where the work is now, if not on the base's branch."),
   person_signs: Text.max(1000)
     .nullish()
     .describe("A sentence that says why a person must sign too, if the validator passes the work."),
@@ -55,13 +63,13 @@ type Input = Omit<SubmitEvidenceInput, "id">;
 type Facts = {
   /** The report that a token made since the last attempt. */
   claim: TaskReport | null;
-  /** The collector's person, and the owners of the inherited runs. */
+  /** The collector's person, and the owners of the runs that it names. */
   owners?: PersonRef[];
 };
 
 function submissionOf(
   run: Run,
-  { attempt, evidence, escalate, inherits, person_signs }: Input,
+  { attempt, evidence, escalate, inherits, branch, person_signs }: Input,
   { claim }: Facts,
 ) {
   const change = changeDigest(evidence);
@@ -75,6 +83,7 @@ function submissionOf(
     failed_checks: failuresIn(run, evidence).length > 0,
     unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",
     inherits: Boolean(inherits?.length) || evidence.files.some(({ inherited }) => inherited),
+    ...(branch && { branch }),
     ...(person_signs && { person_signs }),
   };
 }
@@ -114,7 +123,9 @@ export const submitEvidence = defineReviewCommand({
     const report =
       (!escalate && facts.claim) || closingReport(traceId(context.run.id, ROOT), input.message, escalate);
     addAuthor(context, input.author);
-    noteOrigins(context, input.inherits, facts.owners);
+    addOwners(context, facts.owners);
+    if (input.inherits && input.inherits.join() !== work.inherits.join())
+      context.emit({ type: "earlier_work_found", inherits: input.inherits });
     const body = context.given.keep(evidence);
     context.emit({ type: "evidence_filed", submission: { ...submission, evidence: body }, checks });
     closeBelowRoot(context);
@@ -130,14 +141,6 @@ export const submitEvidence = defineReviewCommand({
     else judge(context, evidence);
   },
 });
-
-function noteOrigins(context: DecisionContext, inherits: Input["inherits"], people: PersonRef[] = []): void {
-  if (inherits && inherits.join() !== workOf(context.run).inherits.join())
-    context.emit({ type: "earlier_work_found", inherits });
-  const unknown = new Map(people.map((person) => [person.id, person]));
-  for (const { id } of ownersOf(context.run)) unknown.delete(id);
-  if (unknown.size > 0) context.follow({ type: "owners_added", owners: [...unknown.values()] });
-}
 
 /** Refused before any event, so it spends no attempt. */
 function requireEveryCheck(run: Run, { checks }: Evidence): void {

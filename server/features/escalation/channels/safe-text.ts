@@ -9,8 +9,9 @@ export function oneLine(text: string, length: number): string {
   return headline(maskCredentials(text).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " "), length);
 }
 
-/** A plan without a heading is named by its first words, and those must stay behind sign-in. */
+/** A run may be named by a plan's first words, or by a prompt, which can hold code. Both stay behind sign-in. */
 export async function safeTitle(app: App, { run, plan: { revisions } }: State): Promise<string> {
+  if (run.scope === "tasks" && run.checkout && !run.pull_request) return "Work without a plan";
   const plan = revisions[0] && (await app.bodies.read<Plan>(run.id, revisions[0].body));
   const isOpening = typeof plan === "string" && !ownTitle(plan) && titleOfPlan(plan) === run.title;
   return isOpening ? "A plan without a title" : oneLine(run.title, 120);
