@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -104,8 +104,12 @@ test("onSent is called once for an attempt that is answered", async () => {
 });
 
 test("the built client loads neither the server nor zod", () => {
-  const imports = readFileSync(join(PACKAGE_ROOT, "dist", "client.js"), "utf8").matchAll(
-    /from "(?!node:)(.+)"/g,
+  const dist = join(PACKAGE_ROOT, "dist");
+  const code = readdirSync(dist)
+    .filter((name) => /^client.*\.js$/.test(name))
+    .map((name) => readFileSync(join(dist, name), "utf8"));
+  const imports = [...code.join("\n").matchAll(/ from "(?!node:|\.\/client-)(.+)";$/gm)].map(
+    ([, name]) => name,
   );
-  expect([...imports].map(([, name]) => name).toSorted()).toEqual(["env-paths", "p-retry"]);
+  expect(new Set(imports)).toEqual(new Set(["diff", "env-paths", "p-limit", "p-retry"]));
 });

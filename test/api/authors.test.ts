@@ -12,7 +12,7 @@ test("a family that writes a later revision or attempt does not judge it", async
   const reviewersFamily = { author: { model: "llama-4" } };
   const external_id = "taken over";
   await runs.plan({ plan: "Take a risky step, too.", external_id });
-  expect(await runs.plan({ external_id, ...reviewersFamily })).toMatchObject({
+  expect(await runs.plan({ external_id, wait: 0, ...reviewersFamily })).toMatchObject({
     author: { family: "anthropic+meta" },
     waiting_on: "person",
   });
