@@ -103,13 +103,13 @@ test("onSent is called once for an attempt that is answered", async () => {
   expect(sent).toBe(1);
 });
 
-test("the built client loads neither the server nor zod", () => {
+test("the built client loads neither the server nor zod, and coverage's libraries only on use", () => {
   const dist = join(PACKAGE_ROOT, "dist");
-  const code = readdirSync(dist)
-    .filter((name) => /^client.*\.js$/.test(name))
-    .map((name) => readFileSync(join(dist, name), "utf8"));
-  const imports = [...code.join("\n").matchAll(/ from "(?!node:|\.\/client-)(.+)";$/gm)].map(
-    ([, name]) => name,
-  );
-  expect(new Set(imports)).toEqual(new Set(["diff", "env-paths", "p-limit", "p-retry"]));
+  const packagesOf = (file: string): string[] =>
+    [...readFileSync(join(dist, file), "utf8").matchAll(/ from "(?!node:)(.+)";$/gm)].flatMap(([, name]) =>
+      name.startsWith("./client-") ? packagesOf(name) : name,
+    );
+  expect(packagesOf("client.js").toSorted()).toEqual(["env-paths", "p-retry"]);
+  const parts = readdirSync(dist).filter((name) => /^client.*\.js$/.test(name));
+  expect(new Set(parts.flatMap(packagesOf))).toEqual(new Set(["diff", "env-paths", "p-limit", "p-retry"]));
 });

@@ -160,9 +160,10 @@ describe("with validate", () => {
   test("its run belongs to the developer whose agent worked on the branch, however little of that is left", async () => {
     const { key } = await logIn(gate.server.url, gate.server.admin);
     const { run } = await underHook(3, "flawed", { key });
+    expect(run.owner.id).toEqual(expect.any(String));
     developer.git("checkout", "app.js");
     edit(9, "other");
-    expect((await workAt(await validate())).run.owner).toEqual({ ...run.owner, id: expect.any(String) });
+    expect((await workAt(await validate())).run.owner).toEqual(run.owner);
   });
 
   test("stopping the pull request's run buys no more attempts", async () => {
