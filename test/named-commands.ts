@@ -24,6 +24,7 @@ import { freezeChecklist } from "@/server/protocol/work/checklist";
 import { revokeSignature } from "@/server/protocol/work/revoke-signature";
 import { startWork } from "@/server/protocol/work/start-work";
 import { submitEvidence } from "@/server/protocol/work/submit-evidence";
+import { digestsOf } from "@/server/protocol/work/terms";
 import { waiveCheck, waiveItem } from "@/server/protocol/work/waive";
 
 const COMMANDS = {
@@ -68,5 +69,6 @@ const COMMANDS = {
 
 /** Tests write a command as data, which they can draw at random and look into: a `type`, its input and its facts. */
 export function commandOf({ type, ruling, ...fields }): Command {
-  return COMMANDS[type].with({ ...fields, ...ruling }, fields);
+  const digests = type === "submit_evidence" && digestsOf(fields.evidence);
+  return COMMANDS[type].with({ ...fields, ...ruling }, { ...fields, digests });
 }

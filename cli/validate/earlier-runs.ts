@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { CoverFinder } from "@/client/coverage/cover-finder";
-import { type Held, heldAmong, refusedWork } from "@/client/coverage/held-work";
+import { CALLS_AT_ONCE, type Held, heldAmong, refusedWork } from "@/client/coverage/held-work";
 import { sameRepository } from "@/client/coverage/same-repository";
 import type { Checkout } from "@/client/evidence/checkout";
 import type { Client, RunSummary, WorkView } from "@/client/index";
@@ -25,7 +25,6 @@ export type EarlierRuns = {
 /** A branch's name gets used again. */
 const BRANCH_DAYS = 30;
 const BRANCH_RUNS = 100;
-const CALLS_AT_ONCE = 8;
 
 /** Newest first. `work` is there for a run that could have had any. */
 async function branchRuns(client: Client, checkout: Checkout, branch: string) {
@@ -107,7 +106,7 @@ export async function findEarlierRuns(
     inherits: [...inherits].slice(0, LIMITS.inheritedRuns),
     owned: [...new Set([...ours, ...onBranch.flatMap(({ run }) => (run.owner ? run.id : []))])].slice(
       0,
-      BRANCH_RUNS,
+      LIMITS.ownersFrom,
     ),
     isInherited: (path) => paths.has(path) || plans.some(({ id }) => id !== planned?.id),
     objection: objections[0],

@@ -47,6 +47,7 @@ export class FileRebases {
   /** For a stacked branch: versions that its parent's work left, and that the base has taken in with other changes. */
   async mergedParents(usable: AnyChains, all: AnyChains): Promise<FileAt[]> {
     const [base, ...earlier] = this.file.history;
+    if (!base) return [];
     type Reached = FileAt & { root: FileAt; by?: KnownAttempt; from?: Reached };
     const reached = new Map<Version, Reached>(earlier.map((root) => [root.version, { ...root, root }]));
     for (const from of reached.values())
@@ -65,12 +66,11 @@ export class FileRebases {
     );
     built.sort((left, right) => (right.by?.created_at ?? "").localeCompare(left.by?.created_at ?? ""));
     const parents: FileAt[] = [];
-    for (const parent of base ? built.slice(0, MOST_PARENTS) : []) {
-      const current = base?.version ?? null;
-      await this.merger.load([current, parent.root.version]);
+    for (const parent of built.slice(0, MOST_PARENTS)) {
+      await this.merger.load([base.version, parent.root.version]);
       if (
         (await recover(parent)) &&
-        (await this.merger.merge(parent.root.version, parent.version, current)) === current
+        (await this.merger.merge(parent.root.version, parent.version, base.version)) === base.version
       )
         parents.push({ path: parent.path, version: parent.version });
     }

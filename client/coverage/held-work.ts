@@ -9,7 +9,7 @@ import { type Shared, workSharedWith } from "./shares-work";
 
 export type Held = Shared & { attempt: KnownAttempt };
 
-const CALLS_AT_ONCE = 8;
+export const CALLS_AT_ONCE = 8;
 
 /** Those of these attempts whose work the change holds. The diffs are compared here, so no code is sent. */
 export async function heldAmong(

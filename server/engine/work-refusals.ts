@@ -28,7 +28,7 @@ export async function recallWorkRefusals(
   const same = source?.work?.refused;
   const refusal = same ?? (await inheritedRefusal(app, run.project_id, subject.inherits));
   const work: RecalledWork = {
-    person: refusal ? { refusal, same: Boolean(same), owners: source && ownersOf(source) } : null,
+    person: refusal ? { refusal, same: Boolean(same), owners: source ? ownersOf(source) : [] } : null,
     model: await modelsFailure(app, standing?.get(keys.model)?.run, subject.terms),
   };
   return { recalled: { ...NOTHING_RECALLED, work }, absent: wanted.filter((key) => !standing?.has(key)) };

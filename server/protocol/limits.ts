@@ -36,6 +36,7 @@ export const LIMITS = {
   directions: 500,
   checklistItems: 30,
   inheritedRuns: 20,
+  ownersFrom: 100,
   /** Of one search for attempts: the versions of files that it names, and the attempts that it finds. */
   searchedVersions: 50_000,
   foundAttempts: 1000,

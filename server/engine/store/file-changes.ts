@@ -9,16 +9,16 @@ import { stepsOf } from "@/server/protocol/work/terms";
 export type FileChangeRow = { run_id: string; attempt: number; before: string; after: string };
 export type NewFileChange = Omit<FileChangeRow, "run_id">;
 
-/** Rows are stored under this, so a change to it needs a migration. */
+/** Rows are stored under these keys, so a change to one needs a migration. */
+const keyOf = (...parts: unknown[]) => sha256(JSON.stringify(parts)).slice(0, 32);
+
 export function versionKey(projectId: string, path: string, version: FileVersion | null): string {
-  return sha256(JSON.stringify([projectId, path, version?.mode, version?.id])).slice(0, 32);
+  return keyOf(projectId, path, version?.mode, version?.id);
 }
 
 /** A refused file is found by its path, whatever it started from, and by its content, wherever that has moved. */
 export function refusedKeys(projectId: string, path: string, version: FileVersion | null): string[] {
-  return [path, ...(version ? [version.id] : [])].map((name) =>
-    sha256(JSON.stringify([projectId, name])).slice(0, 32),
-  );
+  return [path, ...(version ? [version.id] : [])].map((name) => keyOf(projectId, name));
 }
 
 /** For an attempt that a person has refused. */

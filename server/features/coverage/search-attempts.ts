@@ -52,6 +52,11 @@ async function followChains(app: App, results: string[], bases: Set<string>, onw
   };
 }
 
+function loadRefused(app: App, projectId: string, files: SearchInput["results"]) {
+  const keys = files.flatMap(({ path, version }) => refusedKeys(projectId, path, version));
+  return loadFileChanges(app.db, "after", keys, MOST_REFUSALS_OF_ONE_FILE);
+}
+
 export async function searchAttempts(ctx: Ctx, input: SearchInput): Promise<SearchResult> {
   const { app } = ctx;
   const projectId = projectOf(ctx, input.project_id);
@@ -63,10 +68,7 @@ export async function searchAttempts(ctx: Ctx, input: SearchInput): Promise<Sear
     new Set(keysOf(input.bases)),
     input.onward,
   );
-  const refusedAt = input.refusals
-    ? input.results.flatMap(({ path, version }) => refusedKeys(projectId, path, version))
-    : [];
-  const refused = await loadFileChanges(app.db, "after", refusedAt, MOST_REFUSALS_OF_ONE_FILE);
+  const refused = input.refusals ? await loadRefused(app, projectId, input.results) : [];
   // Where the answer is cut, it must not be at the refusals.
   const names = [
     ...new Set([...refused.map(nameOf).sort().reverse().slice(0, LIMITS.foundAttempts), ...linked]),

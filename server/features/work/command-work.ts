@@ -16,6 +16,7 @@ import type { Contract } from "@/server/protocol/work/contract";
 import { contractOf, NO_CONTRACT } from "@/server/protocol/work/contract";
 import { workOf } from "@/server/protocol/work/state";
 import { type SubmitEvidenceInput, submitEvidence } from "@/server/protocol/work/submit-evidence";
+import { digestsOf } from "@/server/protocol/work/terms";
 import { answerWithWork } from "./view-work";
 
 export async function commandWork(
@@ -36,6 +37,7 @@ export async function readContract(app: App, run: Run): Promise<Contract> {
 
 export async function fileEvidence(ctx: Ctx, input: SubmitEvidenceInput) {
   const { app } = ctx;
+  const digests = digestsOf(input.evidence);
   const after = await execute(app, {
     ...callerOnRun(ctx, input.id),
     // Whatever is still open in the tree is closed, and a remembered run does not hold it.
@@ -48,6 +50,7 @@ export async function fileEvidence(ctx: Ctx, input: SubmitEvidenceInput) {
         ...(input.owners_from ?? []),
       ]);
       return submitEvidence.with(input, {
+        digests,
         claim: claim ? await app.bodies.read<TaskReport>(input.id, claim) : null,
         owners: [personBehind(ctx.caller, project) ?? [], ...earlier.map(ownersOf)].flat(),
       });

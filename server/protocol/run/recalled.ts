@@ -2,7 +2,7 @@ import type { PersonRef } from "@/server/protocol/actor";
 import type { RecalledWork } from "@/server/protocol/work/recalled";
 import type { BodyRef, Decision, Finding, Round } from "./records";
 
-export type PersonRefusal = { run_id: string; decision: Decision; owners?: PersonRef[] };
+export type PersonRefusal = { run_id: string; decision: Decision; owners: PersonRef[] };
 
 export type ModelRefusal = { run_id: string; round: Round; findings: Finding[] };
 

@@ -62,7 +62,7 @@ export function addRevision(
 
   const supersedes = context.run.phase === "review";
   addAuthor(context, author);
-  addOwners(context, [owner]);
+  if (owner) addOwners(context, [owner]);
   context.emit({ type: "plan_submitted", revision: context.run.revision + 1, draft, rebuttals });
   if (supersedes && context.run.supersessions >= SUPERSESSION_LIMIT + (context.run.extra.no_progress ?? 0)) {
     const times = plural(context.run.supersessions, "time");

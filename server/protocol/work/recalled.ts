@@ -4,7 +4,7 @@ import type { Submission, WorkRefusal } from "./records";
 
 export type RecalledWork = {
   /** `same`: of this very change, and not only of earlier work that it holds. */
-  person: { refusal: WorkRefusal; same: boolean; owners?: PersonRef[] } | null;
+  person: { refusal: WorkRefusal; same: boolean; owners: PersonRef[] } | null;
   model: { run_id: string; result: ValidationResult } | null;
 };
 

@@ -27,7 +27,7 @@ export function subjectOf(
 /** From here on, a person signs this run too. */
 export function recallWork(context: ReviewContext): RecalledWork {
   const recalled = context.given.recalled?.work ?? { person: null, model: null };
-  barOwnersOfRefused(context, recalled.person?.owners);
+  if (recalled.person) barOwnersOfRefused(context, recalled.person.owners);
   if (recalled.person && !workOf(context.run).refused)
     context.follow({ type: "work_refusal_recalled", refusal: recalled.person.refusal });
   return recalled;

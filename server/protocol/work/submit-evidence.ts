@@ -26,10 +26,10 @@ import {
 import { closingReport } from "./closing-report";
 import { CheckoutFacts, type CheckResult, Evidence } from "./evidence";
 import { requireDiffWithinLimit, unsentFiles } from "./evidence-size";
-import { InheritedRuns } from "./records";
+import { InheritedRuns, type Submission } from "./records";
 import { recallWork, repeatedResult, subjectOf } from "./refusals";
 import { workOf } from "./state";
-import { changeDigest, checksToPass, patchDigest, standingFailure, termsOf } from "./terms";
+import { checksToPass, standingFailure, termsOf } from "./terms";
 import { checkText } from "./wording";
 
 export const SubmitEvidenceInput = z.strictObject({
@@ -46,7 +46,7 @@ export const SubmitEvidenceInput = z.strictObject({
   ),
   owners_from: z
     .array(Id)
-    .max(100)
+    .max(LIMITS.ownersFrom)
     .nullish()
     .describe("Further runs whose owners' agents may have done this work."),
   branch: CheckoutFacts.shape.branch
@@ -61,6 +61,8 @@ export type SubmitEvidenceInput = z.infer<typeof SubmitEvidenceInput>;
 type Input = Omit<SubmitEvidenceInput, "id">;
 
 type Facts = {
+  /** They read the whole diff, so they are made once, and not each time that the command is decided. */
+  digests: Pick<Submission, "change" | "patch">;
   /** The report that a token made since the last attempt. */
   claim: TaskReport | null;
   /** The collector's person, and the owners of the runs that it names. */
@@ -70,15 +72,14 @@ type Facts = {
 function submissionOf(
   run: Run,
   { attempt, evidence, escalate, inherits, branch, person_signs }: Input,
-  { claim }: Facts,
+  { claim, digests: { change, patch } }: Facts,
 ) {
-  const change = changeDigest(evidence);
   return {
     attempt,
     files: evidence.files.length,
     files_left_out: evidence.files_left_out,
     change,
-    patch: patchDigest(evidence),
+    patch,
     terms: termsOf(workOf(run), change, commandsIn(evidence)),
     failed_checks: failuresIn(run, evidence).length > 0,
     unfinished: Boolean(escalate) || claim?.outcome === "partial" || claim?.outcome === "failed",
@@ -123,7 +124,7 @@ export const submitEvidence = defineReviewCommand({
     const report =
       (!escalate && facts.claim) || closingReport(traceId(context.run.id, ROOT), input.message, escalate);
     addAuthor(context, input.author);
-    addOwners(context, facts.owners);
+    addOwners(context, facts.owners ?? []);
     if (input.inherits && input.inherits.join() !== work.inherits.join())
       context.emit({ type: "earlier_work_found", inherits: input.inherits });
     const body = context.given.keep(evidence);

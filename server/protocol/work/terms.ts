@@ -39,6 +39,8 @@ export const patchDigest = (change: Change) =>
     return [[path, before.mode, after.mode, diff.replace(/^@@.*/gm, "")]];
   });
 
+export const digestsOf = (change: Change) => ({ change: changeDigest(change), patch: patchDigest(change) });
+
 type Checks = Pick<Work, "checks" | "waivers">;
 
 /** The run's checks and those `added` to them, without any that a person waived. */
